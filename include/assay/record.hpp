@@ -1,0 +1,109 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "assay/value.hpp"
+
+namespace assay {
+
+enum class Kind : std::uint8_t { speed, accuracy };
+enum class Status : std::uint8_t { ok, skipped, wrong, error, crashed, timeout };
+
+const char* to_string(Kind kind);
+const char* to_string(Status status);
+
+struct Metric {
+  std::string name;
+  Value value;
+  std::string unit;
+  std::optional<double> of_peak = std::nullopt;  // a fraction
+
+  // As a person reads it: "922.6 us".
+  std::string text() const;
+};
+
+struct Kernel {
+  std::string name;
+  std::array<int, 3> grid{};
+  std::array<int, 3> block{};
+  int registers = 0;
+  int shared_bytes = 0;
+  int local_bytes = 0;              // for each thread
+  std::optional<double> occupancy;  // theoretical, a fraction
+  int launches = 1;                 // in one call
+};
+
+// An input that shows one class of error. Numbers are hexadecimal floats.
+struct Example {
+  std::string error_class;
+  std::vector<std::string> input;
+  std::string got;
+  std::string expected;
+};
+
+// How many results lie from `from` to `to` steps away from the correctly rounded ones.
+struct DistanceCount {
+  std::uint64_t from = 0;
+  std::uint64_t to = 0;
+  std::uint64_t count = 0;
+};
+
+// The worst error among inputs of one sign with magnitude in [2^exponent, 2^(exponent + 1)). The lowest
+// exponent stands for zero and the subnormals, the highest for infinity.
+struct BinadeError {
+  bool negative = false;
+  int exponent = 0;
+  double max_error = 0;
+};
+
+struct Bound {
+  std::string source;  // "opencl", "cuda", "cr" or "user"
+  std::string metric;  // the one that it limits
+  double ulps = 0;
+};
+
+// One result. What does not apply to its kind, or could not be measured, is empty.
+struct Record {
+  Kind kind = Kind::speed;
+  std::string name;
+  Params params;
+  std::optional<int> device;
+  Status status = Status::ok;
+  std::string message;
+  bool checked = false;
+  std::vector<std::string> warnings;
+  std::vector<Metric> metrics;
+
+  std::string timer;
+  std::string cache;
+  std::vector<double> samples;  // us
+  std::vector<Kernel> kernels;
+  std::vector<std::string> throttle_reasons;
+  bool sweep_point = false;
+  Params best;  // the fastest point, in the record that sums up a sweep
+
+  std::string coverage;
+  std::string platform;
+  std::string provider_version;
+  std::optional<Bound> bound;
+  std::string digest;
+  std::vector<Example> worst;
+  std::vector<DistanceCount> histogram;
+  std::vector<BinadeError> by_binade;
+
+  bool failed() const { return status != Status::ok && status != Status::skipped; }
+  // Null if absent.
+  const Metric* metric(const std::string& metric_name) const;
+  std::optional<double> value(const std::string& metric_name) const;
+  // "Reduction type=f32 variant=cub"
+  std::string title() const;
+};
+
+// The record as it stands in a result file.
+std::string to_json(const Record& record);
+
+}  // namespace assay

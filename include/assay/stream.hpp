@@ -1,0 +1,17 @@
+#pragma once
+
+// The runtime's stream type, without the runtime's header.
+// NOLINTBEGIN(readability-identifier-naming)
+struct CUstream_st;
+struct ihipStream_t;
+// NOLINTEND(readability-identifier-naming)
+
+namespace assay {
+
+#if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
+using Stream = ihipStream_t*;
+#else
+using Stream = CUstream_st*;
+#endif
+
+}  // namespace assay

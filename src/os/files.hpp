@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// These throw std::system_error.
+namespace assay::os {
+
+// False for what can only be written to: a device, a pipe, or the file behind standard output or error.
+bool is_replaceable(const std::string& path);
+
+// Whether the path leads to the pipe, file or terminal that standard output does.
+bool is_standard_output(const std::string& path);
+
+// Finds out whether `write_file` could succeed, and leaves the file as it is.
+void require_writable(const std::string& path);
+
+enum class Durability : bool { cached, on_disk };
+
+// A reader sees either the old contents or the new, if the path is replaceable. Links are followed.
+void write_file(const std::string& path, std::string_view contents,
+                Durability durability = Durability::on_disk);
+
+// Whether writing one path would overwrite the other.
+bool same_file(const std::string& a, const std::string& b);
+
+}  // namespace assay::os

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace assay::os {
+
+// A shared library, which stays loaded: GPU libraries keep threads and callbacks that outlive their users.
+class Library {
+ public:
+  // The first of these that loads. A bare name finds a copy that the process has loaded already.
+  static std::optional<Library> open(const std::vector<std::string>& names);
+  // Whatever the program's own calls would reach, preloaded libraries too.
+  static Library process();
+
+  // Null if absent.
+  template <class Function>
+  Function* find(const char* name) const {
+    return reinterpret_cast<Function*>(address(name));
+  }
+
+ private:
+  explicit Library(void* handle) : handle_(handle) {}
+  void* address(const char* name) const;
+
+  void* handle_;
+};
+
+// The file that a function was loaded from.
+std::string file_of(const void* function);
+
+}  // namespace assay::os
+
+#define ASSAY_SYMBOL_NAME(function) #function
+// Looks up a function with the type, and under the versioned name, that its header gives it.
+#define ASSAY_FIND(library, function) (library).find<decltype(function)>(ASSAY_SYMBOL_NAME(function))

@@ -1,0 +1,26 @@
+#include "result/document.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "result/json.hpp"
+
+namespace assay {
+namespace {
+
+constexpr int format_version = 1;
+
+}  // namespace
+
+Document::Document(const Context& context) : context_(dump(json_of(context))) {}
+
+void Document::add(const Record& record) {
+  records_ += (records_.empty() ? "\n  " : ",\n  ") + to_json(record);
+}
+
+std::string Document::text(bool complete) const {
+  return R"({"format": "assay", "format_version": )" + std::to_string(format_version) + R"(, "complete": )" +
+         (complete ? "true" : "false") + ",\n \"context\": " + context_ + ",\n \"records\": [" + records_ +
+         "\n ]}\n";
+}
+
+}  // namespace assay

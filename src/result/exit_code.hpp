@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+namespace assay {
+
+enum class ExitCode : std::uint8_t { passed = 0, failed = 1, bad_usage = 2, no_device = 3, cannot_write = 4 };
+
+// Ends a program with one line and its exit code.
+class Fatal : public std::runtime_error {
+ public:
+  Fatal(ExitCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  ExitCode code() const { return code_; }
+
+ private:
+  ExitCode code_;
+};
+
+class UsageError : public Fatal {
+ public:
+  explicit UsageError(const std::string& message) : Fatal(ExitCode::bad_usage, message) {}
+};
+
+}  // namespace assay

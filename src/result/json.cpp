@@ -1,0 +1,283 @@
+#include "result/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <stdexcept>
+#include <type_traits>
+
+namespace assay {
+namespace {
+
+// Each `fields` lists a struct's keys once, for both directions. The visitor's `always` writes a key whatever
+// its value, and `if_set` leaves out an empty one.
+template <class V>
+void fields(V& v, Kernel& kernel) {
+  v.always("name", kernel.name);
+  v.always("grid", kernel.grid);
+  v.always("block", kernel.block);
+  v.always("registers", kernel.registers);
+  v.always("shared_bytes", kernel.shared_bytes);
+  v.always("local_bytes", kernel.local_bytes);
+  v.if_set("occupancy", kernel.occupancy);
+  v.always("launches", kernel.launches);
+}
+
+template <class V>
+void fields(V& v, Example& example) {
+  v.always("class", example.error_class);
+  v.always("input", example.input);
+  v.always("got", example.got);
+  v.always("expected", example.expected);
+}
+
+template <class V>
+void fields(V& v, DistanceCount& bucket) {
+  v.always("from", bucket.from);
+  v.always("to", bucket.to);
+  v.always("count", bucket.count);
+}
+
+template <class V>
+void fields(V& v, BinadeError& binade) {
+  v.always("negative", binade.negative);
+  v.always("exponent", binade.exponent);
+  v.always("max_error", binade.max_error);
+}
+
+template <class V>
+void fields(V& v, Bound& bound) {
+  v.always("source", bound.source);
+  v.always("metric", bound.metric);
+  v.always("ulps", bound.ulps);
+}
+
+template <class V>
+void fields(V& v, Record& record) {
+  v.always("kind", record.kind);
+  v.always("name", record.name);
+  v.always("params", record.params);
+  v.if_set("device", record.device);
+  v.always("status", record.status);
+  v.if_set("message", record.message);
+  v.always("checked", record.checked);
+  v.always("warnings", record.warnings);
+  v.if_set("timer", record.timer);
+  v.if_set("cache", record.cache);
+  v.if_set("sweep_point", record.sweep_point);
+  v.if_set("best", record.best);
+  v.if_set("coverage", record.coverage);
+  v.if_set("platform", record.platform);
+  v.if_set("provider_version", record.provider_version);
+  v.if_set("bound", record.bound);
+  v.if_set("digest", record.digest);
+  v.always("metrics", record.metrics);
+  v.if_set("throttle_reasons", record.throttle_reasons);
+  v.if_set("kernels", record.kernels);
+  v.if_set("samples", record.samples);
+  v.if_set("worst", record.worst);
+  v.if_set("histogram", record.histogram);
+  v.if_set("by_binade", record.by_binade);
+}
+
+template <class V>
+void fields(V& v, Peaks& peaks) {
+  v.if_set("bandwidth", peaks.bandwidth);
+  v.if_set("f16", peaks.f16);
+  v.if_set("bf16", peaks.bf16);
+  v.if_set("f32", peaks.f32);
+  v.if_set("f64", peaks.f64);
+  v.if_set("i32", peaks.i32);
+}
+
+template <class V>
+void fields(V& v, DeviceInfo& device) {
+  v.always("index", device.index);
+  v.always("name", device.name);
+  v.if_set("uuid", device.uuid);
+  v.if_set("driver", device.driver);
+  v.if_set("runtime", device.runtime);
+  v.if_set("backend", device.backend);
+  v.if_set("architecture", device.architecture);
+  v.if_set("pci_bus_id", device.pci_bus_id);
+  v.if_set("multiprocessors", device.multiprocessors);
+  v.if_set("warp_size", device.warp_size);
+  v.if_set("max_threads_per_block", device.max_threads_per_block);
+  v.if_set("max_threads_per_multiprocessor", device.max_threads_per_multiprocessor);
+  v.if_set("memory_bytes", device.memory_bytes);
+  v.if_set("l2_bytes", device.l2_bytes);
+  v.if_set("clock_mhz", device.clock_mhz);
+  v.if_set("memory_clock_mhz", device.memory_clock_mhz);
+  v.always("peaks", device.peaks);
+}
+
+template <class V>
+void fields(V& v, Context& context) {
+  v.always("assay_version", context.assay_version);
+  v.if_set("commit", context.commit);
+  v.always("date", context.date);
+  v.always("command", context.command);
+  v.always("host", context.host);
+  v.always("devices", context.devices);
+}
+
+template <class T>
+constexpr bool is_plain =
+    std::is_arithmetic_v<T> || std::is_same_v<T, std::string> || std::is_same_v<T, std::array<int, 3>>;
+
+class Writer {
+ public:
+  template <class T>
+  static Json write(const T& value) {
+    if constexpr (is_plain<T>) {
+      return value;
+    } else if constexpr (std::is_enum_v<T>) {
+      return to_string(value);
+    } else {
+      Writer writer;
+      fields(writer, const_cast<T&>(value));
+      return std::move(writer.object_);
+    }
+  }
+  template <class T>
+  static Json write(const std::vector<T>& values) {
+    Json array = Json::array();
+    for (const auto& value : values) array.push_back(write(value));
+    return array;
+  }
+  static Json write(const Params& params) { return json_of(params); }
+  static Json write(const std::vector<Metric>& metrics) {
+    Json object = Json::object();
+    for (const auto& metric : metrics) {
+      Json& entry = object[metric.name];
+      entry = {{"raw", metric.text()}, {"value", json_of(metric.value)}, {"unit", metric.unit}};
+      if (metric.of_peak) entry["of_peak"] = *metric.of_peak;
+    }
+    return object;
+  }
+
+  template <class T>
+  void always(const char* key, const T& value) {
+    object_[key] = write(value);
+  }
+  template <class T>
+  void if_set(const char* key, const T& value) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      if (value != T{}) always(key, value);
+    } else {
+      if (!value.empty()) always(key, value);
+    }
+  }
+  template <class T>
+  void if_set(const char* key, const std::optional<T>& value) {
+    if (value) always(key, *value);
+  }
+
+ private:
+  Json object_ = Json::object();
+};
+
+Value value_from(const Json& json) {
+  if (json.is_boolean()) return json.get<bool>();
+  if (json.is_number_unsigned()) return json.get<std::uint64_t>();
+  if (json.is_number_integer()) return json.get<std::int64_t>();
+  if (json.is_number()) return json.get<double>();
+  return json.get<std::string>();
+}
+
+class Reader {
+ public:
+  template <class T>
+  static void read(const Json& json, T& value) {
+    if constexpr (is_plain<T>) {
+      json.get_to(value);
+    } else {
+      Reader reader(json);
+      fields(reader, value);
+    }
+  }
+  template <class T>
+  static void read(const Json& json, std::vector<T>& values) {
+    for (const auto& entry : json.get_ref<const Json::array_t&>()) read(entry, values.emplace_back());
+  }
+  template <class T>
+  static void read(const Json& json, std::optional<T>& value) {
+    read(json, value.emplace());
+  }
+  static void read(const Json& json, Kind& kind) { kind = named(json, Kind::accuracy); }
+  static void read(const Json& json, Status& status) { status = named(json, Status::timeout); }
+  static void read(const Json& json, Params& params) { params = params_from(json); }
+  static void read(const Json& json, std::vector<Metric>& metrics) {
+    for (const auto& [name, entry] : json.get_ref<const Json::object_t&>()) {
+      metrics.push_back({name, value_from(entry.at("value")), entry.at("unit").get<std::string>()});
+      Reader(entry).if_set("of_peak", metrics.back().of_peak);
+    }
+  }
+
+  template <class T>
+  void always(const char* key, T& value) {
+    read(object_.at(key), value);
+  }
+  template <class T>
+  void if_set(const char* key, T& value) {
+    if (object_.contains(key)) always(key, value);
+  }
+
+ private:
+  explicit Reader(const Json& object) : object_(object) {}
+
+  template <class Enum>
+  static Enum named(const Json& json, Enum last) {
+    for (int i = 0; i <= static_cast<int>(last); ++i) {
+      if (json == to_string(static_cast<Enum>(i))) return static_cast<Enum>(i);
+    }
+    throw std::invalid_argument("unknown kind or status " + dump(json));
+  }
+
+  const Json& object_;
+};
+
+template <class T>
+T parsed(const Json& json) {
+  T value;
+  Reader::read(json, value);
+  return value;
+}
+
+}  // namespace
+
+Json json_of(const Value& value) {
+  if (value.type() == Value::Type::boolean) return value.as<bool>();
+  if (value.type() == Value::Type::integer) return value.as<std::int64_t>();
+  // JSON has no number for an infinity.
+  if (value.type() == Value::Type::real && std::isfinite(value.as<double>())) return value.as<double>();
+  return value.to_string();
+}
+
+Json json_of(const Params& params) {
+  Json object = Json::object();
+  for (const auto& param : params) object[param.name] = json_of(param.value);
+  return object;
+}
+
+Json json_of(const Record& record) { return Writer::write(record); }
+Json json_of(const DeviceInfo& device) { return Writer::write(device); }
+Json json_of(const Context& context) { return Writer::write(context); }
+
+Params params_from(const Json& json) {
+  Params params;
+  for (const auto& [name, value] : json.get_ref<const Json::object_t&>())
+    params.push_back({name, value_from(value)});
+  return params;
+}
+
+Record record_from(const Json& json) { return parsed<Record>(json); }
+DeviceInfo device_from(const Json& json) { return parsed<DeviceInfo>(json); }
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string to_json(const Record& record) { return dump(json_of(record)); }
+
+}  // namespace assay

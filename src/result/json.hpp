@@ -1,0 +1,29 @@
+// The result model as JSON. docs/results.md describes the keys.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <string>
+
+#include "assay/record.hpp"
+#include "result/context.hpp"
+
+namespace assay {
+
+using Json = nlohmann::ordered_json;
+
+Json json_of(const Value& value);
+Json json_of(const Params& params);
+Json json_of(const Record& record);
+Json json_of(const DeviceInfo& device);
+Json json_of(const Context& context);
+
+// These ignore keys that they do not know, and throw where a known one has the wrong type.
+Params params_from(const Json& json);
+Record record_from(const Json& json);
+DeviceInfo device_from(const Json& json);
+
+// On one line if `indent` is negative. Bytes that are not UTF-8 become U+FFFD.
+std::string dump(const Json& json, int indent = -1);
+
+}  // namespace assay

@@ -1,0 +1,48 @@
+#include "result/output_file.hpp"
+
+#include <system_error>
+#include <utility>
+
+#include "os/files.hpp"
+#include "os/host.hpp"
+#include "result/exit_code.hpp"
+
+namespace assay {
+namespace {
+
+constexpr std::size_t bytes_saved_freely = std::size_t{16} << 20U;
+constexpr double run_time_per_save_time = 20;
+
+template <class Action>
+void as_output(const std::string& path, Action action) {
+  try {
+    action();
+  } catch (const std::system_error& error) {
+    throw Fatal(ExitCode::cannot_write, "cannot write '" + path + "': " + error.code().message());
+  }
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  as_output(path_, [&] {
+    os::require_writable(path_);
+    replaceable_ = os::is_replaceable(path_);
+  });
+}
+
+void OutputFile::update(const std::function<std::string()>& contents) {
+  const double start = os::steady_seconds();
+  if (!replaceable_ || (bytes_written_ > bytes_saved_freely && start < next_save_at_)) return;
+  const std::string bytes = contents();
+  as_output(path_, [&] { os::write_file(path_, bytes, os::Durability::cached); });
+  bytes_written_ += bytes.size();
+  next_save_at_ = start + run_time_per_save_time * (os::steady_seconds() - start);
+}
+
+void OutputFile::finish(const std::string& contents) {
+  as_output(path_, [&] { os::write_file(path_, contents); });
+  bytes_written_ += contents.size();
+}
+
+}  // namespace assay
