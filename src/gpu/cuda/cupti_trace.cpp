@@ -1,0 +1,186 @@
+// The activity trace, from CUPTI.
+#include <cupti.h>
+
+#include <chrono>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "gpu/cuda/occupancy.hpp"
+#include "gpu/cuda/toolkit.hpp"
+#include "gpu/runtime/kernels.hpp"
+#include "gpu/runtime/trace.hpp"
+#include "result/text.hpp"
+
+namespace assay::gpu {
+namespace {
+
+constexpr std::array<CUpti_ActivityKind, 4> traced_kinds = {
+    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
+    CUPTI_ACTIVITY_KIND_MEMSET};
+
+struct Cupti {
+  // By its major version, which finds the copy that PyTorch or another client has loaded: a process can have
+  // only one.
+  os::Library library = open_toolkit_library(formatted("libcupti.so.{}", CUDART_VERSION / 1000));
+  decltype(cuptiGetVersion)* get_version = ASSAY_REQUIRE(library, cuptiGetVersion);
+  decltype(cuptiGetResultString)* result_string = ASSAY_REQUIRE(library, cuptiGetResultString);
+  decltype(cuptiSubscribe)* subscribe = ASSAY_REQUIRE(library, cuptiSubscribe);
+  decltype(cuptiUnsubscribe)* unsubscribe = ASSAY_REQUIRE(library, cuptiUnsubscribe);
+  decltype(cuptiActivityRegisterCallbacks)* set_buffers =
+      ASSAY_REQUIRE(library, cuptiActivityRegisterCallbacks);
+  decltype(cuptiActivityRegisterTimestampCallback)* set_clock =
+      ASSAY_REQUIRE(library, cuptiActivityRegisterTimestampCallback);
+  decltype(cuptiActivityEnable)* enable = ASSAY_REQUIRE(library, cuptiActivityEnable);
+  decltype(cuptiActivityDisable)* disable = ASSAY_REQUIRE(library, cuptiActivityDisable);
+  decltype(cuptiActivityFlushAll)* flush = ASSAY_REQUIRE(library, cuptiActivityFlushAll);
+  decltype(cuptiActivityGetNextRecord)* next_record = ASSAY_REQUIRE(library, cuptiActivityGetNextRecord);
+  decltype(cuptiActivityGetNumDroppedRecords)* dropped =
+      ASSAY_REQUIRE(library, cuptiActivityGetNumDroppedRecords);
+
+  // CUPTI's own thread delivers buffers too.
+  std::mutex mutex;
+  std::vector<Operation> delivered;
+
+  template <class Failure>
+  void check(CUptiResult result) const {
+    if (result == CUPTI_SUCCESS) return;
+    if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
+      throw Failure("a profiler is using the trace");
+    const char* text = nullptr;
+    throw Failure(formatted("the trace failed with {}",
+                            result_string(result, &text) == CUPTI_SUCCESS ? text : "an unknown error"));
+  }
+};
+
+// Never destroyed: CUPTI may call back while the process exits.
+Cupti& cupti() {
+  static auto& loaded = *new Cupti();
+  return loaded;
+}
+
+template <class Activity>
+Operation operation_from(const CUpti_Activity* record) {
+  const auto& activity = *reinterpret_cast<const Activity*>(record);
+  return {activity.correlationId, activity.start, activity.end, false, std::nullopt};
+}
+
+// Later versions of each record only add fields at its end, so the oldest layout reads them all.
+std::optional<Operation> decode(const CUpti_Activity* record) {
+  if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) return operation_from<CUpti_ActivityMemcpy>(record);
+  if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) return operation_from<CUpti_ActivityMemcpyPtoP>(record);
+  if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) return operation_from<CUpti_ActivityMemset>(record);
+  if (record->kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) return std::nullopt;
+
+  const auto& launch = *reinterpret_cast<const CUpti_ActivityKernel4*>(record);
+  Operation operation = operation_from<CUpti_ActivityKernel4>(record);
+  Kernel& kernel = operation.kernel.emplace();
+  kernel.name = launch.name != nullptr ? launch.name : "";
+  kernel.grid = {launch.gridX, launch.gridY, launch.gridZ};
+  kernel.block = {launch.blockX, launch.blockY, launch.blockZ};
+  kernel.registers = launch.registersPerThread;
+  kernel.shared_bytes = launch.staticSharedMemory + launch.dynamicSharedMemory;
+  kernel.local_bytes = static_cast<int>(launch.localMemoryPerThread);
+  operation.is_mark = kernel.name == mark_kernel_name;
+  return operation;
+}
+
+void CUPTIAPI provide_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
+  *size = std::size_t{256} << 10U;
+  *buffer = new (std::nothrow) std::uint8_t[*size];  // with null, CUPTI counts the records as dropped
+  *most_records = 0;
+}
+
+void CUPTIAPI receive_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                             std::size_t /*size*/, std::size_t valid_size) {
+  const std::scoped_lock lock(cupti().mutex);
+  CUpti_Activity* record = nullptr;
+  while (valid_size > 0 && cupti().next_record(buffer, valid_size, &record) == CUPTI_SUCCESS) {
+    // An operation that is still running, on another device, has no end yet.
+    if (auto operation = decode(record); operation && operation->end_ns != 0)
+      cupti().delivered.push_back(std::move(*operation));
+  }
+  delete[] buffer;
+}
+
+// CUPTI scales GPU times to the clock that was registered last. PyTorch leaves one behind that counts CPU
+// cycles.
+std::uint64_t CUPTIAPI nanoseconds() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+void CUPTIAPI ignore_callback(void* /*data*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/,
+                              const void* /*details*/) {}
+
+// The claim on CUPTI that keeps two tracers from taking each other's records.
+class Subscription {
+ public:
+  Subscription() {
+    std::uint32_t version = 0;
+    cupti().check<Unavailable>(cupti().get_version(&version));
+    constexpr std::uint32_t version_of_cuda_12 = 18;
+    if (version < version_of_cuda_12)
+      throw Unavailable(formatted("CUPTI's interface {} is too old", version));
+    cupti().check<Unavailable>(cupti().subscribe(&handle_, ignore_callback, nullptr));
+  }
+  Subscription(const Subscription&) = delete;
+  Subscription& operator=(const Subscription&) = delete;
+
+  ~Subscription() {
+    for (const auto kind : traced_kinds) cupti().disable(kind);
+    cupti().flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    cupti().unsubscribe(handle_);
+  }
+
+ private:
+  CUpti_SubscriberHandle handle_ = nullptr;
+};
+
+class CuptiTrace final : public Trace {
+ public:
+  CuptiTrace(const DeviceInfo& device, Stream stream) : stream_(stream), occupancy_(model_of(device.index)) {
+    cupti().check<Unavailable>(cupti().set_clock(nanoseconds));
+    cupti().check<Unavailable>(cupti().set_buffers(provide_buffer, receive_buffer));
+    for (const auto kind : traced_kinds) cupti().check<Unavailable>(cupti().enable(kind));
+    // Where tracing is not permitted, everything above can succeed and no record arrive.
+    launch_mark(stream_);
+    GPU_CALL(StreamSynchronize, stream_);
+    if (take().empty()) throw Unavailable("the trace delivers no records here");
+  }
+
+  void mark() override { launch_mark(stream_); }
+
+  std::vector<Operation> take() override {
+    cupti().check<Error>(cupti().flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
+    std::size_t dropped = 0;
+    cupti().check<Error>(cupti().dropped(nullptr, 0, &dropped));
+    const std::scoped_lock lock(cupti().mutex);
+    std::vector<Operation> operations = std::exchange(cupti().delivered, {});
+    if (dropped > 0) throw Error(formatted("the trace dropped {} records: use the events timer", dropped));
+    for (auto& operation : operations) {
+      if (operation.kernel && !operation.is_mark)
+        operation.kernel->occupancy = occupancy_.of(*operation.kernel);
+    }
+    return operations;
+  }
+
+ private:
+  // Asking for a device's properties takes milliseconds.
+  static const OccupancyModel& model_of(int device) {
+    static std::map<int, OccupancyModel> models;
+    return models.try_emplace(device, device).first->second;
+  }
+
+  Subscription subscription_;
+  Stream stream_;
+  const OccupancyModel& occupancy_;
+};
+
+}  // namespace
+
+std::unique_ptr<Trace> start_trace(const DeviceInfo& device, Stream stream) {
+  return std::make_unique<CuptiTrace>(device, stream);
+}
+
+}  // namespace assay::gpu

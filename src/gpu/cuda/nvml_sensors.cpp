@@ -1,0 +1,89 @@
+// Sensors from NVML. The calls that newer headers deprecate are the ones that every driver has.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#include <nvml.h>
+
+#include <array>
+#include <utility>
+
+#include "gpu/device.hpp"
+#include "gpu/sensors.hpp"
+#include "os/library.hpp"
+
+// Whether the call succeeded. A driver that lacks the function counts as not supporting it.
+#define NVML_TRY(function, ...) succeeds(ASSAY_FIND(library_, function), __VA_ARGS__)
+
+namespace assay::gpu {
+namespace {
+
+// Idling and sync boost are left out: they do not slow a loaded card.
+constexpr std::array<std::pair<unsigned long long, const char*>, 6> throttle_names = {{
+    {nvmlClocksThrottleReasonApplicationsClocksSetting, "clock_setting"},
+    {nvmlClocksThrottleReasonSwPowerCap, "power_cap"},
+    {nvmlClocksThrottleReasonHwSlowdown, "hardware_slowdown"},
+    {nvmlClocksThrottleReasonSwThermalSlowdown, "thermal"},
+    {nvmlClocksThrottleReasonHwThermalSlowdown, "hardware_thermal"},
+    {nvmlClocksThrottleReasonHwPowerBrakeSlowdown, "power_brake"},
+}};
+
+template <class Function, class... Arguments>
+bool succeeds(Function* function, Arguments... arguments) {
+  return function != nullptr && function(arguments...) == NVML_SUCCESS;
+}
+
+os::Library open_nvml() {
+  const auto library = os::Library::open({"libnvidia-ml.so.1"});
+  if (!library) throw Unavailable("libnvidia-ml.so.1 was not found");
+  // NVML counts its starts, and only the first is slow, so it is never shut down.
+  if (!succeeds(ASSAY_FIND(*library, nvmlInit))) throw Unavailable("NVML does not start");
+  return *library;
+}
+
+class NvmlSensors final : public Sensors {
+ public:
+  explicit NvmlSensors(const DeviceInfo& device) {
+    // A MIG slice has a UUID of its own, but its card's address.
+    if (!NVML_TRY(nvmlDeviceGetHandleByUUID, device.uuid.c_str(), &card_) &&
+        !NVML_TRY(nvmlDeviceGetHandleByPciBusId, device.pci_bus_id.c_str(), &card_)) {
+      throw Unavailable("NVML does not know this device");
+    }
+  }
+
+  Description describe() override {
+    Description description{"nvml", "", "gpu", "", std::nullopt};
+    std::array<char, NVML_SYSTEM_NVML_VERSION_BUFFER_SIZE> text{};
+    const auto size = static_cast<unsigned>(text.size());
+    if (NVML_TRY(nvmlSystemGetNVMLVersion, text.data(), size)) description.version = text.data();
+    if (NVML_TRY(nvmlSystemGetDriverVersion, text.data(), size)) description.driver_version = text.data();
+    unsigned clock = 0;
+    if (NVML_TRY(nvmlDeviceGetMaxClockInfo, card_, NVML_CLOCK_SM, &clock)) description.max_clock_mhz = clock;
+    return description;
+  }
+
+  Reading read() override {
+    Reading reading;
+    unsigned value = 0;
+    if (NVML_TRY(nvmlDeviceGetClockInfo, card_, NVML_CLOCK_SM, &value)) reading.clock_mhz = value;
+    if (NVML_TRY(nvmlDeviceGetTemperature, card_, NVML_TEMPERATURE_GPU, &value))
+      reading.temperature_celsius = value;
+    if (NVML_TRY(nvmlDeviceGetPowerUsage, card_, &value)) reading.power_watts = value / 1e3;
+    unsigned long long reasons = 0;
+    if (NVML_TRY(nvmlDeviceGetCurrentClocksThrottleReasons, card_, &reasons)) {
+      for (const auto& [bit, name] : throttle_names) {
+        if ((reasons & bit) != 0) reading.throttle_reasons.emplace_back(name);
+      }
+    }
+    return reading;
+  }
+
+ private:
+  os::Library library_ = open_nvml();
+  nvmlDevice_t card_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Sensors> open_sensors(const DeviceInfo& device) {
+  return std::make_unique<NvmlSensors>(device);
+}
+
+}  // namespace assay::gpu

@@ -1,0 +1,127 @@
+// All that the timing engine knows of a GPU. Nothing here names a vendor, so tests can put a fake behind it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <vector>
+
+#include "assay/device_info.hpp"
+#include "assay/record.hpp"
+#include "assay/stream.hpp"
+#include "gpu/comparison.hpp"
+#include "gpu/elements.hpp"
+#include "gpu/sensors.hpp"
+
+namespace assay::gpu {
+
+// A call to the runtime failed.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Something optional is missing here, and the message says why.
+class Unavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Every operation is ordered on the device's stream. Those that return something, and copies to and from the
+// host, wait for it.
+class Memory {
+ public:
+  virtual ~Memory() = default;
+
+  virtual std::size_t free_bytes() = 0;
+  virtual void* allocate(std::size_t bytes) = 0;
+  virtual void release(void* address) noexcept = 0;
+  virtual void upload(void* destination, const void* source, std::size_t bytes) = 0;
+  virtual void download(void* destination, const void* source, std::size_t bytes) = 0;
+  virtual void copy(void* destination, const void* source, std::size_t bytes) = 0;
+  virtual void fill(void* destination, std::uint8_t byte, std::size_t bytes) = 0;
+  virtual void fill_random(const RandomFill& fill) = 0;
+  virtual Comparison compare(const ArrayPair& pair) = 0;
+  // Of memory from `allocate`.
+  virtual std::uint64_t checksum(const void* source, std::size_t bytes) = 0;
+};
+
+// A kernel, copy or fill that ran, on any stream.
+struct Operation {
+  std::uint64_t issue_order = 0;  // shared by the nodes of one graph launch
+  std::uint64_t start_ns = 0;
+  std::uint64_t end_ns = 0;
+  bool is_mark = false;
+  std::optional<Kernel> kernel;
+};
+
+// Records every operation for as long as it exists.
+class Trace {
+ public:
+  virtual ~Trace() = default;
+
+  virtual void mark() = 0;
+  // Those since the last call, in any order. The device must be idle.
+  virtual std::vector<Operation> take() = 0;
+};
+
+class Events {
+ public:
+  virtual ~Events() = default;
+
+  virtual void mark() = 0;
+  // Microseconds from the first mark to the second, the third to the fourth, and so on. The device must be
+  // idle.
+  virtual std::vector<double> take() = 0;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+  virtual Stream stream() const = 0;
+  virtual Memory& memory() = 0;
+  // Null where there are none.
+  virtual Sensors* sensors() = 0;
+
+  // The host's steady clock.
+  virtual double seconds() = 0;
+  virtual void sleep(double seconds) = 0;
+
+  // Both throw if a launch has failed.
+  virtual void synchronize() = 0;
+  virtual void synchronize_stream() = 0;
+  // False once a fault has made the context useless to this process.
+  virtual bool usable() noexcept = 0;
+
+  // Blocks the stream until `release`. The hold lets go by itself if `keep_holding` is not called for this
+  // long.
+  virtual void hold(double patience_seconds) = 0;
+  // False if the hold has let go.
+  virtual bool keep_holding() = 0;
+  virtual void release() noexcept = 0;
+
+  virtual void flush_cache() = 0;
+  // Whether something has asked the L2 cache to keep lines through a flush.
+  virtual bool cache_is_pinned() = 0;
+  virtual void unpin_cache() = 0;
+
+  virtual void launch_empty_kernel() = 0;
+  // Keeps every multiprocessor busy for about a millisecond, and returns the clock in MHz.
+  virtual double load_and_read_clock() = 0;
+
+  // Throws Unavailable.
+  virtual std::unique_ptr<Trace> start_trace() = 0;
+  virtual std::unique_ptr<Events> start_events() = 0;
+
+  // Returns a function that replays, as one graph, what `call` puts on the stream.
+  virtual std::function<void()> capture(const std::function<void()>& call) = 0;
+  // Tells a profiler that is attached which work to look at.
+  virtual void set_profiled(bool on) = 0;
+};
+
+}  // namespace assay::gpu

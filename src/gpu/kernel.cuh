@@ -1,0 +1,40 @@
+// Device-side helpers that hide the differences between CUDA and HIP, the warp's width among them.
+#pragma once
+
+#include <cstddef>
+
+#include "gpu/portable.hpp"
+#include "gpu/runtime.hpp"
+
+namespace assay::gpu {
+
+__device__ inline std::size_t thread_index() { return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+__device__ inline std::size_t thread_count() { return std::size_t{gridDim.x} * blockDim.x; }
+__device__ inline bool is_first_lane() { return threadIdx.x % warpSize == 0; }
+
+// Every lane of the warp must make these calls.
+__device__ inline bool warp_any(bool condition) {
+  return GPU_EITHER(__any_sync(~0U, condition), __any(condition)) != 0;
+}
+
+template <class T>
+__device__ T warp_sum(T value) {
+  for (int lanes = warpSize / 2; lanes > 0; lanes /= 2) {
+    value += GPU_EITHER(__shfl_xor_sync(~0U, value, lanes), __shfl_xor(value, lanes));
+  }
+  return value;
+}
+
+// Every thread of a block of whole warps must call it; thread 0 gets the sum.
+template <class T>
+__device__ T block_sum(T value) {
+  constexpr int most_warps = 32;
+  __shared__ T warp_sums[most_warps];
+  value = warp_sum(value);
+  __syncthreads();  // an earlier call may still be reading
+  if (is_first_lane()) warp_sums[threadIdx.x / warpSize] = value;
+  __syncthreads();
+  return warp_sum(threadIdx.x < blockDim.x / warpSize ? warp_sums[threadIdx.x] : T{0});
+}
+
+}  // namespace assay::gpu

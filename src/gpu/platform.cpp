@@ -1,0 +1,18 @@
+#include "gpu/platform.hpp"
+
+#include "result/exit_code.hpp"
+#include "result/text.hpp"
+
+namespace assay::gpu {
+
+void require_device(const Survey& survey, int index) {
+  const auto count = static_cast<int>(survey.devices.size());
+  if (count == 0) throw Fatal(ExitCode::no_device, "no usable GPU: " + survey.problem);
+  if (index < 0 || index >= count) {
+    throw Fatal(ExitCode::no_device,
+                formatted("there is no device {}: this machine has {}", index,
+                          count == 1 ? "only device 0" : formatted("0 to {}", count - 1)));
+  }
+}
+
+}  // namespace assay::gpu

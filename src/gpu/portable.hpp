@@ -1,0 +1,45 @@
+// For code that runs on the host and on the GPU alike.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#if defined(__HIP__)
+#include <hip/hip_runtime.h>
+#endif
+
+#if defined(__CUDACC__) || defined(__HIP__)
+#define ASSAY_HOST_DEVICE __host__ __device__
+#else
+#define ASSAY_HOST_DEVICE
+#endif
+
+namespace assay::gpu {
+
+template <class To, class From>
+ASSAY_HOST_DEVICE To bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// Draw number `index` of the sequence `seed`, in any order: the SplitMix64 generator.
+ASSAY_HOST_DEVICE inline std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index) {
+  std::uint64_t x = seed + (index + 1) * 0x9e3779b97f4a7c15ULL;
+  x = (x ^ (x >> 30U)) * 0xbf58476d1ce4e5b9ULL;
+  x = (x ^ (x >> 27U)) * 0x94d049bb133111ebULL;
+  return x ^ (x >> 31U);
+}
+
+// In [0, 1).
+ASSAY_HOST_DEVICE inline double random_fraction(std::uint64_t seed, std::uint64_t index) {
+  return static_cast<double>(random_bits(seed, index) >> 11U) * 0x1p-53;
+}
+
+template <class T>
+ASSAY_HOST_DEVICE constexpr T divide_up(T count, T size) {
+  return (count + size - 1) / size;
+}
+
+}  // namespace assay::gpu

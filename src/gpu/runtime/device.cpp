@@ -1,0 +1,214 @@
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "gpu/allocation.hpp"
+#include "gpu/platform.hpp"
+#include "gpu/runtime.hpp"
+#include "gpu/runtime/events.hpp"
+#include "gpu/runtime/handle.hpp"
+#include "gpu/runtime/kernels.hpp"
+#include "gpu/runtime/memory.hpp"
+#include "gpu/runtime/trace.hpp"
+#include "os/host.hpp"
+#include "result/exit_code.hpp"
+
+#if !ASSAY_HIP
+#include <cuda_profiler_api.h>
+#endif
+
+namespace assay::gpu {
+namespace {
+
+int current_device() {
+  int index = 0;
+  GPU_CALL(GetDevice, &index);
+  return index;
+}
+
+class CurrentDevice {
+ public:
+  explicit CurrentDevice(int index) : earlier_(current_device()) { GPU_CALL(SetDevice, index); }
+  CurrentDevice(const CurrentDevice&) = delete;
+  CurrentDevice& operator=(const CurrentDevice&) = delete;
+  ~CurrentDevice() { ignore(GPU(SetDevice)(earlier_)); }
+
+ private:
+  int earlier_;
+};
+
+// A blocking stream, so that work on the legacy default stream is ordered with it, and held with it.
+Stream new_stream() {
+  Stream stream = nullptr;
+  GPU_CALL(StreamCreate, &stream);
+  return stream;
+}
+
+HoldState* new_hold_state() {
+  void* state = nullptr;
+  check(GPU_EITHER(cudaHostAlloc(&state, sizeof(HoldState), cudaHostAllocMapped),
+                   hipHostMalloc(&state, sizeof(HoldState), hipHostMallocMapped | hipHostMallocCoherent)),
+        "allocating pinned memory");
+  return static_cast<HoldState*>(state);
+}
+
+class RuntimeDevice final : public Device {
+ public:
+  RuntimeDevice(DeviceInfo info, std::optional<Stream> stream)
+      : info_(std::move(info)),
+        current_(info_.index),
+        own_stream_(stream ? nullptr : new_stream()),
+        stream_(stream.value_or(own_stream_.get())),
+        memory_(make_memory(info_, stream_)),
+        hold_state_(new_hold_state()),
+        clock_events_(stream_) {}
+
+  const DeviceInfo& info() const override { return info_; }
+  Stream stream() const override { return stream_; }
+  Memory& memory() override { return *memory_; }
+
+  Sensors* sensors() override {
+    try {
+      if (!sensors_) sensors_ = open_sensors(info_);
+    } catch (const Unavailable&) {
+      sensors_ = nullptr;
+    }
+    return sensors_->get();
+  }
+
+  double seconds() override { return os::steady_seconds(); }
+  void sleep(double seconds) override { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
+
+  void synchronize() override {
+    check_launch();
+    check(GPU(DeviceSynchronize)(), "a kernel");
+  }
+
+  void synchronize_stream() override {
+    check_launch();
+    check(GPU(StreamSynchronize)(stream_), "a kernel");
+  }
+
+  bool usable() noexcept override {
+    const auto status = GPU(DeviceSynchronize)();
+    static_cast<void>(GPU(GetLastError)());
+    return status == GPU(Success);
+  }
+
+  void hold(double patience_seconds) override {
+    hold_state().heartbeat = 1;
+    hold_state().expired = 0;
+    launch_hold(stream_, hold_state_.get(), static_cast<long long>(patience_seconds * info_.clock_mhz * 1e6));
+  }
+
+  bool keep_holding() override {
+    hold_state().heartbeat = hold_state().heartbeat + 1;
+    return hold_state().expired == 0;
+  }
+
+  void release() noexcept override { hold_state().heartbeat = 0; }
+
+  void flush_cache() override {
+    // HIP does not report the last-level cache behind L2, which is up to 256 MiB.
+    const std::size_t bytes = 2 * std::max<std::size_t>(info_.l2_bytes, ASSAY_HIP ? 256U << 20U : 0);
+    if (!flush_zeros_) {
+      flush_zeros_ = allocate(*memory_, bytes);
+      memory_->fill(flush_zeros_.get(), 0, bytes);
+    }
+    launch_flush(stream_, info_.multiprocessors * 8, flush_zeros_.get(), bytes);
+  }
+
+#if ASSAY_HIP
+  bool cache_is_pinned() override { return false; }
+  void unpin_cache() override {}
+  void set_profiled(bool /*on*/) override {}
+#else
+  bool cache_is_pinned() override {
+    if (!has_persisting_cache()) return false;
+    cudaStreamAttrValue policy{};
+    GPU_CALL(StreamGetAttribute, stream_, cudaStreamAttributeAccessPolicyWindow, &policy);
+    std::size_t set_aside = 0;
+    GPU_CALL(DeviceGetLimit, &set_aside, cudaLimitPersistingL2CacheSize);
+    return policy.accessPolicyWindow.num_bytes > 0 || set_aside > 0;
+  }
+
+  void unpin_cache() override { GPU_CALL(CtxResetPersistingL2Cache); }
+  void set_profiled(bool on) override {
+    check(on ? cudaProfilerStart() : cudaProfilerStop(), "the profiler");
+  }
+#endif
+
+  void launch_empty_kernel() override { launch_mark(stream_); }
+
+  double load_and_read_clock() override {
+    constexpr long long cycles = 2'000'000;
+    // A short launch first keeps the host's launch latency, and loading the kernel, out of the timed one.
+    launch_load(stream_, info_.multiprocessors, cycles / 20);
+    clock_events_.mark();
+    launch_load(stream_, info_.multiprocessors, cycles);
+    clock_events_.mark();
+    synchronize_stream();
+    return cycles / clock_events_.take().front();
+  }
+
+  std::unique_ptr<Trace> start_trace() override { return gpu::start_trace(info_, stream_); }
+  std::unique_ptr<Events> start_events() override { return std::make_unique<RuntimeEvents>(stream_); }
+
+  std::function<void()> capture(const std::function<void()>& call) override {
+    GPU(Graph_t) graph = nullptr;
+    GPU_CALL(StreamBeginCapture, stream_, GPU(StreamCaptureModeThreadLocal));
+    try {
+      call();
+      check_launch();
+    } catch (...) {
+      ignore(GPU(StreamEndCapture)(stream_, &graph));
+      if (graph != nullptr) ignore(GPU(GraphDestroy)(graph));
+      throw;
+    }
+    GPU_CALL(StreamEndCapture, stream_, &graph);
+    const Handle<GPU(Graph_t), GPU(GraphDestroy)> owned_graph(graph);
+    GPU(GraphExec_t) instance = nullptr;
+    GPU_CALL(GraphInstantiateWithFlags, &instance, graph, 0);
+    const std::shared_ptr<std::remove_pointer_t<GPU(GraphExec_t)>> shared(
+        instance, DestroyWith<GPU(GraphExecDestroy)>());
+    return [shared, stream = stream_] { GPU_CALL(GraphLaunch, shared.get(), stream); };
+  }
+
+ private:
+  volatile HoldState& hold_state() { return *hold_state_; }
+
+#if !ASSAY_HIP
+  bool has_persisting_cache() const {
+    int bytes = 0;
+    GPU_CALL(DeviceGetAttribute, &bytes, cudaDevAttrMaxPersistingL2CacheSize, info_.index);
+    return bytes > 0;
+  }
+#endif
+
+  DeviceInfo info_;
+  CurrentDevice current_;
+  Handle<Stream, GPU(StreamDestroy)> own_stream_;
+  Stream stream_;
+  std::unique_ptr<Memory> memory_;
+  Handle<HoldState*, GPU_EITHER(cudaFreeHost, hipHostFree)> hold_state_;
+  RuntimeEvents clock_events_;
+  Owned<> flush_zeros_;
+  std::optional<std::unique_ptr<Sensors>> sensors_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_device(std::optional<int> index, std::optional<Stream> stream) {
+  const Survey found = survey();
+  require_device(found, index.value_or(0));
+  try {
+    auto device =
+        std::make_unique<RuntimeDevice>(found.devices.at(index ? *index : current_device()), stream);
+    device->launch_empty_kernel();  // fails if the build has no code for this card
+    return device;
+  } catch (const Error& error) {
+    throw Fatal(ExitCode::no_device, std::string("the GPU cannot be used: ") + error.what());
+  }
+}
+
+}  // namespace assay::gpu

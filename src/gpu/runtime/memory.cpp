@@ -1,0 +1,100 @@
+#include "gpu/runtime/memory.hpp"
+
+#include <algorithm>
+
+#include "gpu/allocation.hpp"
+#include "gpu/runtime.hpp"
+#include "gpu/runtime/kernels.hpp"
+#include "result/numbers.hpp"
+
+namespace assay::gpu {
+namespace {
+
+class RuntimeMemory final : public Memory {
+ public:
+  RuntimeMemory(const DeviceInfo& device, Stream stream)
+      : stream_(stream), most_blocks_(device.multiprocessors * 8) {}
+
+  std::size_t free_bytes() override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    GPU_CALL(MemGetInfo, &free, &total);
+    return free;
+  }
+
+  void* allocate(std::size_t bytes) override {
+    void* address = nullptr;
+    const auto status = GPU(Malloc)(&address, std::max<std::size_t>(bytes, 1));
+    if (status == GPU_EITHER(cudaErrorMemoryAllocation, hipErrorOutOfMemory)) {
+      ignore(status);
+      throw Error("out of device memory: " + binary_size(static_cast<double>(bytes)) +
+                  " more is needed, and " + binary_size(static_cast<double>(free_bytes())) + " is free");
+    }
+    check(status, GPU_NAME(Malloc));
+    return address;
+  }
+
+  void release(void* address) noexcept override { ignore(GPU(Free)(address)); }
+
+  void upload(void* destination, const void* source, std::size_t bytes) override {
+    copy(destination, source, bytes);
+    GPU_CALL(StreamSynchronize, stream_);
+  }
+
+  void download(void* destination, const void* source, std::size_t bytes) override {
+    upload(destination, source, bytes);
+  }
+
+  void copy(void* destination, const void* source, std::size_t bytes) override {
+    if (bytes > 0) GPU_CALL(MemcpyAsync, destination, source, bytes, GPU(MemcpyDefault), stream_);
+  }
+
+  void fill(void* destination, std::uint8_t byte, std::size_t bytes) override {
+    if (bytes > 0) GPU_CALL(MemsetAsync, destination, byte, bytes, stream_);
+  }
+
+  void fill_random(const RandomFill& fill) override {
+    launch_fill_random(stream_, blocks_for(fill.size), fill);
+  }
+
+  Comparison compare(const ArrayPair& pair) override {
+    std::vector<Comparison> parts(blocks_for(pair.size));
+    auto* on_device = static_cast<Comparison*>(workspace());
+    launch_compare(stream_, static_cast<int>(parts.size()), pair, on_device);
+    download(parts.data(), on_device, parts.size() * sizeof(Comparison));
+    Comparison whole{};
+    for (const auto& part : parts) whole.merge(part);
+    return whole;
+  }
+
+  std::uint64_t checksum(const void* source, std::size_t bytes) override {
+    unsigned long long sum = 0;
+    auto* on_device = static_cast<unsigned long long*>(workspace());
+    fill(on_device, 0, sizeof sum);
+    launch_checksum(stream_, blocks_for(bytes / 8), source, bytes, on_device);
+    download(&sum, on_device, sizeof sum);
+    return sum;
+  }
+
+ private:
+  int blocks_for(std::size_t elements) const {
+    return static_cast<int>(std::min<std::size_t>(elements / 1024 + 1, most_blocks_));
+  }
+
+  void* workspace() {
+    if (!workspace_) workspace_ = gpu::allocate<Comparison>(*this, most_blocks_);
+    return workspace_.get();
+  }
+
+  Stream stream_;
+  int most_blocks_;
+  Owned<Comparison> workspace_;
+};
+
+}  // namespace
+
+std::unique_ptr<Memory> make_memory(const DeviceInfo& device, Stream stream) {
+  return std::make_unique<RuntimeMemory>(device, stream);
+}
+
+}  // namespace assay::gpu

@@ -1,0 +1,130 @@
+
+#include <algorithm>
+#include <filesystem>
+
+#include "gpu/peaks.hpp"
+#include "gpu/platform.hpp"
+#include "gpu/runtime.hpp"
+#include "result/text.hpp"
+
+#define GPU_ATTRIBUTE(name) GPU_EITHER(cudaDevAttr##name, hipDeviceAttribute##name)
+
+namespace assay::gpu {
+namespace {
+
+using Properties = GPU_EITHER(cudaDeviceProp, hipDeviceProp_t);
+
+std::string version_text(int version) {
+  if constexpr (ASSAY_HIP) return formatted("{}.{}", version / 10'000'000, version / 100'000 % 100);
+  return formatted("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+#if ASSAY_HIP
+std::string architecture_of(const Properties& properties) {
+  const std::string with_features = properties.gcnArchName;
+  return with_features.substr(0, with_features.find(':'));
+}
+
+std::string uuid_of(const Properties& /*properties*/, int index) {
+  hipUUID uuid{};
+  GPU_CALL(DeviceGetUuid, &uuid, index);
+  return "GPU-" + std::string(uuid.bytes, strnlen(uuid.bytes, sizeof uuid.bytes));
+}
+#else
+std::string architecture_of(const Properties& properties) {
+  return formatted("sm_{}{}", properties.major, properties.minor);
+}
+
+std::string uuid_of(const Properties& properties, int /*index*/) {
+  std::string text = "GPU";
+  for (int i = 0; i < 16; ++i) {
+    const bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
+    text +=
+        formatted("{}{:02x}", starts_group ? "-" : "", static_cast<unsigned char>(properties.uuid.bytes[i]));
+  }
+  return text;
+}
+#endif
+
+template <class Attribute>
+int attribute(Attribute which, int index) {
+  int value = 0;
+  GPU_CALL(DeviceGetAttribute, &value, which, index);
+  return value;
+}
+
+void add_what_sensors_know(DeviceInfo& device) {
+  try {
+    const auto description = open_sensors(device)->describe();
+    if (!description.driver_version.empty()) device.driver = description.driver_version;
+    // Gaming cards boost well past the clock that the runtime reports.
+    device.clock_mhz = std::max(device.clock_mhz, description.max_clock_mhz.value_or(0));
+  } catch (const Unavailable&) {  // NOLINT(bugprone-empty-catch): the runtime's figures stand
+  }
+}
+
+DeviceInfo describe_device(int index, int driver_version) {
+  Properties properties{};
+  GPU_CALL(GetDeviceProperties, &properties, index);
+  int runtime_version = 0;
+  GPU_CALL(RuntimeGetVersion, &runtime_version);
+
+  DeviceInfo device;
+  device.index = index;
+  device.name = properties.name;
+  device.uuid = uuid_of(properties, index);
+  device.pci_bus_id = formatted("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID, properties.pciBusID,
+                                properties.pciDeviceID);
+  device.backend = GPU_NAME();
+  device.architecture = architecture_of(properties);
+  device.driver = version_text(driver_version);
+  device.runtime = version_text(runtime_version);
+  device.multiprocessors = properties.multiProcessorCount;
+  device.warp_size = properties.warpSize;
+  device.max_threads_per_block = properties.maxThreadsPerBlock;
+  device.max_threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor;
+  device.memory_bytes = properties.totalGlobalMem;
+  device.l2_bytes = properties.l2CacheSize;
+  device.clock_mhz = attribute(GPU_ATTRIBUTE(ClockRate), index) / 1e3;
+  device.memory_clock_mhz = attribute(GPU_ATTRIBUTE(MemoryClockRate), index) / 1e3;
+  add_what_sensors_know(device);
+  device.peaks = peaks_of(device, properties.memoryBusWidth);
+  return device;
+}
+
+Survey take_survey() {
+  int driver_version = 0;
+  ignore(GPU(DriverGetVersion)(&driver_version));
+  int count = 0;
+  const auto status = GPU(GetDeviceCount)(&count);
+  ignore(status);
+
+  // With no driver CUDA says that the driver is too old, and HIP that there is no device.
+  if (status != GPU(Success) && (ASSAY_HIP ? !std::filesystem::exists("/dev/kfd") : driver_version == 0)) {
+    return {{}, GPU_EITHER("no driver: NVIDIA's is not installed", "no driver: AMD's is not loaded"), false};
+  }
+  if (status == GPU(ErrorInsufficientDriver)) {
+    return {
+        {}, formatted("driver too old: it supports runtimes up to {}", version_text(driver_version)), true};
+  }
+  if (status != GPU(Success) || count == 0) {
+    return {{}, "no device: " + describe(status == GPU(Success) ? GPU(ErrorNoDevice) : status), true};
+  }
+  Survey found{{}, "", true};
+  try {
+    for (int index = 0; index < count; ++index)
+      found.devices.push_back(describe_device(index, driver_version));
+  } catch (const Error& error) {
+    return {{}, std::string("no device: ") + error.what(), true};
+  }
+  return found;
+}
+
+}  // namespace
+
+Survey survey() {
+  static const Survey found = take_survey();
+  return found;
+}
+
+}  // namespace assay::gpu

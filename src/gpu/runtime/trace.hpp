@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "gpu/device.hpp"
+
+namespace assay::gpu {
+
+// Throws Unavailable.
+std::unique_ptr<Trace> start_trace(const DeviceInfo& device, Stream stream);
+
+}  // namespace assay::gpu

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "assay/device_info.hpp"
+
+namespace assay::gpu {
+
+// A sensor that does not answer is empty.
+struct Reading {
+  std::optional<double> clock_mhz;
+  std::optional<double> temperature_celsius;
+  std::optional<double> power_watts;
+  std::vector<std::string> throttle_reasons;
+};
+
+class Sensors {
+ public:
+  struct Description {
+    std::string library;  // "nvml" or "rocm_smi"
+    std::string version;
+    std::string temperature_type;
+    std::string driver_version;
+    std::optional<double> max_clock_mhz;
+  };
+
+  virtual ~Sensors() = default;
+
+  virtual Description describe() = 0;
+  virtual Reading read() = 0;
+};
+
+// Finds the card by UUID or PCI address, never by index, which CUDA_VISIBLE_DEVICES changes. Throws
+// Unavailable.
+std::unique_ptr<Sensors> open_sensors(const DeviceInfo& device);
+
+}  // namespace assay::gpu

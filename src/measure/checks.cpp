@@ -1,0 +1,137 @@
+#include "measure/checks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include "result/numbers.hpp"
+#include "result/text.hpp"
+
+namespace assay::measure {
+namespace {
+
+// All ones is a NaN in every floating-point type. 0x7f... is a NaN or close to the largest value.
+std::uint8_t poison_byte(Phase phase) { return phase == Phase::before_timing ? 0xff : 0x7f; }
+
+std::string located(SourceLine where, const std::string& text) {
+  return formatted("{}:{}: {}", where.file, where.line, text);
+}
+
+std::string describe(const Tolerance& tolerance) {
+  std::vector<std::string> parts;
+  if (tolerance.absolute > 0) parts.push_back(formatted("absolute {}", tolerance.absolute));
+  if (tolerance.relative > 0) parts.push_back(formatted("relative {}", tolerance.relative));
+  if (tolerance.ulps > 0) parts.push_back(formatted("{} ulp", tolerance.ulps));
+  if (tolerance.by_norm) parts.push_back(formatted("norm-wise {}", tolerance.norm));
+  return parts.empty() ? "exact" : joined(parts, " + ");
+}
+
+// With every digit that tells the value from its neighbours.
+std::string describe(std::uint64_t bits, Element type) {
+  if (gpu::is_integer(type)) {
+    const gpu::Whole whole = gpu::to_whole(bits, type);
+    return formatted("{}{}", whole.negative ? "-" : "", whole.magnitude);
+  }
+  const double value = gpu::to_real(bits, type);
+  if (std::isnan(value)) return "nan";
+  return type == Element::f64 ? formatted("{}", value) : formatted("{}", static_cast<float>(value));
+}
+
+double relative_error(const gpu::Comparison& comparison) {
+  const gpu::Norm& difference = comparison.difference_norm;
+  const gpu::Norm& expected = comparison.expected_norm;
+  if (difference.scale == 0) return 0;
+  if (expected.scale == 0) return HUGE_VAL;
+  return difference.scale / expected.scale * std::sqrt(difference.squares / expected.squares);
+}
+
+}  // namespace
+
+void Checks::expect(const gpu::ArrayPair& pair, SourceLine where) {
+  for (const double limit : {pair.tolerance.absolute, pair.tolerance.relative, pair.tolerance.norm}) {
+    if (!std::isfinite(limit) || limit < 0)
+      throw std::invalid_argument(located(where, formatted("a tolerance cannot be {}", limit)));
+  }
+  if (pair.size == 0) throw std::invalid_argument(located(where, "an empty output cannot be checked"));
+  expectations_.push_back({pair, where});
+  poison_too({const_cast<void*>(pair.got), pair.size * gpu::size_of(pair.got_type)});
+}
+
+void Checks::require(std::function<std::string()> complaint, SourceLine where) {
+  requirements_.push_back({std::move(complaint), where});
+}
+
+void Checks::poison_too(Region region) {
+  const auto covers = [&](const Region& known) {
+    return known.data == region.data && known.bytes >= region.bytes;
+  };
+  if (region.bytes > 0 && std::none_of(poisoned_.begin(), poisoned_.end(), covers))
+    poisoned_.push_back(region);
+}
+
+void Checks::guard_input(Region region, int number) {
+  inputs_.push_back({region, number, memory_.checksum(region.data, region.bytes)});
+}
+
+void Checks::poison(Phase phase) {
+  for (const auto& region : poisoned_) memory_.fill(region.data, poison_byte(phase), region.bytes);
+}
+
+std::optional<std::string> Checks::verify(Phase phase) {
+  warnings_.clear();
+  for (const auto& input : inputs_) {
+    if (memory_.checksum(input.region.data, input.region.bytes) != input.checksum) {
+      return formatted("the call changed input {}; a buffer that it works on in place must be an inout",
+                       input.number);
+    }
+  }
+  for (const auto& expectation : expectations_) {
+    if (const auto failure = verify(expectation, phase)) return located(expectation.where, *failure);
+  }
+  for (const auto& requirement : requirements_) {
+    if (const std::string complaint = requirement.complaint(); !complaint.empty())
+      return located(requirement.where, complaint);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Checks::verify(const Expectation& expectation, Phase phase) {
+  const gpu::ArrayPair& pair = expectation.pair;
+  const gpu::Comparison comparison = memory_.compare(pair);
+  if (comparison.expects_nonzero && !comparison.zeros_would_fail) {
+    warnings_.push_back(located(
+        expectation.where,
+        formatted("an output of all zeros would pass this tolerance ({})", describe(pair.tolerance))));
+  }
+  const double norm_error = relative_error(comparison);
+  const bool by_element = comparison.failing.count > 0;
+  if (!by_element && norm_error <= pair.tolerance.norm) return std::nullopt;
+
+  const gpu::Offenders& offenders = by_element ? comparison.failing : comparison.differing;
+  std::string text = by_element ? "" : formatted("the norm-wise error is {:.3g}; ", norm_error);
+  text += formatted("{} of {} elements differ (tolerance: {}); first {}", with_commas(offenders.count),
+                    with_commas(pair.size), describe(pair.tolerance),
+                    describe_element(pair, offenders.first, phase));
+  return text + "; worst " +
+         (offenders.worst == offenders.first ? "the same" : describe_element(pair, offenders.worst, phase));
+}
+
+std::string Checks::describe_element(const gpu::ArrayPair& pair, std::size_t index, Phase phase) {
+  const auto fetch = [&](const void* array, Element type, std::size_t at) {
+    std::uint64_t bits = 0;
+    memory_.download(&bits, static_cast<const std::byte*>(array) + at * gpu::size_of(type),
+                     gpu::size_of(type));
+    return bits;
+  };
+  const std::uint64_t got = fetch(pair.got, pair.got_type, index);
+  const std::uint64_t expected =
+      fetch(pair.expected, pair.expected_type, pair.one_expected_value ? 0 : index);
+  const std::uint64_t poison =
+      0x0101010101010101ULL * poison_byte(phase) >> (64 - 8 * gpu::size_of(pair.got_type));
+  return formatted("[{}] is {}{}, expected {}", index, describe(got, pair.got_type),
+                   got == poison ? " (the poison: never written?)" : "",
+                   describe(expected, pair.expected_type));
+}
+
+}  // namespace assay::measure

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "gpu/device.hpp"
+
+namespace assay::measure {
+
+// Holds the stream while it exists, so that queued work then runs back to back with the host out of the way.
+class Hold {
+ public:
+  // Long enough for a busy host, and short enough to fall back within a second.
+  static constexpr double patience_seconds = 0.1;
+
+  explicit Hold(gpu::Device& device) : device_(device) { device_.hold(patience_seconds); }
+  Hold(const Hold&) = delete;
+  Hold& operator=(const Hold&) = delete;
+  ~Hold() { device_.release(); }
+
+  // False if it has let go by itself. Asking starts its patience anew.
+  bool intact() { return device_.keep_holding(); }
+
+ private:
+  gpu::Device& device_;
+};
+
+}  // namespace assay::measure

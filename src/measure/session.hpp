@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "gpu/device.hpp"
+
+namespace assay::measure {
+
+struct TemperatureRange {
+  double low = 0;
+  double high = 0;
+  double max_warming_seconds = 0;
+  double max_cooling_seconds = 0;
+};
+
+// An open device, and what one measurement on it learns for the next.
+class Session {
+ public:
+  explicit Session(std::unique_ptr<gpu::Device> device) : device_(std::move(device)) {}
+
+  gpu::Device& device() { return *device_; }
+
+  // Loads the device until its clock is steady, unless it has been busy until just now.
+  void warm_up();
+  void note_activity() { last_active_ = device_->seconds(); }
+  // As timed by the last warm-up, which needs no sensor.
+  double warm_clock_mhz() const { return warm_clock_mhz_; }
+
+  // Warms the device or lets it cool. The first time that a limit is out of reach this returns a warning, and
+  // that limit is not tried again.
+  std::optional<std::string> reach_temperature(const TemperatureRange& range);
+  std::optional<double> temperature();
+
+  bool launches_block() const { return launches_block_; }
+  void note_that_launches_block() { launches_block_ = true; }
+
+ private:
+  std::unique_ptr<gpu::Device> device_;
+  std::optional<double> last_active_;
+  double warm_clock_mhz_ = 0;
+  bool gave_up_warming_ = false;
+  bool gave_up_cooling_ = false;
+  bool launches_block_ = false;
+};
+
+}  // namespace assay::measure
