@@ -1,0 +1,17 @@
+include(CMakePackageConfigHelpers)
+set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where libassay.a is installed")
+include(GNUInstallDirs)
+
+install(TARGETS assay)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+if(TARGET assay_program)
+  install(TARGETS assay_program)
+endif()
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Assay")
+configure_package_config_file(cmake/AssayConfig.cmake.in AssayConfig.cmake INSTALL_DESTINATION "${package_dir}"
+                              PATH_VARS CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
+write_basic_package_version_file(AssayConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/AssayConfig.cmake" "${PROJECT_BINARY_DIR}/AssayConfigVersion.cmake"
+        DESTINATION "${package_dir}")

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <optional>
+
+#include "assay/case.hpp"
+#include "gpu/allocation.hpp"
+#include "measure/checks.hpp"
+
+namespace assay::harness {
+class Buffers;
+}
+
+namespace assay::detail {
+
+// What stands behind a Buffer.
+struct Allocation {
+  harness::Buffers& owner;
+  Role role;
+  std::size_t bytes;
+  gpu::Owned<> memory;
+  gpu::Owned<> original;  // of an inout, from the first measurement on
+  std::optional<std::uint64_t> host_copy_call;
+};
+
+}  // namespace assay::detail
+
+namespace assay::harness {
+
+// The device memory of one case.
+class Buffers {
+ public:
+  explicit Buffers(gpu::Device& device) : device_(device) {}
+  Buffers(const Buffers&) = delete;
+  Buffers& operator=(const Buffers&) = delete;
+  ~Buffers();
+
+  detail::Allocation& allocate(detail::Role role, std::size_t size, std::size_t element_bytes);
+  void at_end(detail::Callback<void> action) { at_end_.push_back(std::move(action)); }
+  // Null for memory that is not ours.
+  detail::Allocation* holding(const void* address);
+
+  // Takes the inputs and inouts as they are now to be the originals, and has the outputs poisoned.
+  void settle(measure::Checks& checks);
+  void restore_inouts();
+  const std::byte* original_of(detail::Allocation& inout);
+  bool has(detail::Role role) const;
+  double counted_bytes() const;
+
+  // Outputs change with each call, so their host copies go stale.
+  void note_call() { ++calls_; }
+  std::uint64_t calls() const { return calls_; }
+  // Waits for the whole device, since the user's own kernels may be on any stream.
+  void download(void* destination, const void* source, std::size_t bytes);
+
+ private:
+  gpu::Device& device_;
+  std::list<detail::Allocation> allocations_;
+  std::list<detail::Callback<void>> at_end_;
+  std::uint64_t calls_ = 0;
+};
+
+}  // namespace assay::harness

@@ -1,0 +1,161 @@
+#include "assay/case.hpp"
+
+#include <cmath>
+#include <memory>
+#include <stdexcept>
+#include <utility>
+
+#include "harness/case_run.hpp"
+#include "harness/words.hpp"
+#include "result/text.hpp"
+
+namespace assay {
+namespace {
+
+using detail::ReferenceKind;
+using detail::Role;
+
+[[noreturn]] void refuse(SourceLine where, const std::string& reason) {
+  throw std::invalid_argument(formatted("{}:{}: {}", where.file, where.line, reason));
+}
+
+void require_fit(Range range, Element type) {
+  bool fits = false;
+  if (gpu::is_integer(type)) {
+    const bool is_signed = gpu::is_signed_integer(type);
+    // Past 2^53 the range's own doubles skip integers.
+    const double limit =
+        std::min(0x1p53, std::ldexp(1.0, 8 * static_cast<int>(gpu::size_of(type)) - (is_signed ? 1 : 0)));
+    const bool whole = range.low == std::trunc(range.low) && range.high == std::trunc(range.high);
+    fits = whole && range.low <= range.high && range.low >= (is_signed ? -limit : 0) && range.high < limit;
+  } else {
+    const auto is_finite = [&](double end) {
+      return std::isfinite(gpu::to_real(gpu::round_to(end, type), type));
+    };
+    fits = range.low <= range.high && is_finite(range.low) && is_finite(range.high);
+  }
+  if (!fits)
+    throw std::invalid_argument(
+        formatted("{} values cannot be drawn from {} to {}", to_string(type), range.low, range.high));
+}
+
+// Where the reference will be on the device when it is compared.
+const void* place_reference(harness::Buffers& buffers, gpu::Memory& memory, detail::Array got,
+                            detail::Array reference, ReferenceKind kind, SourceLine where) {
+  if (kind != ReferenceKind::device_array) {
+    const detail::Allocation& copy =
+        buffers.allocate(Role::scratch, reference.size, gpu::size_of(reference.element));
+    memory.upload(copy.memory.get(), reference.data, copy.bytes);
+    return copy.memory.get();
+  }
+  detail::Allocation* source = buffers.holding(reference.data);
+  if (source != nullptr && source->role == Role::inout) return buffers.original_of(*source);
+  if (reference.data == got.data) refuse(where, "a buffer cannot be its own reference");
+  if (source != nullptr && source->role == Role::output)
+    refuse(where, "an output is poisoned, so it cannot be a reference: use scratch()");
+  return reference.data;
+}
+
+}  // namespace
+
+Stream Case::stream() const { return run_.device.stream(); }
+const DeviceInfo& Case::device() const { return run_.device.info(); }
+std::size_t Case::free_memory() const { return run_.device.memory().free_bytes(); }
+std::uint64_t Case::seed() const { return run_.options.seed; }
+
+const Value& Case::value(const std::string& axis) const {
+  if (const Value* found = find(run_.subject.params, axis)) return *found;
+  std::vector<std::string> names;
+  for (const auto& param : run_.subject.params) names.push_back(param.name);
+  throw std::invalid_argument("the benchmark has no axis " + harness::quoted(axis) +
+                              harness::suggestion(axis, names));
+}
+
+detail::Allocation& Case::allocate(Role role, std::size_t size, std::size_t element_bytes,
+                                   detail::Callback<void> at_end) {
+  run_.buffers.at_end(std::move(at_end));
+  if (role != Role::scratch) run_.require_not_measured("input(), inout() or output()");
+  return run_.buffers.allocate(role, size, element_bytes);
+}
+
+void Case::fill_random(detail::Array array, const Range* range) {
+  const Range drawn = range != nullptr ? *range : Range{-1, 1};
+  const bool any_bits = range == nullptr && gpu::is_integer(array.element);
+  if (!any_bits) require_fit(drawn, array.element);
+  const std::uint64_t own_seed = gpu::random_bits(seed(), run_.fills++);
+  run_.device.memory().fill_random(
+      {const_cast<void*>(array.data), array.size, array.element, own_seed, any_bits, drawn.low, drawn.high});
+  run_.device.synchronize_stream();
+}
+
+void Case::upload(void* destination, const void* source, std::size_t bytes) {
+  run_.device.memory().upload(destination, source, bytes);
+}
+
+void Case::add_expectation(detail::Array got, detail::Array reference, ReferenceKind kind,
+                           Tolerance tolerance, SourceLine where) {
+  run_.require_not_measured("expect()");
+  const bool one_value = kind == ReferenceKind::one_value;
+  if (!one_value && reference.size != got.size) {
+    refuse(where, formatted("the output has {} elements and its reference {}", got.size, reference.size));
+  }
+  if (const auto* own = run_.buffers.holding(got.data); own != nullptr && own->role == Role::input) {
+    refuse(where, "an input does not change, so it cannot be checked: use output() or inout()");
+  }
+  const void* expected = place_reference(run_.buffers, run_.device.memory(), got, reference, kind, where);
+  run_.checks.expect({got.data, got.element, expected, reference.element, one_value, got.size, tolerance},
+                     where);
+}
+
+void Case::add_check(detail::Callback<std::string> complaint, SourceLine where) {
+  run_.require_not_measured("check()");
+  run_.checks.require([shared = std::make_shared<detail::Callback<std::string>>(
+                           std::move(complaint))] { return (*shared)(); },
+                      where);
+}
+
+void Case::poison(void* data, std::size_t bytes) {
+  run_.require_not_measured("poison()");
+  run_.checks.poison_too({data, bytes});
+}
+
+void Case::add_reset(detail::Callback<void> action) {
+  run_.require_not_measured("reset()");
+  run_.resets.push_back(std::move(action));
+}
+
+void Case::reads(double bytes) { run_.tally.add_bytes(bytes); }
+void Case::writes(double bytes) { run_.tally.add_bytes(bytes); }
+void Case::bytes(double total) { run_.tally.set_bytes(total, std::nullopt); }
+void Case::bytes(double total, double peak_gb_per_second) { run_.tally.set_bytes(total, peak_gb_per_second); }
+void Case::flops(double count, double peak_tflops) {
+  run_.tally.set_work({"flops", count / 1e12, "TFLOP/s", peak_tflops});
+}
+void Case::items(double count, const std::string& noun) { rate("throughput", count, noun); }
+
+void Case::rate(const std::string& name, double count, const std::string& noun) {
+  run_.tally.set_work({name, count, noun + "/s"});
+}
+
+void Case::metric(const std::string& name, const Value& value, const std::string& unit) {
+  run_.tally.set_metric({name, value, unit});
+}
+
+void Case::cache(Cache state) {
+  run_.require_not_measured("cache()");
+  run_.cache = state;
+}
+
+void Case::graph() {
+  run_.require_not_measured("graph()");
+  run_.options.graph = true;
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): called as c.skip()
+void Case::skip(const std::string& reason) { throw detail::CaseRun::Skipped{reason}; }
+
+void Case::run_measurement(const Params* point, const detail::Callback<void>& call) {
+  run_.measure(point, call);
+}
+
+}  // namespace assay

@@ -1,0 +1,142 @@
+#include "harness/case_run.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <new>
+#include <stdexcept>
+#include <utility>
+
+#include "measure/measurement.hpp"
+#include "os/signals.hpp"
+#include "result/text.hpp"
+
+namespace assay::detail {
+namespace {
+
+// The fastest point's figures, unless any point is wrong.
+Record summary_of(const std::vector<Record>& points, const Params& case_params) {
+  const auto rank = [](const Record& point) {
+    return std::pair(!point.failed(), point.value("time").value_or(HUGE_VAL));
+  };
+  Record summary = *std::min_element(points.begin(), points.end(),
+                                     [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  const Params point(summary.params.begin() + static_cast<std::ptrdiff_t>(case_params.size()),
+                     summary.params.end());
+  if (summary.failed()) summary.message = "at " + to_string(point) + ": " + summary.message;
+  if (summary.metric("time") != nullptr) summary.best = point;
+  summary.params = case_params;
+  summary.sweep_point = false;
+  return summary;
+}
+
+}  // namespace
+
+CaseRun::CaseRun(measure::Session& session, const Record& subject, const Options& options,
+                 const harness::Observer& observer)
+    : device(session.device()),
+      subject(subject),
+      options(options),
+      buffers(device),
+      checks(device.memory()),
+      session_(session),
+      observer_(observer) {}
+
+void CaseRun::require_not_measured(const char* what) const {
+  if (settled_) throw std::logic_error(formatted("{} must come before measure() or sweep()", what));
+}
+
+Record CaseRun::record_for(const Params* point) const {
+  if (measured_ || (point == nullptr && !points_.empty())) {
+    throw std::logic_error("measure() is called once in a case: use an axis, or sweep() alone, for more");
+  }
+  Record record = subject;
+  if (point == nullptr) return record;
+  if (point->empty()) throw std::invalid_argument("a point of a sweep needs a parameter");
+  for (const auto& param : *point) {
+    if (find(record.params, param.name) != nullptr)
+      throw std::invalid_argument("the sweep repeats the name '" + param.name + "'");
+    record.params.push_back(param);
+  }
+  const auto is_same = [&](const Record& earlier) { return earlier.title() == record.title(); };
+  if (std::any_of(points_.begin(), points_.end(), is_same))
+    throw std::invalid_argument("the sweep repeats " + to_string(*point));
+  record.sweep_point = true;
+  return record;
+}
+
+void CaseRun::measure(const Params* point, const Callback<void>& call) {
+  Record record = record_for(point);
+  if (!std::exchange(settled_, true)) buffers.settle(checks);
+
+  measure::Job job;
+  job.workload.call = [&] { call(); };
+  job.workload.reset = [&] {
+    buffers.note_call();
+    buffers.restore_inouts();
+    for (const auto& reset : resets) reset();
+  };
+  job.workload.cache = options.cache.value_or(cache);
+  job.resets_outputs = !resets.empty() || buffers.has(Role::inout);
+  job.before_verifying = [&] {
+    buffers.note_call();
+    observer_.before_verifying(checks);
+  };
+  measure::measure(session_, job, checks, options, record);
+
+  if (point == nullptr) {
+    measured_ = record;  // its rates wait for the end, since counts may follow the call
+  } else {
+    observer_.on_sweep_point(points_.emplace_back(with_rates(record)));
+  }
+}
+
+Record CaseRun::with_rates(Record record) const {
+  tally.add_to(record, buffers.counted_bytes(), device.info().peaks.bandwidth);
+  return record;
+}
+
+std::optional<Record> CaseRun::outcome() const {
+  if (measured_) return with_rates(*measured_);
+  if (!points_.empty()) return summary_of(points_, subject.params);
+  return std::nullopt;
+}
+
+}  // namespace assay::detail
+
+namespace assay::harness {
+
+Record run_case(measure::Session& session, Record subject, const std::function<void(Case&)>& benchmark,
+                const Options& options, const Observer& observer) {
+  subject.device = session.device().info().index;
+  detail::CaseRun run(session, subject, options, observer);
+  Record stopped = subject;
+  stopped.status = Status::error;
+  try {
+    Case c(run);
+    benchmark(c);
+    session.device().synchronize();
+    if (auto outcome = run.outcome()) return *outcome;
+    stopped.message = "the benchmark returned without calling measure()";
+  } catch (const detail::CaseRun::Skipped& skipped) {
+    stopped.status = Status::skipped;
+    stopped.message = skipped.reason.empty() ? "no reason was given" : skipped.reason;
+  } catch (const os::Interrupted&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    stopped.message = "out of host memory";
+  } catch (const std::exception& error) {
+    stopped.message = *error.what() != '\0' ? error.what() : "an exception with no message";
+  } catch (const char* text) {
+    stopped.message = text;
+  } catch (const std::string& text) {
+    stopped.message = text;
+  } catch (...) {
+    stopped.message = "an exception that is no std::exception";
+  }
+  if (!session.device().usable()) stopped.status = Status::crashed;
+  // A wrong result is not hidden by whatever came after it.
+  const auto outcome = run.outcome();
+  return outcome && outcome->failed() && stopped.status != Status::crashed ? *outcome : stopped;
+}
+
+}  // namespace assay::harness

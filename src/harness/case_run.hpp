@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "assay/case.hpp"
+#include "assay/options.hpp"
+#include "assay/record.hpp"
+#include "harness/buffers.hpp"
+#include "harness/tally.hpp"
+#include "measure/checks.hpp"
+#include "measure/session.hpp"
+
+namespace assay::harness {
+
+struct Observer {
+  std::function<void(const Record&)> on_sweep_point = [](const Record&) {};
+  // Runs between a checked call and its checks. Spoiling an output here shows whether they would notice.
+  std::function<void(const measure::Checks&)> before_verifying = [](const measure::Checks&) {};
+};
+
+// Runs a benchmark for the name and params of `subject`. Only an interrupt is thrown: any other failure is
+// the record's status.
+Record run_case(measure::Session& session, Record subject, const std::function<void(Case&)>& benchmark,
+                const Options& options, const Observer& observer = {});
+
+}  // namespace assay::harness
+
+namespace assay::detail {
+
+// What stands behind a Case.
+struct CaseRun {
+  // Thrown by Case::skip. No std::exception, so that a benchmark's own handlers let it pass.
+  struct Skipped {
+    std::string reason;
+  };
+
+  CaseRun(measure::Session& session, const Record& subject, const Options& options,
+          const harness::Observer& observer);
+
+  void measure(const Params* point, const Callback<void>& call);
+  // Throws once measuring has begun, when a declaration could no longer take effect.
+  void require_not_measured(const char* what) const;
+  // The case's own record, as far as it has got.
+  std::optional<Record> outcome() const;
+
+  gpu::Device& device;
+  const Record& subject;
+  Options options;
+  Cache cache = Cache::cold;
+  harness::Buffers buffers;
+  measure::Checks checks;
+  harness::Tally tally;
+  std::list<Callback<void>> resets;
+  std::uint64_t fills = 0;
+
+ private:
+  Record record_for(const Params* point) const;
+  Record with_rates(Record record) const;
+
+  measure::Session& session_;
+  const harness::Observer& observer_;
+  bool settled_ = false;
+  std::optional<Record> measured_;
+  std::vector<Record> points_;
+};
+
+}  // namespace assay::detail

@@ -1,0 +1,83 @@
+#include "harness/flags.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <utility>
+
+#include "harness/words.hpp"
+#include "report/streams.hpp"
+#include "result/exit_code.hpp"
+
+namespace assay::harness {
+
+struct Flags::Parser {
+  CLI::App app;
+
+  CLI::Option* add(const std::string& name, const std::string& help, Reader read) {
+    const auto read_all = [name, read = std::move(read)](const CLI::results_t& values) {
+      try {
+        for (const auto& value : values) read(value);
+      } catch (const UsageError& error) {
+        throw UsageError(name.front() == '-' ? name + ": " + error.what() : error.what());
+      }
+      return true;
+    };
+    return app.add_option(name, read_all, help);
+  }
+
+  [[noreturn]] void reject(const std::string& argument) {
+    if (argument.rfind('-', 0) != 0) throw UsageError("unexpected argument " + quoted(argument));
+    std::vector<std::string> names;
+    for (const CLI::Option* option : app.get_options()) {
+      if (option->nonpositional()) names.push_back(option->get_name());
+    }
+    const std::string name = argument.substr(0, argument.find('='));
+    throw UsageError("unknown flag " + quoted(name) + suggestion(name, names));
+  }
+};
+
+Flags::Flags(const std::string& program, const std::string& description, const std::string& footer)
+    : parser_(std::make_unique<Parser>()) {
+  parser_->app.name(program)->description(description)->footer(footer)->allow_extras();
+}
+
+Flags::~Flags() = default;
+
+void Flags::add_switch(const std::string& name, const std::string& help, bool& target) {
+  parser_->app.add_flag(name, target, help);
+}
+
+void Flags::add(const std::string& name, const std::string& value_name, const std::string& help,
+                Reader read) {
+  parser_->add(name, help, std::move(read))->option_text(value_name);
+}
+
+void Flags::add_repeatable(const std::string& name, const std::string& value_name, const std::string& help,
+                           Reader read) {
+  parser_->add(name, help, std::move(read))->option_text(value_name)->take_all();
+}
+
+void Flags::add_positionals(const std::string& value_name, const std::string& help, Reader read) {
+  parser_->add(value_name, help, std::move(read))
+      ->option_text(" ")
+      ->expected(0, -1)
+      ->allow_extra_args()
+      ->take_all();
+}
+
+bool Flags::parse(const std::vector<std::string>& arguments) {
+  try {
+    parser_->app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::CallForHelp&) {
+    report::print(parser_->app.help());
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  for (const auto& argument : parser_->app.remaining()) {
+    if (argument != "--") parser_->reject(argument);
+  }
+  return true;
+}
+
+}  // namespace assay::harness

@@ -1,0 +1,23 @@
+#include "harness/program.hpp"
+
+#include "os/signals.hpp"
+#include "report/streams.hpp"
+
+namespace assay::harness {
+
+int exit_code_of(const std::string& program, const std::function<ExitCode()>& body) {
+  try {
+    return static_cast<int>(body());
+  } catch (const os::Interrupted& interrupted) {
+    report::tell(program + ": interrupted");
+    return 128 + interrupted.signal;
+  } catch (const Fatal& fatal) {
+    report::tell(program + ": " + fatal.what());
+    return static_cast<int>(fatal.code());
+  } catch (const std::exception& error) {
+    report::tell(program + ": " + error.what());
+    return static_cast<int>(ExitCode::failed);
+  }
+}
+
+}  // namespace assay::harness

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "result/exit_code.hpp"
+
+namespace assay::harness {
+
+// Runs a program's body, and turns whatever ends it into one line and an exit code.
+int exit_code_of(const std::string& program, const std::function<ExitCode()>& body);
+
+}  // namespace assay::harness

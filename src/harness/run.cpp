@@ -1,0 +1,43 @@
+#include "assay/run.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "gpu/platform.hpp"
+#include "harness/case_run.hpp"
+#include "report/console.hpp"
+#include "report/tables.hpp"
+#include "result/document.hpp"
+#include "result/output_file.hpp"
+
+namespace assay {
+
+Record run(const std::string& name, const std::function<void(Case&)>& benchmark, const Params& params,
+           const Options& options) {
+  Record subject;
+  subject.name = name;
+  subject.params = params;
+  try {
+    if (!(options.precision >= 0 && options.max_seconds >= 0))
+      throw std::invalid_argument("precision and max_seconds must be 0 or more");
+    measure::Session session(gpu::open_device(options.device, options.stream));
+    return harness::run_case(session, subject, benchmark, options);
+  } catch (const std::exception& error) {
+    subject.status = Status::error;
+    subject.message = error.what();
+    return subject;
+  }
+}
+
+std::string to_text(const std::vector<Record>& records) {
+  return report::console_text(report::tables_of(records), {});
+}
+
+void save(const std::vector<Record>& records, const std::string& path) {
+  OutputFile file(path);
+  Document document(Context::now({}, gpu::survey().devices));
+  for (const auto& record : records) document.add(record);
+  file.finish(document.text(true));
+}
+
+}  // namespace assay

@@ -1,0 +1,56 @@
+# libassay. It is made of two object libraries so that the tests can put a fake GPU under the real engine.
+
+set(generated "${PROJECT_BINARY_DIR}/generated")
+add_custom_target(assay_version
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${generated}/version.hpp"
+          "-DASSAY_VERSION=${PROJECT_VERSION}" -P "${PROJECT_SOURCE_DIR}/cmake/WriteVersion.cmake"
+  BYPRODUCTS "${generated}/version.hpp" VERBATIM)
+
+file(GLOB core_sources CONFIGURE_DEPENDS
+     src/os/*.cpp src/result/*.cpp src/gpu/*.cpp src/measure/*.cpp src/report/*.cpp src/harness/*.cpp
+     src/primbench/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "ready_main\\.cpp$")
+add_library(assay_core OBJECT ${core_sources})
+add_dependencies(assay_core assay_version)
+target_include_directories(assay_core PRIVATE "${generated}")
+target_link_libraries(assay_core PRIVATE assay_internal)
+
+add_library(assay_backend OBJECT)
+target_link_libraries(assay_backend PRIVATE assay_internal)
+set(trace_source src/gpu/none/trace.cpp)
+set(sensor_source src/gpu/none/sensors.cpp)
+if(backend STREQUAL "cuda")
+  target_sources(assay_backend PRIVATE src/gpu/cuda/toolkit.cpp)
+  target_compile_definitions(assay_backend PRIVATE "ASSAY_CUDA_ROOT=\"${cuda_root}\"")
+  if(ASSAY_CUPTI_INCLUDE)
+    set(trace_source src/gpu/cuda/cupti_trace.cpp)
+    target_include_directories(assay_backend SYSTEM PRIVATE "${ASSAY_CUPTI_INCLUDE}")
+  else()
+    message(NOTICE "cupti.h was not found: Assay will time with events only.")
+  endif()
+  if(ASSAY_NVML_INCLUDE)
+    set(sensor_source src/gpu/cuda/nvml_sensors.cpp)
+    target_include_directories(assay_backend SYSTEM PRIVATE "${ASSAY_NVML_INCLUDE}")
+  else()
+    message(NOTICE "nvml.h was not found: Assay will read no sensors. `make deps` fetches it.")
+  endif()
+elseif(backend STREQUAL "hip" AND ASSAY_ROCM_SMI_INCLUDE AND ASSAY_ROCM_SMI_LIBRARY)
+  set(sensor_source src/gpu/hip/rocm_smi_sensors.cpp)
+  file(REAL_PATH "${ASSAY_ROCM_SMI_LIBRARY}" smi_path)
+  string(REGEX MATCH "librocm_smi64\\.so\\.[0-9]+" smi_file "${smi_path}")
+  target_compile_definitions(assay_backend PRIVATE "ASSAY_ROCM_SMI_FILE=\"${smi_file}\"")
+  target_include_directories(assay_backend SYSTEM PRIVATE "${ASSAY_ROCM_SMI_INCLUDE}")
+endif()
+if(backend STREQUAL "none")
+  target_sources(assay_backend PRIVATE src/gpu/none/platform.cpp)
+else()
+  file(GLOB runtime_sources CONFIGURE_DEPENDS src/gpu/runtime/*.cpp)
+  target_sources(assay_backend PRIVATE ${runtime_sources} ${trace_source} ${sensor_source})
+  assay_gpu_sources(assay_backend src/gpu/runtime/kernels.cu)
+endif()
+
+add_library(assay STATIC src/harness/ready_main.cpp $<TARGET_OBJECTS:assay_core> $<TARGET_OBJECTS:assay_backend>)
+add_library(Assay::assay ALIAS assay)
+target_include_directories(assay PUBLIC "${PROJECT_SOURCE_DIR}/include")
+target_compile_features(assay PUBLIC cxx_std_17)
+target_link_libraries(assay PUBLIC assay_runtime Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,95 @@
+#include "report/csv.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <string_view>
+
+#include "result/text.hpp"
+
+namespace assay::report {
+namespace {
+
+// Columns appear in the order that rows first use them.
+class Sheet {
+ public:
+  void start_row() { rows_.emplace_back(); }
+
+  void put(const std::string& heading, const Value& value) {
+    const auto [column, is_new] = columns_.try_emplace(heading, headings_.size());
+    if (is_new) headings_.push_back(csv_quoted(heading));
+    std::vector<std::string>& row = rows_.back();
+    row.resize(std::max(row.size(), column->second + 1));
+    const bool is_text = value.type() == Value::Type::text || !std::isfinite(value.as<double>());
+    row[column->second] = is_text ? csv_quoted(value.to_string()) : value.to_string();
+  }
+
+  std::string text() {
+    std::string text = formatted("{}\n", joined(headings_, ","));
+    for (auto& row : rows_) {
+      row.resize(headings_.size());
+      text += formatted("{}\n", joined(row, ","));
+    }
+    return text;
+  }
+
+ private:
+  std::map<std::string, std::size_t> columns_;
+  std::vector<std::string> headings_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+void put_kernels(Sheet& sheet, const std::vector<Kernel>& kernels) {
+  constexpr std::size_t most_listed = 8;
+  for (std::size_t i = 0; i < std::min(kernels.size(), most_listed); ++i) {
+    const Kernel& kernel = kernels[i];
+    const std::string prefix = formatted("kernel{}.", i + 1);
+    sheet.put(prefix + "name", kernel.name);
+    sheet.put(prefix + "grid", joined(kernel.grid, "x"));
+    sheet.put(prefix + "block", joined(kernel.block, "x"));
+    sheet.put(prefix + "registers", kernel.registers);
+    sheet.put(prefix + "shared_bytes", kernel.shared_bytes);
+    sheet.put(prefix + "local_bytes", kernel.local_bytes);
+    if (kernel.occupancy) sheet.put(prefix + "occupancy", *kernel.occupancy);
+  }
+}
+
+}  // namespace
+
+std::string csv_quoted(const std::string& text) {
+  const auto first = text.find_first_not_of(" \t\r\n");
+  const bool is_formula =
+      first != std::string::npos && std::string_view("=+-@").find(text[first]) != std::string_view::npos;
+  std::string field = is_formula ? "\"'" : "\"";
+  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
+  return field + "\"";
+}
+
+std::string csv_text(const std::vector<Record>& records) {
+  Sheet sheet;
+  for (const auto& record : records) {
+    sheet.start_row();
+    sheet.put("kind", to_string(record.kind));
+    sheet.put("name", record.name);
+    for (const auto& param : record.params) sheet.put("params." + param.name, param.value);
+    if (record.device) sheet.put("device", *record.device);
+    sheet.put("status", to_string(record.status));
+    sheet.put("checked", record.checked);
+    if (!record.timer.empty()) sheet.put("timer", record.timer);
+    if (!record.cache.empty()) sheet.put("cache", record.cache);
+    if (!record.coverage.empty()) sheet.put("coverage", record.coverage);
+    if (record.sweep_point) sheet.put("sweep_point", true);
+    if (!record.best.empty()) sheet.put("best", to_string(record.best));
+    // The unit in brackets, even an empty one, keeps a metric apart from the columns above.
+    for (const auto& metric : record.metrics) {
+      sheet.put(metric.name + " [" + metric.unit + "]", metric.value);
+      if (metric.of_peak) sheet.put(metric.name + ".of_peak", *metric.of_peak);
+    }
+    put_kernels(sheet, record.kernels);
+    sheet.put("message", record.message);
+    sheet.put("warnings", joined(record.warnings, "; "));
+  }
+  return sheet.text();
+}
+
+}  // namespace assay::report

@@ -1,0 +1,86 @@
+#include "report/recorder.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+#include "os/files.hpp"
+#include "os/terminal.hpp"
+#include "report/console.hpp"
+#include "report/csv.hpp"
+#include "report/markdown.hpp"
+#include "report/streams.hpp"
+
+namespace assay::report {
+
+Recorder::Recorder(const OutputPaths& paths) {
+  open(paths.json, [this](bool complete) { return document_.text(complete); });
+  open(paths.csv, [this](bool /*complete*/) { return csv_text(records_); });
+  open(paths.markdown, [this](bool /*complete*/) { return markdown_text(context_, records_); });
+}
+
+void Recorder::open(const std::optional<std::string>& path, std::function<std::string(bool complete)> text) {
+  if (!path) return;
+  OutputFile file(*path);
+  for (const auto& output : outputs_) {
+    if (os::same_file(output.file.path(), *path))
+      throw UsageError("two outputs would both be written to '" + *path + "'");
+  }
+  // A file on standard output has it to itself, so that a pipe can read it.
+  if (os::is_standard_output(*path)) prints_tables_ = false;
+  outputs_.push_back({std::move(file), std::move(text)});
+}
+
+ExitCode Recorder::record(const Context& context, const std::function<void()>& work) {
+  context_ = context;
+  document_ = Document(context);
+  try {
+    work();
+  } catch (...) {
+    if (!records_.empty()) finish(false);
+    throw;
+  }
+  finish(true);
+  const bool failed =
+      std::any_of(records_.begin(), records_.end(), [](const Record& record) { return record.failed(); });
+  return failed ? ExitCode::failed : ExitCode::passed;
+}
+
+void Recorder::add(const Record& record) {
+  document_.add(record);
+  records_.push_back(record);
+  records_.back().samples = {};  // only the document needs them
+  if (!record.sweep_point) warn_of(record);
+  for (auto& output : outputs_) output.file.update([&] { return output.text(false); });
+}
+
+// Failures are told at once as well, in case the process does not live to print its tables.
+void Recorder::warn_of(const Record& record) {
+  if (record.failed())
+    tell(std::string(to_string(record.status)) + ": " + record.title() + ": " + record.message);
+  for (const auto& warning : record.warnings) {
+    if (warnings_told_.insert(warning).second) tell("warning: " + record.title() + ": " + warning);
+  }
+}
+
+void Recorder::finish(bool complete) {
+  // One output that fails must not cost the others.
+  std::exception_ptr failure;
+  for (auto& output : outputs_) {
+    try {
+      output.file.finish(output.text(complete));
+    } catch (const Fatal&) {
+      failure = std::current_exception();
+    }
+  }
+  if (prints_tables_) {
+    std::string text;
+    for (const auto& device : context_.devices) text += printable(device_line(device)) + "\n\n";
+    print(text + console_text(tables_of(records_), os::terminal_of(stdout)) + summary_line(records_) +
+          (complete ? "\n" : "; stopped early\n"));
+  }
+  show_status("");
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace assay::report

@@ -1,0 +1,162 @@
+
+#include <algorithm>
+#include <functional>
+#include <set>
+
+#include "report/tables.hpp"
+#include "result/engine_metrics.hpp"
+#include "result/numbers.hpp"
+#include "result/text.hpp"
+
+namespace assay::report {
+namespace {
+
+using Group = std::vector<const Record*>;
+
+struct Field {
+  Column column;
+  std::function<Cell(const Record&)> cell;
+};
+
+void add_once(std::vector<std::string>& names, const std::string& name) {
+  if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+}
+
+std::vector<std::string> param_names(const Group& group) {
+  std::vector<std::string> names;
+  for (const Record* record : group) {
+    for (const auto& param : record->params) add_once(names, param.name);
+  }
+  return names;
+}
+
+std::vector<std::string> own_metric_names(const Group& group) {
+  std::vector<std::string> names;
+  for (const Record* record : group) {
+    for (const auto& metric : record->metrics) {
+      if (!is_engine_metric(metric.name)) add_once(names, metric.name);
+    }
+  }
+  return names;
+}
+
+template <class Test>
+bool any(const Group& group, Test test) {
+  return std::any_of(group.begin(), group.end(), [&](const Record* record) { return test(*record); });
+}
+
+// Each benchmark's records, joined to the one before where the two need the same columns.
+std::vector<Group> groups_of(const std::vector<Record>& records) {
+  std::vector<Group> by_benchmark;
+  for (const auto& record : records) {
+    if (record.kind != Kind::speed || record.sweep_point) continue;
+    const Record* last = by_benchmark.empty() ? nullptr : by_benchmark.back().back();
+    if (last == nullptr || last->name != record.name || last->device != record.device)
+      by_benchmark.emplace_back();
+    by_benchmark.back().push_back(&record);
+  }
+  std::vector<Group> groups;
+  for (const auto& next : by_benchmark) {
+    const auto is_untimed = [](const Group& group) {
+      return !any(group, [](const Record& r) { return !r.metrics.empty(); });
+    };
+    const bool joins = !groups.empty() && groups.back().front()->device == next.front()->device &&
+                       param_names(groups.back()) == param_names(next) &&
+                       (is_untimed(next) || is_untimed(groups.back()) ||
+                        own_metric_names(groups.back()) == own_metric_names(next));
+    if (!joins) groups.emplace_back();
+    groups.back().insert(groups.back().end(), next.begin(), next.end());
+  }
+  return groups;
+}
+
+Cell metric_cell(const Record& record, const std::string& name) {
+  const Metric* metric = record.metric(name);
+  return {metric != nullptr ? metric->text() : ""};
+}
+
+Cell interval_cell(const Record& record) {
+  const double time = record.value("time").value_or(0);
+  if (time <= 0) return {};
+  const double width = record.value("time_high").value_or(time) - record.value("time_low").value_or(time);
+  return {formatted("{:.1f}%", 50 * width / time)};
+}
+
+Cell peak_cell(const Record& record, const std::string& name) {
+  const Metric* metric = record.metric(name);
+  return {metric != nullptr && metric->of_peak ? formatted("{:.1f}%", 100 * *metric->of_peak) : ""};
+}
+
+Cell result_cell(const Record& record) {
+  if (record.status != Status::ok)
+    return {to_string(record.status), record.failed() ? Tone::bad : Tone::plain};
+  const std::string text =
+      std::string(record.checked ? "ok" : "unchecked") + (record.warnings.empty() ? "" : ", warned");
+  return {text, record.checked && record.warnings.empty() ? Tone::good : Tone::caution};
+}
+
+std::vector<Field> fields_of(const Group& group, bool several_benchmarks) {
+  std::vector<Field> fields;
+  if (several_benchmarks)
+    fields.push_back({{"benchmark", Align::left}, [](const Record& r) { return Cell{r.name}; }});
+  for (const auto& name : param_names(group)) {
+    const Value* first = find(group.front()->params, name);
+    const Align align = first != nullptr && first->type() == Value::Type::text ? Align::left : Align::right;
+    fields.push_back({{name, align}, [name](const Record& r) {
+                        const Value* value = find(r.params, name);
+                        return Cell{value != nullptr ? value->to_string() : ""};
+                      }});
+  }
+  fields.push_back({{"time"}, [](const Record& r) { return metric_cell(r, "time"); }});
+  fields.push_back({{"+/-", Align::right, 100}, interval_cell});
+  fields.push_back(
+      {{"samples", Align::right, 101}, [](const Record& r) { return metric_cell(r, "sample_count"); }});
+  int spare = 0;
+  for (const auto& name : own_metric_names(group)) {
+    fields.push_back({{name, Align::right, spare}, [name](const Record& r) { return metric_cell(r, name); }});
+    fields.push_back(
+        {{"of peak", Align::right, ++spare}, [name](const Record& r) { return peak_cell(r, name); }});
+    ++spare;
+  }
+  fields.push_back({{"best at", Align::left, 99}, [](const Record& r) { return Cell{to_string(r.best)}; }});
+  fields.push_back({{"result", Align::left}, result_cell});
+
+  const auto is_blank = [&](const Field& field) {
+    return !any(group, [&](const Record& r) { return !field.cell(r).text.empty(); });
+  };
+  fields.erase(std::remove_if(fields.begin(), fields.end(), is_blank), fields.end());
+  return fields;
+}
+
+Table table_of(const Group& group, bool several_devices) {
+  const Record& first = *group.front();
+  const bool several_benchmarks = any(group, [&](const Record& r) { return r.name != first.name; });
+  Table table;
+  table.title = several_benchmarks ? "Benchmarks" : first.name;
+  if (several_devices && first.device) table.title += formatted(" on device {}", *first.device);
+  const std::vector<Field> fields = fields_of(group, several_benchmarks);
+  for (const auto& field : fields) table.columns.push_back(field.column);
+  for (const Record* record : group) {
+    auto& row = table.rows.emplace_back();
+    for (const auto& field : fields) row.push_back(field.cell(*record));
+    if (record->status != Status::ok) {
+      table.notes.push_back(
+          formatted("{}: {}: {}", to_string(record->status), record->title(), record->message));
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+std::vector<Table> speed_tables(const std::vector<Record>& records) {
+  const std::vector<Group> groups = groups_of(records);
+  std::set<std::optional<int>> devices;
+  for (const auto& group : groups) devices.insert(group.front()->device);
+  std::vector<Table> tables;
+  tables.reserve(groups.size());
+  for (const auto& group : groups) tables.push_back(table_of(group, devices.size() > 1));
+  return tables;
+}
+
+}  // namespace assay::report

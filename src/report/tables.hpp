@@ -1,0 +1,45 @@
+// Records laid out as tables, which the console and Markdown then draw.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "assay/record.hpp"
+
+namespace assay::report {
+
+enum class Tone : std::uint8_t { plain, good, caution, bad };
+
+struct Cell {
+  std::string text;
+  Tone tone = Tone::plain;
+};
+
+enum class Align : std::uint8_t { left, right };
+
+struct Column {
+  std::string heading;
+  Align align = Align::right;
+  int spare = 0;  // a narrow terminal drops the highest first, and never 0
+};
+
+struct Table {
+  std::string title;
+  std::vector<Column> columns;
+  std::vector<std::vector<Cell>> rows;
+  std::vector<std::string> notes;
+};
+
+// One for each run of benchmarks with the same axes and metrics. A sweep shows its best point alone.
+std::vector<Table> speed_tables(const std::vector<Record>& records);
+// These two have no rows if there is nothing to show.
+Table kernel_table(const std::vector<Record>& records);
+Table accuracy_table(const std::vector<Record>& records);
+
+std::vector<Table> tables_of(const std::vector<Record>& records);
+
+// "24 ok, 1 wrong"
+std::string summary_line(const std::vector<Record>& records);
+
+}  // namespace assay::report

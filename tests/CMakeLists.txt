@@ -1,0 +1,21 @@
+# Each folder brings its own targets, in a targets.cmake.
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Tests are compiled lightly: their time goes into building, not running.
+add_library(assay_test_support STATIC support/command.cpp)
+target_include_directories(assay_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(assay_test_support PUBLIC assay_internal GTest::gmock GTest::gtest)
+target_compile_options(assay_test_support PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O0>")
+
+# Registers a GoogleTest program. Those labelled `gpu` skip themselves where there is none.
+function(assay_add_tests target label)
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 300)
+endfunction()
+
+include(fake/targets.cmake)
+file(GLOB folders CONFIGURE_DEPENDS */targets.cmake)
+list(FILTER folders EXCLUDE REGEX "/fake/targets\\.cmake$")
+foreach(folder IN LISTS folders)
+  include("${folder}")
+endforeach()
