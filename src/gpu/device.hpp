@@ -87,6 +87,8 @@ class Device {
   virtual Memory& memory() = 0;
   // Null where there are none.
   virtual Sensors* sensors() = 0;
+  // From now on there are none.
+  virtual void ignore_sensors() = 0;
 
   // The host's steady clock.
   virtual double seconds() = 0;
@@ -105,7 +107,10 @@ class Device {
   virtual bool keep_holding() = 0;
   virtual void release() noexcept = 0;
 
+  // Reads twice the cache's size.
   virtual void flush_cache() = 0;
+  // In place of the size that the runtime reports.
+  virtual void set_cache_size(std::size_t bytes) = 0;
   // Whether something has asked the L2 cache to keep lines through a flush.
   virtual bool cache_is_pinned() = 0;
   virtual void unpin_cache() = 0;

@@ -76,6 +76,8 @@ class RuntimeDevice final : public Device {
     return sensors_->get();
   }
 
+  void ignore_sensors() override { sensors_ = nullptr; }
+
   double seconds() override { return os::steady_seconds(); }
   void sleep(double seconds) override { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
 
@@ -108,9 +110,13 @@ class RuntimeDevice final : public Device {
 
   void release() noexcept override { hold_state().heartbeat = 0; }
 
+  void set_cache_size(std::size_t bytes) override {
+    cache_bytes_ = bytes;
+    flush_zeros_.reset();
+  }
+
   void flush_cache() override {
-    // HIP does not report the last-level cache behind L2, which is up to 256 MiB.
-    const std::size_t bytes = 2 * std::max<std::size_t>(info_.l2_bytes, ASSAY_HIP ? 256U << 20U : 0);
+    const std::size_t bytes = 2 * cache_bytes_;
     if (!flush_zeros_) {
       flush_zeros_ = allocate(*memory_, bytes);
       memory_->fill(flush_zeros_.get(), 0, bytes);
@@ -192,6 +198,8 @@ class RuntimeDevice final : public Device {
   std::unique_ptr<Memory> memory_;
   Handle<HoldState*, GPU_EITHER(cudaFreeHost, hipHostFree)> hold_state_;
   RuntimeEvents clock_events_;
+  // HIP does not report the last-level cache behind L2, which is up to 256 MiB.
+  std::size_t cache_bytes_ = std::max<std::size_t>(info_.l2_bytes, ASSAY_HIP ? 256U << 20U : 0);
   Owned<> flush_zeros_;
   std::optional<std::unique_ptr<Sensors>> sensors_;
 };
