@@ -1,1 +1,12 @@
+# With $<TARGET_OBJECTS:assay_core>, this makes a program that needs no GPU and no GPU runtime.
+add_library(assay_fake_backend OBJECT fake/card.cpp fake/device.cpp fake/gpu.cpp fake/memory.cpp
+            fake/platform.cpp fake/simulator.cpp)
+target_include_directories(assay_fake_backend PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(assay_fake_backend PUBLIC assay_internal)
+target_compile_options(assay_fake_backend PRIVATE -O1)
 
+# The two in one archive: libassay on the fake GPU, with the ready main for a program that has none.
+add_library(assay_on_fake STATIC "${PROJECT_SOURCE_DIR}/src/harness/ready_main.cpp"
+            $<TARGET_OBJECTS:assay_core> $<TARGET_OBJECTS:assay_fake_backend>)
+target_include_directories(assay_on_fake PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(assay_on_fake PUBLIC assay_internal)

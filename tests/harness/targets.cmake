@@ -1,0 +1,3 @@
+add_executable(fake_benchmarks harness/fake_benchmarks.cpp)
+target_link_libraries(fake_benchmarks PRIVATE assay_on_fake)
+target_compile_options(fake_benchmarks PRIVATE -O0)
