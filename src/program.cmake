@@ -1,0 +1,33 @@
+# The assay program. Benchmarks and providers register themselves, so these are object libraries: from an archive
+# the linker would drop them.
+
+file(GLOB accuracy_sources CONFIGURE_DEPENDS src/accuracy/*.cpp src/accuracy/providers/*.cpp)
+add_library(assay_accuracy OBJECT ${accuracy_sources})
+target_link_libraries(assay_accuracy PUBLIC assay_internal assay_mpfr)
+
+file(GLOB command_sources CONFIGURE_DEPENDS src/run/*.cpp src/cli/*.cpp)
+add_library(assay_config OBJECT src/suite/config.cpp)
+target_link_libraries(assay_config PUBLIC assay_internal)
+add_library(assay_commands OBJECT ${command_sources})
+target_link_libraries(assay_commands PUBLIC assay_internal)
+
+add_executable(assay_program)
+set_target_properties(assay_program PROPERTIES OUTPUT_NAME assay)
+target_link_libraries(assay_program PRIVATE assay_commands assay_config assay_accuracy assay)
+
+if(NOT backend STREQUAL "none")
+  add_library(assay_vendor_math OBJECT)
+  assay_gpu_sources(assay_vendor_math src/accuracy/providers/vendor_math.cu)
+  target_link_libraries(assay_vendor_math PUBLIC assay_internal)
+
+  file(GLOB_RECURSE suite_sources CONFIGURE_DEPENDS src/suite/*.cu)
+  file(GLOB suite_host_sources CONFIGURE_DEPENDS src/suite/*/*.cpp)
+  if(NOT backend STREQUAL "cuda")
+    list(FILTER suite_host_sources EXCLUDE REGEX "/suite/cuda/")
+  endif()
+  add_library(assay_suite OBJECT ${suite_host_sources})
+  assay_gpu_sources(assay_suite ${suite_sources})
+  target_link_libraries(assay_suite PUBLIC assay_internal)
+
+  target_link_libraries(assay_program PRIVATE assay_vendor_math assay_suite)
+endif()
