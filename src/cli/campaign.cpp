@@ -1,0 +1,65 @@
+#include "cli/campaign.hpp"
+
+#include "harness/option_words.hpp"
+#include "os/signals.hpp"
+#include "report/streams.hpp"
+#include "run/progress.hpp"
+
+namespace assay::cli {
+
+void CommonFlags::declare(harness::Flags& flags) {
+  flags.add("--device", "N|all", "The GPU to use (default 0)", [this](const std::string& text) {
+    all_devices = harness::lower_case(harness::trimmed(text)) == "all";
+    if (!all_devices) device = harness::parse_device(text);
+  });
+  flags.add("--json-file", "PATH", "Write the results as JSON",
+            [this](const std::string& text) { paths.json = text; });
+}
+
+Campaign::Campaign(const Invocation& invocation, const CommonFlags& flags)
+    : command_(invocation.command), flags_(flags), recorder_(flags.paths) {}
+
+const std::vector<DeviceInfo>& Campaign::find_gpus() {
+  const gpu::Survey survey = supervisor_.survey();
+  driver_installed_ = survey.driver_installed;
+  no_gpu_reason_ = survey.problem;
+  const int index = flags_.device.value_or(0);
+  if (flags_.names_a_device()) gpu::require_device(survey, index);
+
+  // Among several cards, a dead one fails its own tasks and the others go on.
+  if (flags_.all_devices && survey.devices.size() > 1) {
+    gpus_ = survey.devices;
+  } else if (!survey.devices.empty()) {
+    no_gpu_reason_ = supervisor_.try_to_open(index).value_or("");
+    if (no_gpu_reason_.empty()) gpus_ = {survey.devices.at(index)};
+  }
+  if (gpus_.empty() && flags_.names_a_device())
+    throw Fatal(ExitCode::no_device, "no usable GPU: " + no_gpu_reason_);
+  return gpus_;
+}
+
+void Campaign::fall_back_to_host() {
+  report::tell("assay: no usable GPU (" + no_gpu_reason_ + "); checking the host's C math library instead");
+  if (driver_installed_) note_shortfall();
+}
+
+ExitCode Campaign::run(const std::vector<runner::Task>& tasks) {
+  bool anything_ran = false;
+  const ExitCode code = recorder_.record(Context::now(command_, gpus_), [&] {
+    runner::Progress progress(tasks.size());
+    for (const auto& task : tasks) {
+      os::throw_if_interrupted();
+      progress.start(task.subject);
+      const Record record = supervisor_.run(task, [&](const runner::Reply& news) {
+        if (news.type == runner::Reply::Type::sweep_point) recorder_.add(news.record);
+        if (news.type == runner::Reply::Type::progress) progress.advance(news.fraction);
+      });
+      anything_ran = anything_ran || record.status != Status::skipped;
+      recorder_.add(record);
+    }
+  });
+  supervisor_.dismiss();
+  return code == ExitCode::passed && (fell_short_ || !anything_ran) ? ExitCode::no_device : code;
+}
+
+}  // namespace assay::cli

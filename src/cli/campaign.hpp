@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/commands.hpp"
+#include "harness/flags.hpp"
+#include "report/recorder.hpp"
+#include "run/supervisor.hpp"
+
+namespace assay::cli {
+
+// The flags that every measuring command has.
+struct CommonFlags {
+  std::optional<int> device;
+  bool all_devices = false;
+  report::OutputPaths paths;
+
+  void declare(harness::Flags& flags);
+  bool names_a_device() const { return device || all_devices; }
+};
+
+// One run of a measuring command: its output files, its GPUs and its worker.
+class Campaign {
+ public:
+  // Throws a Fatal if an output cannot be written.
+  Campaign(const Invocation& invocation, const CommonFlags& flags);
+
+  // The GPUs that were asked for. With none, `no_gpu_reason` says why; naming one that is unusable throws a
+  // Fatal.
+  const std::vector<DeviceInfo>& find_gpus();
+  const std::string& no_gpu_reason() const { return no_gpu_reason_; }
+  // Says that the host stands in for the GPU. If a driver is installed, the run can then no longer pass.
+  void fall_back_to_host();
+  // Part of what was asked for cannot run here.
+  void note_shortfall() { fell_short_ = true; }
+
+  ExitCode run(const std::vector<runner::Task>& tasks);
+
+ private:
+  std::vector<std::string> command_;
+  CommonFlags flags_;
+  report::Recorder recorder_;
+  runner::Supervisor supervisor_;
+  std::vector<DeviceInfo> gpus_;
+  std::string no_gpu_reason_;
+  bool driver_installed_ = false;
+  bool fell_short_ = false;
+};
+
+}  // namespace assay::cli

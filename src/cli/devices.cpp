@@ -1,0 +1,76 @@
+#include "accuracy/providers.hpp"
+#include "cli/commands.hpp"
+#include "harness/flags.hpp"
+#include "os/host.hpp"
+#include "os/terminal.hpp"
+#include "report/console.hpp"
+#include "report/streams.hpp"
+#include "result/numbers.hpp"
+#include "result/text.hpp"
+#include "run/supervisor.hpp"
+
+namespace assay::cli {
+namespace {
+
+report::Table table_of(const std::string& title, const Params& facts) {
+  report::Table table{title, {{"", report::Align::left}, {"", report::Align::left}}};
+  for (const auto& [name, value] : facts) table.rows.push_back({{name}, {value.to_string()}});
+  return table;
+}
+
+std::string arithmetic_peaks(const Peaks& peaks) {
+  std::vector<std::string> known;
+  for (const auto& [type, peak] : {std::pair("f16", peaks.f16),
+                                   {"bf16", peaks.bf16},
+                                   {"f32", peaks.f32},
+                                   {"f64", peaks.f64},
+                                   {"i32", peaks.i32}}) {
+    if (peak > 0) known.push_back(formatted("{} {}", type, four_digits(peak)));
+  }
+  return known.empty() ? "not known for this architecture" : joined(known, ", ");
+}
+
+Params facts_of(const DeviceInfo& device) {
+  return {{"identity", device.uuid + " at " + device.pci_bus_id},
+          {"multiprocessors", formatted("{} at {:.0f} MHz", device.multiprocessors, device.clock_mhz)},
+          {"memory",
+           formatted("{} at {:.0f} MHz, {} of L2", binary_size(static_cast<double>(device.memory_bytes)),
+                     device.memory_clock_mhz, binary_size(static_cast<double>(device.l2_bytes)))},
+          {"peak GB/s", device.peaks.bandwidth > 0 ? four_digits(device.peaks.bandwidth)
+                                                   : "not known for this architecture"},
+          {"peak TFLOP/s", arithmetic_peaks(device.peaks)}};
+}
+
+}  // namespace
+
+ExitCode devices(const Invocation& invocation) {
+  harness::Flags flags(
+      "assay devices",
+      "Lists each GPU, its theoretical peaks, and which timers, sensors and providers work.");
+  if (!flags.parse(invocation.arguments)) return ExitCode::passed;
+
+  runner::Supervisor supervisor;
+  const gpu::Survey survey = supervisor.survey();
+  ExitCode code = ExitCode::passed;
+  std::vector<report::Table> tables;
+  for (const auto& device : survey.devices) {
+    Params facts = facts_of(device);
+    try {
+      for (const auto& fact : supervisor.capabilities_of(device.index)) facts.push_back(fact);
+    } catch (const Fatal& unusable) {
+      facts.push_back({"unusable", unusable.what()});
+      code = unusable.code();
+    }
+    tables.push_back(table_of(report::device_line(device), facts));
+  }
+  supervisor.dismiss();
+  tables.push_back(
+      table_of("Host: " + os::host_name(),
+               {{"processor", formatted("{}, {} cores", os::processor_type(), os::core_count())},
+                {"providers", "host-libm (" + accuracy::provider_named("host-libm").version() + ")"}}));
+  report::print(report::console_text(tables, os::terminal_of(stdout)));
+  gpu::require_device(survey, 0);
+  return code;
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,37 @@
+#include <map>
+
+#include "cli/commands.hpp"
+#include "harness/program.hpp"
+#include "harness/words.hpp"
+#include "os/signals.hpp"
+#include "run/worker.hpp"
+
+namespace assay::cli {
+namespace {
+
+ExitCode dispatch(const std::vector<std::string>& command) {
+  const std::string word = command.size() > 1 ? command[1] : "-";
+  if (word == runner::worker_argument) {
+    runner::serve();
+    return ExitCode::passed;
+  }
+  const os::InterruptScope interrupts(os::InterruptScope::SecondSignal::is_noted);
+  if (word.rfind('-', 0) == 0) return everything({command, {command.begin() + 1, command.end()}});
+  if (word == "help") return everything({command, {"--help"}});
+
+  const std::map<std::string, ExitCode (*)(const Invocation&)> subcommands = {
+      {"bench", bench}, {"devices", devices}, {"math", math}};
+  std::vector<std::string> names;
+  for (const auto& [name, run] : subcommands) {
+    if (name == word) return run({command, {command.begin() + 2, command.end()}});
+    names.push_back(name);
+  }
+  throw UsageError("unknown command " + harness::quoted(word) + harness::suggestion(word, names));
+}
+
+}  // namespace
+}  // namespace assay::cli
+
+int main(int argc, char** argv) {
+  return assay::harness::exit_code_of("assay", [&] { return assay::cli::dispatch({argv, argv + argc}); });
+}

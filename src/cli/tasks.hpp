@@ -1,0 +1,31 @@
+// What the commands give the supervisor to do.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "accuracy/job.hpp"
+#include "harness/registry.hpp"
+#include "run/supervisor.hpp"
+#include "suite/config.hpp"
+
+namespace assay::cli {
+
+using Tasks = std::vector<runner::Task>;
+
+void add_benchmarks(Tasks& tasks, const harness::Definitions& benchmarks,
+                    const suite::BenchmarkConfig& config, const std::vector<DeviceInfo>& gpus);
+
+// A provider that cannot run on these GPUs gets skipped records.
+void add_sweeps(Tasks& tasks, const std::vector<const accuracy::Function*>& functions,
+                const accuracy::Provider& provider, const accuracy::SweepSettings& settings,
+                const std::vector<DeviceInfo>& gpus, const std::string& no_gpu_reason);
+
+// Empty if it can.
+std::string why_it_cannot_run(const accuracy::Provider& provider, const std::vector<DeviceInfo>& gpus,
+                              const std::string& no_gpu_reason);
+
+// The vendor's library, or the host's when there is no GPU.
+const accuracy::Provider& default_provider(const std::vector<DeviceInfo>& gpus);
+
+}  // namespace assay::cli

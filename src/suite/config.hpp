@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "assay/options.hpp"
+#include "assay/value.hpp"
+
+namespace assay::suite {
+
+// The suite's defaults. Edit them here, or give `--set key=value`. A size of 0 is chosen to suit the device.
+struct BenchmarkConfig {
+  std::int64_t trials = 0;  // 0 samples until the median is known
+  std::int64_t seed = 42;
+  std::int64_t timeout_seconds = 120;  // for one measurement
+  std::int64_t min_block_size = 64;
+  std::int64_t max_block_size = 1024;
+  std::int64_t memory_bytes = 0;  // of each array in the DRAM tests
+  std::int64_t matrix_size = 4096;
+  std::int64_t width = 1920;
+  std::int64_t height = 1080;
+  std::int64_t triangles = 10'000;
+  std::int64_t triangle_pixels = 1000;
+  Timer timer = Timer::automatic;
+
+  // Both throw a UsageError that names the key. `validate` looks at keys that limit each other.
+  void set(const std::string& key, const std::string& value);
+  void validate() const;
+
+  // Giving each of these to `set` makes a copy.
+  Params params() const;
+  Options options() const;
+};
+
+// What the benchmarks read. The worker sets it before each.
+BenchmarkConfig& config();
+
+}  // namespace assay::suite
