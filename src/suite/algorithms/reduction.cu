@@ -1,0 +1,106 @@
+// The sum of an array far larger than the L2 cache, by our own kernel and by CUB. Both are bound by the DRAM.
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#include "assay/assay.hpp"
+#include "suite/common/launch.cuh"
+#include "suite/common/packet.cuh"
+
+#if !ASSAY_HIP
+#include <cub/device/device_reduce.cuh>
+#endif
+
+namespace assay::suite {
+namespace {
+
+using gpu::thread_count;
+using gpu::thread_index;
+
+constexpr int block_size = 512;
+
+// One launch: the block that finishes last adds up the others' sums, in a fixed order, so the result repeats.
+template <class T>
+__global__ void __launch_bounds__(block_size) reduce(const Packet<T>* __restrict__ values, std::size_t count,
+                                                     volatile T* block_sums, unsigned* finished, T* total) {
+  T sum = 0;
+#pragma unroll 4
+  for (std::size_t i = thread_index(); i < count; i += thread_count()) {
+    const Packet<T> packet = values[i];
+    sum += (packet.lanes[0] + packet.lanes[1]) + (packet.lanes[2] + packet.lanes[3]);
+  }
+  sum = gpu::block_sum(sum);
+
+  bool is_last = false;
+  if (threadIdx.x == 0) {
+    block_sums[blockIdx.x] = sum;
+    __threadfence();
+    is_last = atomicInc(finished, gridDim.x - 1) == gridDim.x - 1;  // wraps to 0 for the next launch
+    __threadfence();
+  }
+  if (__syncthreads_or(static_cast<int>(is_last)) == 0) return;
+  sum = 0;
+  for (unsigned i = threadIdx.x; i < gridDim.x; i += block_size) sum += block_sums[i];
+  sum = gpu::block_sum(sum);
+  if (threadIdx.x == 0) *total = sum;
+}
+
+template <class T, class Wide>
+__global__ void reference_sum(const T* values, std::size_t size, Wide* total) {
+  Wide sum = 0;
+  for (std::size_t i = thread_index(); i < size; i += thread_count()) sum += values[i];
+  atomicAdd(total, sum);
+}
+
+template <class T>
+void measure_own(Case& c, const Buffer<T>& values, const Buffer<T>& total) {
+  const int blocks = gpu::resident_blocks(reduce<T>, block_size, c.device());
+  const auto block_sums = c.scratch<T>(blocks);
+  const auto finished = c.scratch<unsigned>(1);
+  c.measure([&] {
+    reduce<T><<<blocks, block_size, 0, c.stream()>>>(packets(values.data()), values.size() / Packet<T>::size,
+                                                     block_sums.data(), finished.data(), total.data());
+  });
+}
+
+template <class T>
+void measure_cub(Case& c, [[maybe_unused]] const Buffer<T>& values, [[maybe_unused]] const Buffer<T>& total) {
+#if ASSAY_HIP
+  c.skip("CUB needs CUDA");
+#else
+  std::size_t bytes = 0;
+  const auto sum = [&](void* workspace) {
+    gpu::check(
+        cub::DeviceReduce::Sum(workspace, bytes, values.data(), total.data(), values.size(), c.stream()),
+        "CUB's sum");
+  };
+  sum(nullptr);
+  const auto workspace = c.scratch<char>(bytes);
+  c.measure([&] { sum(workspace.data()); });
+#endif
+}
+
+template <class T>
+void reduction(Case& c) {
+  constexpr bool is_float = std::is_floating_point_v<T>;
+  const auto values = c.input<T>(dram_array_bytes(c, 1) / sizeof(T));
+  const auto total = c.output<T>(1);
+  const auto expected = c.scratch<std::conditional_t<is_float, double, T>>(1);
+  launch_plainly(c, reference_sum<T, std::conditional_t<is_float, double, T>>, values.data(), values.size(),
+                 expected.data());
+  // Each addition rounds a partial sum of well under 128, and the errors add up as a random walk.
+  c.expect(total, expected, is_float ? absolute(128 * 0x1p-24 * std::sqrt(values.size())) : exact());
+  if (c.get<std::string>("variant") == "own") {
+    measure_own(c, values, total);
+  } else {
+    measure_cub(c, values, total);
+  }
+}
+
+ASSAY_BENCH_TYPES(reduction, float, std::uint32_t)
+    .name("Reduction")
+    .order(10)
+    .choices("variant", {"own", "cub"});
+
+}  // namespace
+}  // namespace assay::suite

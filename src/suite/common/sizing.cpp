@@ -1,0 +1,55 @@
+#include "suite/common/sizing.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "gpu/portable.hpp"
+#include "result/numbers.hpp"
+#include "result/text.hpp"
+#include "suite/config.hpp"
+
+namespace assay::suite {
+namespace {
+
+// Long enough that the few microseconds in which a kernel starts and drains are under 1% on the fastest
+// cards.
+constexpr std::size_t ample_bytes = std::size_t{2} << 30U;
+// A kernel's last writes are still in L2 when it ends, so less would overstate the DRAM.
+constexpr std::size_t least_caches = 16;
+constexpr std::size_t several_waves = 16;
+
+}  // namespace
+
+std::size_t dram_array_bytes(Case& c, int arrays) {
+  if (config().memory_bytes > 0) return config().memory_bytes;
+  const std::size_t least = least_caches * c.device().l2_bytes;
+  const std::size_t room = c.free_memory() / 4 * 3 / arrays;
+  if (room < least) {
+    c.skip(formatted("it needs {} arrays of {}, and {} is free", arrays,
+                     binary_size(static_cast<double>(least)),
+                     binary_size(static_cast<double>(c.free_memory()))));
+  }
+  return std::clamp(ample_bytes, least, room) / 16 * 16;
+}
+
+void sweep_shapes(Case& c, std::size_t elements, const std::function<int(int)>& blocks_in_a_wave,
+                  const std::function<void(Shape)>& launch) {
+  const int warp = c.device().warp_size;
+  const auto whole_warps = [&](std::int64_t threads) {
+    return gpu::divide_up(static_cast<int>(threads), warp) * warp;
+  };
+  const int largest = std::min(whole_warps(config().max_block_size), c.device().max_threads_per_block);
+  for (int block = std::min(whole_warps(config().min_block_size), largest);;
+       block = std::min(2 * block, largest)) {
+    const std::size_t wave = blocks_in_a_wave(block);
+    const std::size_t full = gpu::divide_up<std::size_t>(elements, block);
+    for (const auto& [name, blocks] :
+         {std::pair("wave", wave), {"waves", several_waves * wave}, {"full", full}}) {
+      const Shape shape{static_cast<unsigned>(std::min(blocks, full)), static_cast<unsigned>(block)};
+      c.sweep({{"block", block}, {"grid", name}}, [&] { launch(shape); });
+    }
+    if (block == largest) break;
+  }
+}
+
+}  // namespace assay::suite

@@ -1,0 +1,146 @@
+// The rate of fused multiply-adds, without tensor cores. Every thread of one full wave runs independent
+// chains that touch no memory. The recurrences never settle, so one wrong or missing step changes the result.
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include "assay/assay.hpp"
+#include "gpu/float_format.hpp"
+#include "gpu/half.cuh"
+#include "suite/common/launch.cuh"
+
+namespace assay::suite {
+namespace {
+
+constexpr int block_size = 256;
+constexpr int chains = 8;
+constexpr int steps_unrolled = 128;       // so the loop's own instructions are 0.3% of all
+constexpr int steps_at_f32_rate = 32768;  // about 2 ms on a large card
+constexpr int distinct_starts = 251;      // a prime, so that neighbouring threads and warps differ
+
+// x * x + offset is chaotic and stays within (-2, 2). Every type holds this offset exactly.
+constexpr double offset = -1.90625;
+
+// What each type does in one step, on the device and, for one lane, on the host.
+template <class T>
+struct Recurrence {
+  using Register = T;
+  static constexpr int least_architecture = 0;
+  static __device__ T step(T x) { return fma(x, x, static_cast<T>(offset)); }
+  static T on_host(T x) { return std::fma(x, x, static_cast<T>(offset)); }
+};
+
+// A linear congruential generator with the full period. Given constants, the compiler would fold many steps
+// into one.
+__constant__ std::uint32_t multiplier = 1664525;
+__constant__ std::uint32_t increment = 1013904223;
+
+template <>
+struct Recurrence<std::int32_t> {
+  using Register = std::uint32_t;
+  static constexpr int least_architecture = 0;
+  static __device__ Register step(Register x) { return x * multiplier + increment; }
+  static std::int32_t on_host(std::int32_t x) {
+    return static_cast<std::int32_t>(x * 1664525LL + 1013904223LL);
+  }
+};
+
+// A double holds x * x + offset exactly for the 16-bit types, so it is rounded only once.
+template <class T, class Format>
+T narrow_step_on_host(T x) {
+  const double value = Format::decode(gpu::bit_cast<std::uint16_t>(x));
+  return gpu::from_bits<T>(static_cast<std::uint16_t>(Format::encode(value * value + offset)));
+}
+
+template <>
+struct Recurrence<__half> {
+  using Register = __half2;
+  static constexpr int least_architecture = 53;
+  static __device__ Register step(Register x) { return __hfma2(x, x, __float2half2_rn(offset)); }
+  static __half on_host(__half x) { return narrow_step_on_host<__half, gpu::F16>(x); }
+};
+
+#if !ASSAY_HIP
+template <>
+struct Recurrence<gpu::Bfloat16> {
+  using Register = __nv_bfloat162;
+  static constexpr int least_architecture = 80;
+  static __device__ Register step(Register x) {
+#if __CUDA_ARCH__ >= 800
+    x = __hfma2(x, x, __float2bfloat162_rn(offset));
+#endif
+    return x;
+  }
+  static gpu::Bfloat16 on_host(gpu::Bfloat16 x) { return narrow_step_on_host<gpu::Bfloat16, gpu::Bf16>(x); }
+};
+#endif
+
+template <class T, class Register = typename Recurrence<T>::Register>
+__global__ void __launch_bounds__(block_size)
+    multiply_add(const Register* starts, Register* ends, int steps) {
+  const auto slot = [](int chain) { return chain * gpu::thread_count() + gpu::thread_index(); };
+  Register x[chains];
+  for (int chain = 0; chain < chains; ++chain)
+    x[chain] = starts[static_cast<unsigned>(slot(chain)) % distinct_starts];
+#pragma unroll 1
+  for (int done = 0; done < steps; done += steps_unrolled) {
+#pragma unroll
+    for (int i = 0; i < steps_unrolled * chains; ++i) x[i % chains] = Recurrence<T>::step(x[i % chains]);
+  }
+  for (int chain = 0; chain < chains; ++chain) ends[slot(chain)] = x[chain];
+}
+
+template <class T>
+std::vector<T> ends_on_host(std::vector<T> values, int steps, std::size_t size) {
+  for (int step = 0; step < steps; ++step) {
+    for (T& x : values) x = Recurrence<T>::on_host(x);
+  }
+  std::vector<T> ends(size);
+  for (std::size_t i = 0; i < size; ++i) ends[i] = values[i % values.size()];
+  return ends;
+}
+
+template <class T>
+void measure_type(Case& c, double peak) {
+  using Register = typename Recurrence<T>::Register;
+  constexpr int lanes = sizeof(Register) / sizeof(T);
+  const int architecture = gpu::compiled_architecture(multiply_add<T>);
+  if (!ASSAY_HIP && architecture < Recurrence<T>::least_architecture) {
+    c.skip("it needs code built for sm_" + std::to_string(Recurrence<T>::least_architecture) + " or later");
+  }
+  // Fewer steps for a slow type keep the launch short: consumer cards run f64 64 times slower.
+  const double pace = peak > 0 ? std::min(1.0, peak / lanes / c.device().peaks.f32) : 0.25;
+  const int steps =
+      gpu::divide_up(static_cast<int>(steps_at_f32_rate * pace), steps_unrolled) * steps_unrolled;
+  const int blocks = gpu::resident_blocks(multiply_add<T>, block_size, c.device());
+
+  const auto starts = c.input<T>(distinct_starts * lanes);
+  const auto ends = c.output<T>(static_cast<std::size_t>(blocks) * block_size * chains * lanes);
+  c.expect(ends, ends_on_host(starts.host(), steps, ends.size()));
+  c.flops(2.0 * steps * static_cast<double>(ends.size()), peak);
+  c.bytes(0);
+  c.measure([&] {
+    multiply_add<T><<<blocks, block_size, 0, c.stream()>>>(reinterpret_cast<const Register*>(starts.data()),
+                                                           reinterpret_cast<Register*>(ends.data()), steps);
+  });
+}
+
+void instr_throughput(Case& c) {
+  const auto type = c.get<std::string>("type");
+  const Peaks& peaks = c.device().peaks;
+  if (type == "f16") measure_type<__half>(c, peaks.f16);
+  if (type == "bf16")
+    GPU_EITHER(measure_type<gpu::Bfloat16>(c, peaks.bf16), c.skip("HIP has no bfloat16 multiply-add"));
+  if (type == "f32") measure_type<float>(c, peaks.f32);
+  if (type == "f64") measure_type<double>(c, peaks.f64);
+  if (type == "i32") measure_type<std::int32_t>(c, peaks.i32);
+}
+
+ASSAY_BENCH(instr_throughput)
+    .name("InstrThroughput")
+    .order(17)
+    .choices("type", {"f16", "bf16", "f32", "f64", "i32"});
+
+}  // namespace
+}  // namespace assay::suite

@@ -1,0 +1,96 @@
+// The product of two square matrices in three ways: one thread an element, tiled, and by cuBLAS. At the
+// default size it fills a large card several times over, and is bound by arithmetic.
+#include <limits>
+#include <type_traits>
+
+#include "assay/assay.hpp"
+#include "suite/compute/tiled_gemm.cuh"
+#include "suite/config.hpp"
+#include "suite/cuda/cublas.hpp"
+
+namespace assay::suite {
+namespace {
+
+constexpr int patch = 16;
+
+struct FloatTiling : GemmTiling<float, 128, 256, 8, 8, 16, 1> {};
+struct DoubleTiling : GemmTiling<double, 128, 128, 8, 8, 8, 1> {};
+
+template <class T>
+__global__ void naive_gemm(const T* a, const T* b, T* product, int n) {
+  const std::size_t row = blockIdx.y * patch + threadIdx.y;
+  const std::size_t column = blockIdx.x * patch + threadIdx.x;
+  T sum = 0;
+  for (int k = 0; k < n; ++k) sum += a[row * n + k] * b[static_cast<std::size_t>(k) * n + column];
+  product[row * n + column] = sum;
+}
+
+// In double, and summed by patches, so that it is more accurate than what it checks.
+template <class T>
+__global__ void reference_gemm(const T* a, const T* b, double* product, int n) {
+  __shared__ double from_a[patch][patch];
+  __shared__ double from_b[patch][patch];
+  const std::size_t row = blockIdx.y * patch + threadIdx.y;
+  const std::size_t column = blockIdx.x * patch + threadIdx.x;
+  double sum = 0;
+  for (std::size_t first = 0; first < static_cast<std::size_t>(n); first += patch) {
+    from_a[threadIdx.y][threadIdx.x] = a[row * n + first + threadIdx.x];
+    from_b[threadIdx.y][threadIdx.x] = b[(first + threadIdx.y) * n + column];
+    __syncthreads();
+    double part = 0;
+    for (int k = 0; k < patch; ++k) part += from_a[threadIdx.y][k] * from_b[k][threadIdx.x];
+    sum += part;
+    __syncthreads();
+  }
+  product[row * n + column] = sum;
+}
+
+template <class T>
+void matrix_operations(Case& c) {
+  constexpr bool is_float = std::is_same_v<T, float>;
+  using Tiling = std::conditional_t<is_float, FloatTiling, DoubleTiling>;
+  const auto n = static_cast<int>(config().matrix_size);
+  const std::size_t size = static_cast<std::size_t>(n) * n;
+  const dim3 patches(n / patch, n / patch);
+
+  const auto a = c.input<T>(size);
+  const auto b = c.input<T>(size);
+  const auto product = c.output<T>(size);
+  const auto expected = c.scratch<double>(size);
+  reference_gemm<<<patches, dim3(patch, patch), 0, c.stream()>>>(a.data(), b.data(), expected.data(), n);
+  gpu::check_launch();
+  // n roundings of sums near sqrt(n) make a random walk. This is too tight for TF32 to pass as f32.
+  c.expect(product, expected, absolute(4.0 * n * std::numeric_limits<T>::epsilon()));
+
+  const auto variant = c.get<std::string>("variant");
+  // cuBLAS runs f64 on the tensor cores where there are any, so the ordinary peak is no limit to it.
+  const double f64_peak = variant == "cublas" ? 0 : c.device().peaks.f64;
+  c.flops(2.0 * n * n * n, is_float ? c.device().peaks.f32 : f64_peak);
+  c.bytes(0);
+  c.metric("size", n);
+  if (variant == "naive") {
+    c.measure([&] {
+      naive_gemm<<<patches, dim3(patch, patch), 0, c.stream()>>>(a.data(), b.data(), product.data(), n);
+    });
+  } else if (variant == "tiled") {
+    const dim3 tiles(n / Tiling::columns, n / Tiling::rows);
+    c.measure([&] {
+      tiled_gemm<Tiling><<<tiles, Tiling::threads, 0, c.stream()>>>(a.data(), b.data(), product.data(), n);
+    });
+  } else {
+#if ASSAY_HIP
+    c.skip("cuBLAS needs CUDA");
+#else
+    const Cublas blas(c);
+    c.measure([&] { blas.multiply(a.data(), b.data(), product.data(), n); });
+#endif
+  }
+}
+
+ASSAY_BENCH_TYPES(matrix_operations, float, double)
+    .name("MatrixOperations")
+    .order(7)
+    .choices("variant", {"naive", "tiled", "cublas"});
+
+}  // namespace
+}  // namespace assay::suite

@@ -1,0 +1,90 @@
+// The rules that every benchmark of the suite keeps. Sizes are small, and awkward on purpose.
+#include "harness/case_run.hpp"
+#include "harness/plan.hpp"
+#include "suite/config.hpp"
+#include "support/gpu_test.hpp"
+
+namespace assay::suite {
+namespace {
+
+class Suite : public test::GpuTest {
+ protected:
+  void SetUp() override {
+    GpuTest::SetUp();
+    if (IsSkipped()) return;
+    session_ = std::make_unique<measure::Session>(gpu::open_device(0));
+    config() = {};
+    config().trials = 2;
+    config().memory_bytes = 16 * 100'003;
+    config().min_block_size = 96;
+    config().max_block_size = 160;
+    config().matrix_size = 768;
+    config().width = 333;
+    config().height = 77;
+    config().triangles = 5001;
+  }
+
+  Record run(const harness::PlannedCase& planned, const harness::Observer& observer = {}) {
+    return harness::run_case(
+        *session_, planned.subject(), [&](Case& c) { planned.definition->body(c); }, config().options(),
+        observer);
+  }
+
+  // Flips a high bit of the last element, whatever its size.
+  void spoil(const measure::Region& output) {
+    auto* last_byte = static_cast<std::uint8_t*>(output.data) + output.bytes - 1;
+    std::uint8_t byte = 0;
+    session_->device().memory().download(&byte, last_byte, 1);
+    byte ^= 0x40U;
+    session_->device().memory().upload(last_byte, &byte, 1);
+  }
+
+  std::unique_ptr<measure::Session> session_;
+};
+
+TEST_F(Suite, EveryCaseIsCheckedAndRight) {
+  for (const auto& planned : harness::plan(harness::registered())) {
+    const Record record = run(planned);
+    if (record.status == Status::skipped) continue;
+    EXPECT_EQ(record.status, Status::ok) << record.title() << ": " << record.message;
+    EXPECT_TRUE(record.checked) << record.title();
+    EXPECT_TRUE(record.metric("bandwidth") || record.metric("flops") || record.metric("throughput"))
+        << record.title();
+    for (const auto& warning : record.warnings)
+      EXPECT_EQ(warning.find("all zeros"), std::string::npos) << record.title();
+  }
+}
+
+TEST_F(Suite, OneSpoiltElementOfAnyOutputMakesItWrong) {
+  for (const auto& planned : harness::plan(harness::registered())) {
+    for (std::size_t output = 0, outputs = 1; output < outputs; ++output) {
+      harness::Observer observer;
+      observer.before_verifying = [&](const measure::Checks& checks) {
+        outputs = checks.poisoned().size();
+        spoil(checks.poisoned().at(output));
+      };
+      const Record record = run(planned, observer);
+      if (record.status == Status::skipped) continue;
+      EXPECT_EQ(record.status, Status::wrong) << record.title() << ", output " << output;
+      EXPECT_TRUE(record.metrics.empty()) << record.title();
+    }
+  }
+}
+
+TEST_F(Suite, ASweepKeepsEveryPointAndNamesTheBest) {
+  for (const auto& planned : harness::plan(harness::registered())) {
+    if (planned.subject().title() != "MemoryBandwidth variant=copy") continue;
+    std::vector<Record> points;
+    harness::Observer observer;
+    observer.on_sweep_point = [&](const Record& point) { points.push_back(point); };
+    const Record summary = run(planned, observer);
+    EXPECT_EQ(points.size(), 2U * 3U);
+    EXPECT_NE(find(summary.best, "block"), nullptr);
+    for (const auto& point : points) EXPECT_LE(summary.value("time"), point.value("time"));
+    return;
+  }
+  FAIL() << "the copy benchmark is not registered";
+}
+
+}  // namespace
+}  // namespace assay::suite
