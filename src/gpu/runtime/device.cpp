@@ -129,13 +129,14 @@ class RuntimeDevice final : public Device {
   void unpin_cache() override {}
   void set_profiled(bool /*on*/) override {}
 #else
+  // The driver sets 3/16 of the cache aside unasked, and that alone pins nothing.
   bool cache_is_pinned() override {
-    if (!has_persisting_cache()) return false;
+    const std::optional<std::size_t> set_aside = cache_set_aside();
+    if (!set_aside) return false;
     cudaStreamAttrValue policy{};
     GPU_CALL(StreamGetAttribute, stream_, cudaStreamAttributeAccessPolicyWindow, &policy);
-    std::size_t set_aside = 0;
-    GPU_CALL(DeviceGetLimit, &set_aside, cudaLimitPersistingL2CacheSize);
-    return policy.accessPolicyWindow.num_bytes > 0 || set_aside > 0;
+    const bool asked_for = set_aside != set_aside_at_start_ || *set_aside > info_.l2_bytes / 4;
+    return policy.accessPolicyWindow.num_bytes > 0 || (asked_for && *set_aside > 0);
   }
 
   void unpin_cache() override { GPU_CALL(CtxResetPersistingL2Cache); }
@@ -184,10 +185,14 @@ class RuntimeDevice final : public Device {
   volatile HoldState& hold_state() { return *hold_state_; }
 
 #if !ASSAY_HIP
-  bool has_persisting_cache() const {
-    int bytes = 0;
-    GPU_CALL(DeviceGetAttribute, &bytes, cudaDevAttrMaxPersistingL2CacheSize, info_.index);
-    return bytes > 0;
+  // Empty for a card that cannot pin lines.
+  std::optional<std::size_t> cache_set_aside() const {
+    int most = 0;
+    GPU_CALL(DeviceGetAttribute, &most, cudaDevAttrMaxPersistingL2CacheSize, info_.index);
+    if (most == 0) return std::nullopt;
+    std::size_t bytes = 0;
+    GPU_CALL(DeviceGetLimit, &bytes, cudaLimitPersistingL2CacheSize);
+    return bytes;
   }
 #endif
 
@@ -202,6 +207,9 @@ class RuntimeDevice final : public Device {
   std::size_t cache_bytes_ = std::max<std::size_t>(info_.l2_bytes, ASSAY_HIP ? 256U << 20U : 0);
   Owned<> flush_zeros_;
   std::optional<std::unique_ptr<Sensors>> sensors_;
+#if !ASSAY_HIP
+  std::optional<std::size_t> set_aside_at_start_ = cache_set_aside();
+#endif
 };
 
 }  // namespace
