@@ -53,6 +53,20 @@ ASSAY_HOST_DEVICE void judge_misrounded(std::uint32_t got, Verdict& verdict) {
 
 }  // namespace detail
 
+// Nearly every result is plainly right: within half an ulp of all that the reference might be. This finds
+// those at a third of the cost of `judge`, and gives the same error. For any other result it gives 0.5.
+template <class Format>
+ASSAY_HOST_DEVICE double error_if_plainly_right(std::uint32_t got, double reference) {
+  constexpr double band_in_ulps = reference_band * (1U << Format::digits);
+  const auto high_bits = static_cast<std::uint32_t>(gpu::bit_cast<std::uint64_t>(reference) >> 32U);
+  const int exponent = static_cast<int>(high_bits >> 20U & 0x7ffU) - 1023;
+  const double per_ulp = gpu::power_of_two(
+      Format::digits - 1 - (exponent < Format::min_exponent ? Format::min_exponent : exponent));
+  const double error = fabs(Format::decode(got) - reference) * per_ulp;
+  const bool same_sign = ((got & Format::sign) != 0) == (high_bits >> 31U != 0);
+  return error < 0.5 - band_in_ulps && same_sign ? error : 0.5;
+}
+
 template <class Format>
 ASSAY_HOST_DEVICE Verdict judge(std::uint32_t got, double reference) {
   const std::uint32_t size = got & ~Format::sign;

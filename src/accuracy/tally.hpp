@@ -72,15 +72,18 @@ struct Deferred {
 };
 
 // Judges a run of results for one thread. What changes with every input stays here, in registers, and the
-// rest goes to `sink`, which has the members below.
+// rest goes to `sink`, which has HostSink's members.
 template <class Sink>
 class Scorer {
  public:
   ASSAY_HOST_DEVICE explicit Scorer(Sink& sink) : sink_(sink) {}
 
   ASSAY_HOST_DEVICE void take(std::uint32_t input, std::uint32_t got, double reference) {
-    const Verdict verdict = judge<gpu::F32>(got, reference);
-    if (verdict.is_certain) {
+    if (const double error = error_if_plainly_right<gpu::F32>(got, reference); error < 0.5) {
+      digest_ += digest_term(input, got);
+      note_error(input, error);
+      ++right_;
+    } else if (const Verdict verdict = judge<gpu::F32>(got, reference); verdict.is_certain) {
       take(input, got, verdict);
     } else {
       sink_.defer({input, got});
@@ -88,12 +91,9 @@ class Scorer {
   }
 
   ASSAY_HOST_DEVICE void take(std::uint32_t input, std::uint32_t got, const Verdict& verdict) {
-    digest_ += digest_term(input, got);
-    if (verdict.has_error) {
-      if (binade_of(input) != binade_of(input_in(worst_error_))) flush_error();
-      const Key key = key_of(score_of(verdict.error), input);
-      if (key > worst_error_) worst_error_ = key;
-    }
+    const bool got_nan = (got & ~gpu::F32::sign) > gpu::F32::infinity;
+    digest_ += digest_term(input, got_nan ? gpu::F32::nan : got);
+    if (verdict.has_error) note_error(input, verdict.error);
     if (verdict.distance == 0 && verdict.fault == Fault::none) {
       ++right_;
       return;
@@ -118,12 +118,16 @@ class Scorer {
   }
 
  private:
-  // The multiplier is odd and the product cannot overflow, so no single result can change unseen. NaNs are
-  // alike.
+  // The multiplier is odd and the product cannot overflow, so no single result can change unseen.
   ASSAY_HOST_DEVICE static Count digest_term(std::uint32_t input, std::uint32_t got) {
-    const std::uint32_t result = (got & ~gpu::F32::sign) > gpu::F32::infinity ? gpu::F32::nan : got;
     const std::uint32_t mixed = input * 0x9e3779b1U;
-    return Count{result ^ mixed} * ((mixed ^ (mixed >> 15U)) | 1U);
+    return Count{got ^ mixed} * ((mixed ^ (mixed >> 15U)) | 1U);
+  }
+
+  ASSAY_HOST_DEVICE void note_error(std::uint32_t input, double error) {
+    if (binade_of(input ^ input_in(worst_error_)) != 0) flush_error();
+    const Key key = key_of(score_of(error), input);
+    if (key > worst_error_) worst_error_ = key;
   }
 
   ASSAY_HOST_DEVICE void flush_error() {

@@ -1,0 +1,75 @@
+// Every input of CUDA's library, against figures that were found by other means.
+#include <map>
+
+#include "accuracy/assessing.hpp"
+#include "accuracy/job.hpp"
+#include "support/gpu_test.hpp"
+
+namespace assay::accuracy {
+namespace {
+
+// Published with LLVM's offload/unittests/Conformance, from an RTX 4000 SFF Ada.
+const std::map<std::string, int> llvm_distances = {
+    {"acosf", 1},  {"acoshf", 2}, {"asinf", 1},       {"asinhf", 2},      {"atanf", 1},  {"atanhf", 3},
+    {"cbrtf", 1},  {"cosf", 2},   {"coshf", 2},       {"cospif", 1},      {"erff", 1},   {"expf", 2},
+    {"exp10f", 2}, {"exp2f", 2},  {"expm1f", 1},      {"logf", 1},        {"log10f", 2}, {"log1pf", 1},
+    {"log2f", 1},  {"sinf", 1},   {"sincosf.sin", 1}, {"sincosf.cos", 2}, {"sinhf", 3},  {"sinpif", 1},
+    {"tanf", 3},   {"tanhf", 2}};
+
+struct Counted {
+  const char* name;
+  double misrounded;
+  double max_error;
+  const char* at;
+};
+
+// From a separate program, on an H200 with CUDA 13.0.
+constexpr Counted cuda_13_counts[] = {
+    {"acosf", 4508287, 1.3353, "0x1.1f9022p-1"},           {"asinf", 24491042, 1.3575, "-0x1.8a34b2p-1"},
+    {"atanf", 29868614, 1.2099, "-0x1.037a78p+0"},         {"cbrtf", 517699732, 0.9901, "-0x1.f2c564p-4"},
+    {"cosf", 429339510, 1.5109, "-0x1.173412p+16"},        {"erff", 370931198, 1.0372, "-0x1.06a73cp+0"},
+    {"expf", 159912805, 1.9310, "-0x1.bcc73p+3"},          {"logf", 72516687, 0.8642, "0x1.476956p-1"},
+    {"log1pf", 42499890, 0.8863, "-0x1.7a4af2p-2"},        {"sinhf", 38397002, 2.9385, "-0x1.6dfdap+0"},
+    {"sinpif", 715480486, 0.9668, "-0x1.45e328p-17"},      {"tanf", 836917130, 3.0955, "-0x1.f93ac6p+124"},
+    {"sincosf.sin", 426015576, 1.4994, "-0x1.8f5c76p+21"},
+};
+
+class CudaMath : public test::GpuTest {
+ protected:
+  void SetUp() override {
+    GpuTest::SetUp();
+    if (IsSkipped()) return;
+    if (!provider_.open) GTEST_SKIP() << "this is no CUDA build";
+    device_ = gpu::open_device(0);
+  }
+
+  Record swept(const std::string& name) {
+    return run_job(subject_for(test::function_named(name), provider_, {}), params_for(provider_, {}),
+                   device_.get(), [](double) {});
+  }
+
+  const Provider& provider_ = provider_named("cuda-math");
+  std::unique_ptr<gpu::Device> device_;
+};
+
+TEST_F(CudaMath, DistancesAreThoseOfLlvmsConformanceSuite) {
+  for (const auto& function : all_functions()) {
+    const Record record = swept(function.name);
+    EXPECT_EQ(record.status, Status::ok) << function.name << ": " << record.message;
+    EXPECT_EQ(record.value("inputs"), 0x1p32) << function.name;
+    EXPECT_EQ(record.value("max_distance"), llvm_distances.at(function.name)) << function.name;
+  }
+}
+
+TEST_F(CudaMath, CountsAndErrorsAreThoseOfAnIndependentSweep) {
+  if (provider_.version() != "CUDA 13.0") GTEST_SKIP() << "the figures are for CUDA 13.0";
+  for (const auto& expected : cuda_13_counts) {
+    const Record record = swept(expected.name);
+    EXPECT_EQ(record.value("misrounded"), expected.misrounded) << expected.name;
+    EXPECT_NEAR(record.value("max_error").value_or(0), expected.max_error, 0.00005) << expected.name;
+    EXPECT_EQ(test::example_of(record, "max_error").input[0], expected.at) << expected.name;
+  }
+}
+
+}  // namespace
+}  // namespace assay::accuracy

@@ -1,0 +1,15 @@
+find_library(ASSAY_RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+
+add_executable(accuracy_tests accuracy/assess_test.cpp accuracy/inputs_test.cpp accuracy/judge_test.cpp
+               accuracy/references_test.cpp)
+target_link_libraries(accuracy_tests PRIVATE assay_accuracy GTest::gtest_main assay_on_fake assay_test_support
+                      "${ASSAY_RAPIDCHECK_LIBRARY}")
+assay_add_tests(accuracy_tests host)
+
+if(NOT backend STREQUAL "none")
+  add_executable(gpu_accuracy_tests accuracy/published_test.cpp)
+  assay_gpu_sources(gpu_accuracy_tests accuracy/gpu_sweep_test.cu)
+  target_link_libraries(gpu_accuracy_tests PRIVATE assay_accuracy assay_vendor_math GTest::gtest_main assay
+                        assay_test_support)
+  assay_add_tests(gpu_accuracy_tests gpu)
+endif()

@@ -1,0 +1,47 @@
+// ASSAY_FAKE_TROUBLE says what the second of the three benchmarks does: wrong, fault, segfault, exit or hang.
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "assay/assay.hpp"
+#include "fake/gpu.hpp"
+#include "os/host.hpp"
+#include "suite/config.hpp"
+
+namespace assay::fake {
+namespace {
+
+void measure_fill(Case& c, int value, double microseconds) {
+  const auto values = c.output<int>(1000);
+  c.expect(values, 7);
+  c.measure([&] { launch("fill", microseconds, [=] { std::fill_n(values.data(), values.size(), value); }); });
+}
+
+void first(Case& c) {
+  c.metric("triangles", suite::config().triangles);
+  measure_fill(c, 7, 10);
+}
+ASSAY_BENCH(first).name("FirstMemory");
+
+void second(Case& c) {
+  const std::string trouble = os::environment("ASSAY_FAKE_TROUBLE");
+  if (trouble == "fault") fault();
+  if (trouble == "segfault") std::raise(SIGSEGV);
+  if (trouble == "exit") ::_exit(0);
+  while (trouble == "hang") ::pause();  // NOLINT(bugprone-infinite-loop)
+  measure_fill(c, trouble == "wrong" ? 8 : 7, 20);
+}
+ASSAY_BENCH(second).name("SecondMatrix");
+
+void third(Case& c) {
+  const auto value = c.output<int>(1);
+  c.expect(value, 7);
+  for (const int block : {64, 128, 256}) {
+    c.sweep({{"block", block}}, [&] { launch("swept", block == 128 ? 5 : 9, [=] { *value.data() = 7; }); });
+  }
+}
+ASSAY_BENCH(third).name("ThirdMemory");
+
+}  // namespace
+}  // namespace assay::fake

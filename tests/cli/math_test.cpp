@@ -1,0 +1,91 @@
+#include "cli/running.hpp"
+
+namespace assay::test {
+namespace {
+
+Ran math(Words arguments, const Words& environment = {}) {
+  arguments.insert(arguments.begin(), {"math", "--json-file", "out.json"});
+  return {"assay_fake", arguments, environment};
+}
+
+TEST(Math, SweepsEveryRowOnTheGpuByDefault) {
+  const Ran ran = math({});
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+  EXPECT_EQ(ran.all("coverage"), Words(26, "exhaustive"));
+  EXPECT_EQ(ran.record(0)["params"], nlohmann::json({{"provider", "cuda-math"}, {"type", "f32"}}));
+  EXPECT_EQ(ran.record(0)["provider_version"], "Fake 1.0");
+  EXPECT_THAT(ran.out, HasSubstr("all 4,294,967,296 inputs"));
+}
+
+TEST(Math, OneWrongInputFailsTheRun) {
+  for (const std::string result : {"2.7183", "nan", "inf"}) {
+    const Ran ran = math({"logf", "expf"}, {"ASSAY_FAKE_EXPF_OF_ONE=" + result});
+    EXPECT_EQ(ran.exit_code, 1) << result;
+    EXPECT_EQ(ran.all("status"), (Words{"ok", "wrong"}));
+    EXPECT_EQ(ran.metric(1, "misrounded"), 1);
+    EXPECT_THAT(ran.out, HasSubstr("f(0x1p+0) is"));
+  }
+}
+
+TEST(Math, ShowsAColumnForEachProviderAndMarksSamples) {
+  const Ran ran = math({"cbrt,EXP", "expf", "--provider", "cuda-math,host-libm", "--samples", "1e3",
+                        "--range", "-3:-1", "--bounds", "2.5"});
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+  EXPECT_EQ(ran.all("name"), (Words{"cbrtf", "expf", "cbrtf", "expf"}));
+  EXPECT_EQ(ran.metric(3, "inputs"), 1000);
+  EXPECT_EQ(ran.record(3)["params"]["range"], "-3:-1");
+  EXPECT_FALSE(ran.record(3).contains("device"));
+  EXPECT_THAT(ran.out, HasSubstr("function  tolerance  cuda-math  host-libm\n"));
+  EXPECT_THAT(ran.out, ::testing::ContainsRegex("cbrtf +2.5 +>= 0 +>= [01]\n"));
+}
+
+TEST(Math, TheHostSamplesUnlessToldOtherwise) {
+  const Words half_a_binade = {"logf", "--provider", "host-libm", "--range=1:1.5"};
+  EXPECT_EQ(math(half_a_binade).all("coverage"), Words{"sampled"});
+  Words whole = half_a_binade;
+  whole.emplace_back("--exhaustive");
+  EXPECT_EQ(math(whole).metric(0, "inputs"), (1 << 22) + 1);
+}
+
+TEST(Math, ASampleRepeatsWithItsSeed) {
+  const auto digest = [](const char* seed) {
+    return math({"sinf", "--samples", "500", "--seed", seed}).all("digest").at(0);
+  };
+  EXPECT_EQ(digest("1"), digest("1"));
+  EXPECT_NE(digest("1"), digest("2"));
+}
+
+TEST(Math, AProviderThatCannotRunLeavesAnEmptyColumn) {
+  const Ran ran = math({"expf", "--provider", "hip-math,cuda-math"});
+  EXPECT_EQ(ran.exit_code, 3);
+  EXPECT_EQ(ran.all("status"), (Words{"skipped", "ok"}));
+  EXPECT_THAT(ran.out, HasSubstr("hip-math: skipped: it needs a hip build"));
+  expect_refusal(math({"--provider", "hip-math"}), 3, "hip-math cannot run");
+}
+
+TEST(Math, BadUsageIsFoundBeforeAnyWork) {
+  const auto refused = [](const Words& arguments, const std::string& cause) {
+    expect_refusal(math(arguments, {"ASSAY_FAKE_MACHINE=no_driver"}), 2, cause);
+  };
+  refused({"expf", "exo"}, "unknown function 'exo'; did you mean expf");
+  refused({"gamma"}, "--list");
+  refused({"--provider", "cuda"}, "did you mean cuda-math?");
+  refused({"--range=2:1"}, "reversed");
+  refused({"--range=", "expf"}, "--range needs a value");
+  refused({"--range"}, "--range needs a value");
+  refused({"--range=1.00000001:1.00000002"}, "empty");
+  refused({"--range=1:two"}, "'two' is not a number");
+  refused({"--samples", "1.5"}, "not a whole number");
+  refused({"--samples", "10", "--exhaustive"}, "exclude each other");
+  refused({"--bounds", "tight"}, "'tight' is not opencl, cuda, cr or a number");
+  refused({"--type", "f128"}, "'f128' is not one of");
+}
+
+TEST(Math, AnUnwritablePathIsFoundBeforeAnyWork) {
+  expect_refusal({"assay_fake", {"math", "--json-file", "no/such/folder.json"}}, 4,
+                 "No such file or directory");
+  expect_refusal({"assay_fake", {"--json-file", "."}}, 4, "Is a directory");
+}
+
+}  // namespace
+}  // namespace assay::test

@@ -1,0 +1,20 @@
+# The real commands, supervisor and worker, on a fake GPU with benchmarks and a math library of its own.
+add_executable(assay_fake cli/fake_benchmarks.cpp cli/fake_library.cpp)
+target_link_libraries(assay_fake PRIVATE assay_commands assay_config assay_accuracy assay_on_fake)
+
+add_executable(cli_tests cli/bench_test.cpp cli/machines_test.cpp cli/math_test.cpp)
+target_link_libraries(cli_tests PRIVATE GTest::gtest_main assay_test_support)
+add_dependencies(cli_tests assay_fake assay_program)
+assay_add_tests(cli_tests host)
+
+if(NOT backend STREQUAL "none")
+  # The real program on a real GPU, with kernels and a library that are broken on purpose.
+  add_executable(assay_broken)
+  assay_gpu_sources(assay_broken cli/broken_gpu.cu)
+  target_link_libraries(assay_broken PRIVATE assay_commands assay_config assay_accuracy assay)
+
+  add_executable(gpu_cli_tests cli/gpu_test.cpp)
+  target_link_libraries(gpu_cli_tests PRIVATE GTest::gtest_main assay assay_test_support)
+  add_dependencies(gpu_cli_tests assay_broken assay_program)
+  assay_add_tests(gpu_cli_tests gpu)
+endif()
