@@ -57,6 +57,15 @@ void Flags::add_repeatable(const std::string& name, const std::string& value_nam
   parser_->add(name, help, std::move(read))->option_text(value_name)->take_all();
 }
 
+void Flags::add_list(const std::string& name, const std::string& value_name, const std::string& help,
+                     Reader read) {
+  parser_->add(name, help, std::move(read))
+      ->option_text(value_name)
+      ->expected(1, -1)
+      ->allow_extra_args()
+      ->take_all();
+}
+
 void Flags::add_positionals(const std::string& value_name, const std::string& help, Reader read) {
   parser_->add(value_name, help, std::move(read))
       ->option_text(" ")
@@ -78,6 +87,15 @@ bool Flags::parse(const std::vector<std::string>& arguments) {
     if (argument != "--") parser_->reject(argument);
   }
   return true;
+}
+
+void Flags::parse_known(const std::vector<std::string>& arguments) {
+  parser_->app.set_help_flag();
+  try {
+    parser_->app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
 }
 
 }  // namespace assay::harness

@@ -23,10 +23,14 @@ class Flags {
   void add(const std::string& name, const std::string& value_name, const std::string& help, Reader read);
   void add_repeatable(const std::string& name, const std::string& value_name, const std::string& help,
                       Reader read);
+  // Takes every word up to the next flag.
+  void add_list(const std::string& name, const std::string& value_name, const std::string& help, Reader read);
   void add_positionals(const std::string& value_name, const std::string& help, Reader read);
 
   // False if --help was asked for, and has been printed. Throws a UsageError.
   bool parse(const std::vector<std::string>& arguments);
+  // Reads the flags that have been added and passes over the rest, --help too. Throws a UsageError.
+  void parse_known(const std::vector<std::string>& arguments);
 
  private:
   struct Parser;

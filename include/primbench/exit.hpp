@@ -1,0 +1,18 @@
+// The ways that a program ends early. They exit rather than throw, so that they work in a destructor and no
+// handler can swallow them. The result files keep the finished rows.
+#pragma once
+
+#include <string>
+
+namespace primbench::detail {
+
+struct source_line {
+  const char* file;
+  int line;
+};
+
+// One line on standard error, and exit code 1.
+[[noreturn]] void fail(const std::string& message);
+[[noreturn]] void fail_call(source_line where, const char* call, const char* error, int status);
+
+}  // namespace primbench::detail

@@ -1,0 +1,108 @@
+#include "primbench/command_line.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <utility>
+
+#include "harness/option_words.hpp"
+#include "harness/words.hpp"
+#include "primbench/failure.hpp"
+#include "primbench/fields.hpp"
+#include "result/exit_code.hpp"
+#include "result/text.hpp"
+
+namespace primbench::detail {
+using namespace assay;
+namespace {
+
+std::string flag_name(std::string field) {
+  std::replace(field.begin(), field.end(), '_', '-');
+  return field;
+}
+
+void require(bool holds, const std::string& message) {
+  if (!holds) throw UsageError(message);
+}
+
+// Settings that come from the program are held to the same limits as those from flags.
+void check_limits(const settings& s) {
+  for_each_field(s, [](const char* name, const auto& value, const char* /*help*/) {
+    using T = std::decay_t<decltype(value)>;
+    if constexpr (std::is_same_v<T, double> || std::is_same_v<T, std::size_t>) {
+      require(value > 0 && std::isfinite(value),
+              formatted("--{}: {} is not a finite number above 0", flag_name(name), value));
+    }
+  });
+  constexpr unsigned widest_indent = 8;
+  require(s.spaces_per_indent <= widest_indent,
+          formatted("--spaces-per-indent: {} is above the most, {}", s.spaces_per_indent, widest_indent));
+  require(s.min_secs <= s.noise_timeout_secs,
+          formatted("--min-secs {} is above --noise-timeout-secs {}", s.min_secs, s.noise_timeout_secs));
+  require(s.min_gpu_temp <= s.max_gpu_temp,
+          formatted("--min-gpu-temp {} is above --max-gpu-temp {}", s.min_gpu_temp, s.max_gpu_temp));
+}
+
+bool can_name_a_flag(const std::string& name) {
+  const auto is_allowed = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
+  };
+  return !name.empty() && name.front() != '-' && name.front() != '.' && name != "help" &&
+         std::all_of(name.begin(), name.end(), is_allowed);
+}
+
+}  // namespace
+
+CommandLine::CommandLine(std::vector<std::string> arguments, settings defaults, flags::flag_set options)
+    : arguments_(std::move(arguments)), request_{std::move(defaults)}, presets_(request_.custom_args) {
+  for_each_field(request_, [&](const char* name, auto& field, const char* help) {
+    using T = std::decay_t<decltype(field)>;
+    field =
+        from_scalar<T>(declare({flag_name(name), help, flag_type_of<T>(false), {to_scalar(field)}}).front());
+  });
+  request_.synchronizes = request_.sync || options.has(flags::sync);
+  check_limits(request_);
+}
+
+std::vector<scalar> CommandLine::read_custom(Flag flag) {
+  require(can_name_a_flag(flag.name), harness::quoted(flag.name) + " cannot be the name of a flag");
+  if (const auto preset = presets_.find(flag.name); preset != presets_.end())
+    flag.defaults = flag.parse(text_of({preset->second}));
+  std::vector<scalar> values = declare(flag);
+  request_.custom_args[flag.name] = flag.type.is_list ? scalar(text_of(values)) : values.front();
+  return values;
+}
+
+std::vector<scalar> CommandLine::declare(const Flag& flag) {
+  if (!is_declared(flag.name)) declared_.push_back(flag);
+  return flag.read(arguments_);
+}
+
+bool CommandLine::is_declared(const std::string& name) const {
+  return std::any_of(declared_.begin(), declared_.end(), [&](const Flag& flag) { return flag.name == name; });
+}
+
+std::optional<Request> CommandLine::finish() const {
+  // A preset that the program never asked for is a flag all the same.
+  CommandLine whole = *this;
+  for (const auto& [name, value] : presets_) {
+    if (!is_declared(name)) whole.read_custom({name, "", flag_type_like(value), {value}});
+  }
+
+  harness::Flags flags(program_name(), "Times this program's GPU benchmarks and runs their tests.");
+  std::vector<std::string> words_read_already;
+  bool switches_read_already = false;
+  for (const auto& flag : whole.declared_) flag.add_to(flags, words_read_already, switches_read_already);
+
+  // Primbench has neither of these, so a program may have taken their names.
+  Request& request = whole.request_;
+  if (!whole.is_declared("recheck"))
+    flags.add_switch("--recheck", "Run each test again after timing", request.recheck);
+  if (!whole.is_declared("timer")) {
+    flags.add("--timer", "trace|events", "The timer (default: the trace where it works)",
+              [&](const auto& text) { request.timer = harness::parse_timer(text); });
+  }
+  return flags.parse(arguments_) ? std::optional(request) : std::nullopt;
+}
+
+}  // namespace primbench::detail

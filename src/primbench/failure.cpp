@@ -1,0 +1,51 @@
+#include "primbench/failure.hpp"
+
+#include <cerrno>
+#include <cstdlib>
+#include <utility>
+
+#include "harness/program.hpp"
+#include "report/streams.hpp"
+#include "result/text.hpp"
+
+namespace primbench::detail {
+using namespace assay;
+namespace {
+
+// Never destroyed: assertions work in static initializers and destructors too.
+std::string& current_place() {
+  static auto& place = *new std::string();
+  return place;
+}
+
+}  // namespace
+
+Place::Place(std::string description) : outer_(std::exchange(current_place(), std::move(description))) {}
+
+Place::~Place() { current_place() = std::move(outer_); }
+
+std::string Place::suffix() { return current_place().empty() ? "" : " (in " + current_place() + ")"; }
+
+std::string program_name() { return program_invocation_short_name; }
+
+void fail(const std::string& message) {
+  report::tell(program_name() + ": " + message + Place::suffix());
+  std::exit(EXIT_FAILURE);
+}
+
+void fail_call(source_line where, const char* call, const char* error, int status) {
+  report::tell(formatted("{}:{}: {} failed: {} (error {}){}", where.file, where.line, call, error, status,
+                         Place::suffix()));
+  // An exit code has eight bits, and a failure must not come out as 0.
+  std::exit(status % 256 != 0 ? status : EXIT_FAILURE);
+}
+
+void or_exit(const std::function<void()>& body) {
+  const int code = harness::exit_code_of(program_name(), [&] {
+    body();
+    return ExitCode::passed;
+  });
+  if (code != 0) std::exit(code == static_cast<int>(ExitCode::bad_usage) ? EXIT_FAILURE : code);
+}
+
+}  // namespace primbench::detail

@@ -1,0 +1,114 @@
+#include "primbench/outputs.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <exception>
+#include <utility>
+
+#include "os/files.hpp"
+#include "primbench/failure.hpp"
+#include "primbench/progress.hpp"
+#include "report/csv.hpp"
+#include "report/streams.hpp"
+#include "result/exit_code.hpp"
+#include "result/text.hpp"
+
+namespace primbench::detail {
+using namespace assay;
+namespace {
+
+constexpr const char* csv_header =
+    "index,name,bytes_per_second,gib_per_second,items_per_second,noise_timeout,noise_percent\n";
+
+std::string csv_line(const Row& row) {
+  return formatted("{},{},{},{},{},{},{}\n", row.subject.index, report::csv_quoted(row.subject.name),
+                   row.bytes_per_second(), row.bytes_per_second() / GiB, row.items_per_second(),
+                   row.timing.noise_timeout ? 1 : 0, row.timing.noise_percent);
+}
+
+// Whoever takes it from here writes the files for the last time. Any of a test's threads may call exit().
+std::atomic<Outputs*> unfinished{nullptr};
+
+}  // namespace
+
+Files::Files(const settings& request) {
+  if (!request.json_out.empty()) json.emplace(request.json_out);
+  if (!request.csv_out.empty()) csv.emplace(request.csv_out);
+  if (json && csv && os::same_file(json->path(), csv->path()))
+    throw UsageError("--json-out and --csv-out would both write '" + csv->path() + "'");
+  has_standard_output =
+      (json && os::is_standard_output(json->path())) || (csv && os::is_standard_output(csv->path()));
+}
+
+Outputs::Outputs(Files files, const RunContext& context)
+    : files_(std::move(files)),
+      json_(context),
+      csv_(csv_header),
+      prints_summary_(!context.request.skip_header) {
+  // exit() unwinds nothing. The handler needs no GPU: a held stream lets go by itself, and the trace's
+  // callbacks outlive the program's objects.
+  static const bool is_registered = std::atexit(save_unfinished) == 0;
+  if (!is_registered) throw std::runtime_error("cannot arrange to save the results at exit");
+  // A crash in the first benchmark must not leave an earlier run's file to pass for this one's.
+  update_files();
+  if (!context.request.skip_header) print(header_text(context));
+  unfinished = this;
+}
+
+Outputs::~Outputs() { save_unfinished(); }
+
+void Outputs::add(const Row& row) {
+  json_.add(row);
+  csv_ += csv_line(row);
+  totals_.add(row);
+  update_files();
+  print(row_text(row));
+  for (const auto& warning : row.timing.warnings) {
+    if (warnings_told_.insert(warning).second)
+      report::tell("warning: " + row.subject.title() + ": " + warning);
+  }
+}
+
+void Outputs::finish() {
+  unfinished = nullptr;
+  totals_.complete = true;
+  report::show_status("");
+  finish_files();
+  if (prints_summary_) print(summary_text(totals_));
+}
+
+void Outputs::save_unfinished() noexcept {
+  Outputs* outputs = unfinished.exchange(nullptr);
+  if (outputs == nullptr) return;
+  try {
+    report::show_status("");
+    outputs->finish_files();
+  } catch (const std::exception& error) {
+    // With another exception on its way out, that one is the cause, and often this very error.
+    if (std::uncaught_exceptions() == 0) report::tell(program_name() + ": " + error.what());
+  }
+}
+
+void Outputs::update_files() {
+  if (files_.json) files_.json->update([&] { return json_.text(totals_); });
+  if (files_.csv) files_.csv->update([&] { return csv_; });
+}
+
+void Outputs::finish_files() {
+  // One file that fails must not cost the other.
+  std::exception_ptr failure;
+  try {
+    if (files_.json) files_.json->finish(json_.text(totals_));
+  } catch (const Fatal&) {
+    failure = std::current_exception();
+  }
+  if (files_.csv) files_.csv->finish(csv_);
+  if (failure) std::rethrow_exception(failure);
+}
+
+// A file on standard output has it to itself, so that a pipe can read it.
+void Outputs::print(const std::string& text) const {
+  if (!files_.has_standard_output) report::print(text);
+}
+
+}  // namespace primbench::detail

@@ -1,0 +1,52 @@
+#include "primbench/progress.hpp"
+
+#include "primbench/utilities.hpp"
+#include "report/console.hpp"
+#include "report/streams.hpp"
+#include "result/numbers.hpp"
+#include "result/text.hpp"
+
+namespace primbench::detail {
+using namespace assay;
+namespace {
+
+// The name comes last, so that a long one wraps and leaves the numbers in line.
+std::string line(const std::string& index, const std::string& time, const std::string& bytes,
+                 const std::string& items, const std::string& noise, const std::string& test,
+                 const std::string& name) {
+  return formatted("{:>5}  {:>9}  {:>7}  {:>8}  {:>7}  {:<6}{}{}\n", index, time, bytes, items, noise, test,
+                   name.empty() ? "" : "  ", report::printable(name));
+}
+
+std::string counted(std::size_t count, const char* noun) {
+  return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+std::string header_text(const RunContext& context) {
+  const Request& request = context.request;
+  std::string text;
+  if (!context.device.name.empty()) text = report::printable(report::device_line(context.device)) + "\n";
+  text += formatted("{}: {}, size {}, {} cache{}\n\n", report::printable(context.selection.algorithm),
+                    counted(context.selection.specializations.size(), "specialization"),
+                    with_commas(request.size), request.hot ? "hot" : "cold", request.dry ? ", dry run" : "");
+  return text + line("index", "time (us)", "GiB/s", "items/s", "noise", "test", "name");
+}
+
+std::string row_text(const Row& row) {
+  const Timing& timing = row.timing;
+  return line(std::to_string(row.subject.index), four_digits(timing.seconds_per_call * 1e6),
+              four_digits(row.bytes_per_second() / GiB), with_si_prefix(row.items_per_second()),
+              formatted("{}{:.2f}%", timing.noise_timeout ? "!" : "", timing.noise_percent),
+              row.checked ? "passed" : "none", row.subject.name);
+}
+
+std::string summary_text(const Totals& totals) {
+  return formatted("\n{} in {:.1f} s: {} checked, {}\n", counted(totals.rows, "row"), totals.host_seconds,
+                   totals.checked, counted(totals.noise_timeouts, "noise timeout"));
+}
+
+void show_status(const std::string& line) { report::show_status(line); }
+
+}  // namespace primbench::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+
+#include "primbench/batches.hpp"
+#include "primbench/selection.hpp"
+
+namespace primbench::detail {
+
+// One specialization's result.
+struct Row {
+  Specialization subject;
+  std::size_t items = 0;  // these two in one call
+  double bytes = 0;
+  bool checked = false;
+  Timing timing;
+
+  double bytes_per_second() const { return rate_of(bytes); }
+  double items_per_second() const { return rate_of(static_cast<double>(items)); }
+  double rate_of(double amount) const {
+    return timing.seconds_per_call > 0 ? amount / timing.seconds_per_call : 0;
+  }
+};
+
+struct Totals {
+  std::size_t rows = 0;
+  std::size_t checked = 0;
+  std::size_t noise_timeouts = 0;
+  double host_seconds = 0;
+  double gpu_seconds = 0;
+  bool complete = false;
+
+  void add(const Row& row) {
+    ++rows;
+    checked += row.checked ? 1 : 0;
+    noise_timeouts += row.timing.noise_timeout ? 1 : 0;
+    host_seconds += row.timing.host_seconds;
+    gpu_seconds += row.timing.gpu_seconds;
+  }
+};
+
+}  // namespace primbench::detail

@@ -1,0 +1,141 @@
+#include "primbench/trial.hpp"
+
+#include <utility>
+
+#include "measure/work.hpp"
+#include "os/signals.hpp"
+#include "primbench/failure.hpp"
+#include "report/streams.hpp"
+#include "result/exit_code.hpp"
+#include "result/text.hpp"
+
+namespace primbench {
+using namespace assay;
+namespace detail {
+
+Trial::Trial(measure::Session& session, const Request& request, const Specialization& subject,
+             Outputs& outputs, double& last_bytes_per_second)
+    : session_(session),
+      request_(request),
+      outputs_(outputs),
+      last_bytes_per_second_(last_bytes_per_second),
+      row_{subject} {}
+
+void Trial::run_benchmark() {
+  const Place place(row_.subject.title());
+  try {
+    state handle(*this);
+    row_.subject.benchmark->run(handle);
+    // The next benchmark must not be blamed for what this one left behind. An error that it has dealt with,
+    // such as an allocation that did not fit, is forgotten here. A fault is reported.
+    if (!session_.device().usable()) session_.device().synchronize();
+  } catch (const os::Interrupted&) {
+    throw;
+  } catch (const Fatal&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw Fatal(ExitCode::failed, error.what() + Place::suffix());
+  } catch (...) {
+    throw Fatal(ExitCode::failed, "an exception that is no std::exception was thrown" + Place::suffix());
+  }
+}
+
+void Trial::require_items(const char* caller) const {
+  if (!has_items_) fail(formatted("state.set_items must be called before state.{}", caller));
+}
+
+void Trial::add_bytes(const char* caller, double bytes) {
+  require_items(caller);
+  // Primbench lets this pass, so it is no error.
+  if (has_run_)
+    report::tell(formatted("warning: state.{} after state.run is not counted{}", caller, Place::suffix()));
+  row_.bytes += bytes;
+}
+
+void Trial::test_and_time(std::function<void()> call) {
+  measure::Workload workload;
+  workload.call = std::move(call);
+  if (reset_) workload.reset = reset_;
+  workload.reset_blocks = static_cast<bool>(reset_);
+  workload.cache = request_.hot ? Cache::hot : Cache::cold;
+  workload.call_synchronizes = request_.synchronizes;
+
+  // Each step is finished before the next, since set-up, the reset and the call may use any stream.
+  gpu::Device& device = session_.device();
+  device.synchronize();
+  workload.reset();
+  device.synchronize();
+  workload.call();
+  device.synchronize();
+  run_test();
+
+  row_.timing = time_in_batches(session_, std::move(workload), request_.timer, request_);
+  if (request_.recheck) {
+    const Place place(row_.subject.title() + ", after timing; the first call was right");
+    run_test();
+  }
+  warn_of_impossible_rate();
+  last_bytes_per_second_ = row_.bytes_per_second();
+  outputs_.add(row_);
+}
+
+void Trial::run_test() {
+  if (!test_) return;
+  test_();
+  session_.device().synchronize();
+  row_.checked = true;
+}
+
+void Trial::warn_of_impossible_rate() {
+  Record record;
+  record.metrics.push_back({"time", row_.timing.seconds_per_call * 1e6, "us"});
+  measure::add_rates(record,
+                     {{"bandwidth", row_.bytes / 1e9, "GB/s", session_.device().info().peaks.bandwidth}});
+  for (auto& warning : record.warnings) row_.timing.warnings.push_back(std::move(warning));
+}
+
+}  // namespace detail
+
+state::state(detail::Trial& trial)
+    : stream(trial.session_.device().stream()),
+      size(trial.request_.size),
+      seed(trial.request_.seed),
+      trial_(trial) {}
+
+void state::set_items(std::size_t items) {
+  if (std::exchange(trial_.has_items_, true)) detail::fail("state.set_items may be called only once");
+  trial_.row_.items = items;
+}
+
+void state::add_bytes_read(double bytes) {
+  if (trial_.has_writes_) detail::fail("state.add_reads must be called before state.add_writes");
+  trial_.add_bytes("add_reads", bytes);
+}
+
+void state::add_bytes_written(double bytes) {
+  trial_.add_bytes("add_writes", bytes);
+  trial_.has_writes_ = true;
+}
+
+void state::test(std::function<void()> check, detail::testing testing) {
+  if (trial_.has_run_) detail::fail("state.test must be called before state.run");
+  trial_.test_ = testing == detail::testing::on ? std::move(check) : nullptr;
+}
+
+void state::run_before_every_iteration(std::function<void()> reset) { trial_.reset_ = std::move(reset); }
+
+void state::run(std::function<void()> call) {
+  trial_.require_items("run");
+  if (std::exchange(trial_.has_run_, true)) detail::fail("state.run may be called only once");
+  if (!call) detail::fail("state.run was given an empty function");
+  try {
+    trial_.test_and_time(std::move(call));
+  } catch (const gpu::Error& error) {
+    // After a fault the benchmark's own clean-up fails too, and its message would hide the cause.
+    detail::fail(error.what());
+  }
+}
+
+double state::get_last_bytes_per_second() const { return trial_.last_bytes_per_second_; }
+
+}  // namespace primbench

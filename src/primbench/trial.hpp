@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+
+#include "measure/session.hpp"
+#include "primbench/command_line.hpp"
+#include "primbench/outputs.hpp"
+#include "primbench/row.hpp"
+
+namespace primbench::detail {
+
+// One specialization's turn: what stands behind its `state`.
+class Trial {
+ public:
+  Trial(assay::measure::Session& session, const Request& request, const Specialization& subject,
+        Outputs& outputs, double& last_bytes_per_second);
+
+  // Runs the benchmark. What it throws comes out with the specialization's name.
+  void run_benchmark();
+
+ private:
+  friend class primbench::state;
+
+  void require_items(const char* caller) const;
+  void add_bytes(const char* caller, double bytes);
+  void test_and_time(std::function<void()> call);
+  void run_test();
+  void warn_of_impossible_rate();
+
+  assay::measure::Session& session_;
+  const Request& request_;
+  Outputs& outputs_;
+  double& last_bytes_per_second_;
+
+  Row row_;
+  std::function<void()> test_;
+  std::function<void()> reset_;
+  bool has_items_ = false;
+  bool has_writes_ = false;
+  bool has_run_ = false;
+};
+
+}  // namespace primbench::detail
