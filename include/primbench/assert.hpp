@@ -29,6 +29,9 @@ struct number {
   uint128 magnitude;  // of an integer, which the value may have rounded
 };
 
+// Not inline: Clang would widen a half to long double in one step, with a routine that older runtimes lack.
+number from_float(float value);
+
 template <class T>
 inline constexpr bool is_integer =
     std::is_integral_v<T> || std::is_same_v<T, int128> || std::is_same_v<T, uint128>;
@@ -54,7 +57,7 @@ number to_number(const T& value) {
     return {number::kind::f64, value, 0};
   } else if constexpr (std::is_same_v<T, float> || (sizeof(T) <= 2 && std::is_constructible_v<float, T>)) {
     // A float holds every half and bfloat16.
-    return {number::kind::f32, static_cast<float>(value), 0};
+    return from_float(static_cast<float>(value));
   } else {
     // A wrapper, such as std::atomic or a reference to device memory, gives up its value to a plus sign.
     static_assert(wraps_number<T>, "PRIMBENCH_ASSERT compares two numbers, or two sequences of numbers");

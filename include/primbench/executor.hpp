@@ -50,8 +50,9 @@ class executor {
 
   template <class T>
   T read(std::string_view name, const T& fallback, std::string_view help) {
-    return detail::from_scalar<T>(
-        read_flag(name, detail::flag_type_of<T>(false), {detail::to_scalar(fallback)}, help).front());
+    // No braces: nvcc drops them from a list of one in a template.
+    const std::vector<detail::scalar> defaults(1, detail::to_scalar(fallback));
+    return detail::from_scalar<T>(read_flag(name, detail::flag_type_of<T>(false), defaults, help).front());
   }
 
   template <class T>

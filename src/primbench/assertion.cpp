@@ -58,6 +58,8 @@ std::string literal_of(const number& n) {
 
 }  // namespace
 
+number from_float(float value) { return {Kind::f32, value, 0}; }
+
 bool matches(const number& actual, const number& expected, double tolerance) {
   if (is_whole(actual) && is_whole(expected))
     return actual.magnitude == expected.magnitude && (actual.value < 0) == (expected.value < 0);
