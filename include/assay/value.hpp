@@ -46,6 +46,7 @@ class Value {
   double as_real() const;
 
   Type type_;
+  bool above_signed_range_ = false;  // `integer_` has wrapped around
   std::int64_t integer_ = 0;
   double real_ = 0;
   std::string text_;

@@ -31,6 +31,19 @@ std::optional<int> wait_for(int pid, double seconds) {
   return std::nullopt;
 }
 
+std::string end(int pid, double patience_seconds) {
+  auto status = wait_for(pid, patience_seconds);
+  if (!status) {
+    ::kill(pid, SIGKILL);
+    constexpr double driver_teardown_seconds = 10;  // a hung driver can hold a process for ever
+    status = wait_for(pid, driver_teardown_seconds);
+  }
+  if (!status) return "is stuck in the driver";
+  if (WIFEXITED(*status)) return "exited with code " + std::to_string(WEXITSTATUS(*status));
+  return "was killed by signal " + std::to_string(WTERMSIG(*status)) + " (" + ::strsignal(WTERMSIG(*status)) +
+         ")";
+}
+
 }  // namespace
 
 void Channel::send(const std::string& line) const {
@@ -91,23 +104,17 @@ Child::Started Child::start(const std::string& argument) {
 }
 
 Child::~Child() {
-  if (pid_ != 0) stop(0);
+  stop(0);
   ::close(socket_);
 }
 
 std::string Child::stop(double patience_seconds) {
-  const int pid = std::exchange(pid_, 0);
-  ::shutdown(socket_, SHUT_RDWR);
-  auto status = wait_for(pid, patience_seconds);
-  if (!status) {
-    ::kill(pid, SIGKILL);
-    constexpr double driver_teardown_seconds = 10;  // a hung driver can hold a process for ever
-    status = wait_for(pid, driver_teardown_seconds);
+  // Only once: to `kill`, process 0 is our whole group.
+  if (pid_ != 0) {
+    ::shutdown(socket_, SHUT_RDWR);
+    ending_ = end(std::exchange(pid_, 0), patience_seconds);
   }
-  if (!status) return "is stuck in the driver";
-  if (WIFEXITED(*status)) return "exited with code " + std::to_string(WEXITSTATUS(*status));
-  return "was killed by signal " + std::to_string(WTERMSIG(*status)) + " (" + ::strsignal(WTERMSIG(*status)) +
-         ")";
+  return ending_;
 }
 
 Channel attach_to_parent() {

@@ -45,6 +45,7 @@ class Child {
   int pid_;
   int socket_;
   Channel channel_;
+  std::string ending_;
 };
 
 // For a Child to call. From then on it leaves Ctrl-C to its parent, and dies with it.

@@ -121,15 +121,28 @@ void fields(V& v, Context& context) {
   v.always("devices", context.devices);
 }
 
-template <class T>
-constexpr bool is_plain =
-    std::is_arithmetic_v<T> || std::is_same_v<T, std::string> || std::is_same_v<T, std::array<int, 3>>;
+// JSON has no number for an infinity or a NaN, so they go as text.
+Json json_of_real(double real) {
+  if (std::isfinite(real)) return real;
+  if (std::isnan(real)) return "nan";
+  return real > 0 ? "inf" : "-inf";
+}
+
+std::optional<double> non_finite_from(const Json& json) {
+  for (const double real : {HUGE_VAL, -HUGE_VAL, std::nan("")}) {
+    if (json.is_string() && json == json_of_real(real)) return real;
+  }
+  return std::nullopt;
+}
 
 class Writer {
  public:
   template <class T>
   static Json write(const T& value) {
-    if constexpr (is_plain<T>) {
+    if constexpr (std::is_same_v<T, double>) {
+      return json_of_real(value);
+    } else if constexpr (std::is_integral_v<T> || std::is_same_v<T, std::string> ||
+                         std::is_same_v<T, std::array<int, 3>>) {
       return value;
     } else if constexpr (std::is_enum_v<T>) {
       return to_string(value);
@@ -151,7 +164,7 @@ class Writer {
     for (const auto& metric : metrics) {
       Json& entry = object[metric.name];
       entry = {{"raw", metric.text()}, {"value", json_of(metric.value)}, {"unit", metric.unit}};
-      if (metric.of_peak) entry["of_peak"] = *metric.of_peak;
+      if (metric.of_peak) entry["of_peak"] = write(*metric.of_peak);
     }
     return object;
   }
@@ -185,12 +198,23 @@ Value value_from(const Json& json) {
   return json.get<std::string>();
 }
 
+// A parameter's "inf" may be a word; that of anything measured is a number.
+Value measurement_from(const Json& json) {
+  const auto real = non_finite_from(json);
+  return real ? Value(*real) : value_from(json);
+}
+
 class Reader {
  public:
   template <class T>
   static void read(const Json& json, T& value) {
-    if constexpr (is_plain<T>) {
+    if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, std::string> ||
+                  std::is_same_v<T, std::array<int, 3>>) {
       json.get_to(value);
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      // The parser's own conversions would take 0.5, -1 or true for a count.
+      if (json.is_boolean()) throw std::invalid_argument(dump(json) + " is not a number");
+      value = measurement_from(json).as<T>();
     } else {
       Reader reader(json);
       fields(reader, value);
@@ -209,7 +233,7 @@ class Reader {
   static void read(const Json& json, Params& params) { params = params_from(json); }
   static void read(const Json& json, std::vector<Metric>& metrics) {
     for (const auto& [name, entry] : json.get_ref<const Json::object_t&>()) {
-      metrics.push_back({name, value_from(entry.at("value")), entry.at("unit").get<std::string>()});
+      metrics.push_back({name, measurement_from(entry.at("value")), entry.at("unit").get<std::string>()});
       Reader(entry).if_set("of_peak", metrics.back().of_peak);
     }
   }
@@ -248,9 +272,9 @@ T parsed(const Json& json) {
 
 Json json_of(const Value& value) {
   if (value.type() == Value::Type::boolean) return value.as<bool>();
-  if (value.type() == Value::Type::integer) return value.as<std::int64_t>();
-  // JSON has no number for an infinity.
-  if (value.type() == Value::Type::real && std::isfinite(value.as<double>())) return value.as<double>();
+  if (value.type() == Value::Type::integer)
+    return value.as<double>() < 0 ? Json(value.as<std::int64_t>()) : Json(value.as<std::uint64_t>());
+  if (value.type() == Value::Type::real) return json_of_real(value.as<double>());
   return value.to_string();
 }
 

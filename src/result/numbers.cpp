@@ -7,18 +7,24 @@
 #include "result/text.hpp"
 
 namespace assay {
+namespace {
+
+constexpr double rounds_up_to_one = 0.99995;  // at four digits
+
+}  // namespace
 
 std::string four_digits(double value) {
+  if (std::isnan(value)) return "nan";  // whatever its sign bit
   const double magnitude = std::abs(value);
   if (!(magnitude >= 1e-4 && magnitude < 1e9)) return formatted("{:.4g}", value);
-  const int whole_digits = static_cast<int>(std::floor(std::log10(magnitude))) + 1;
+  const int whole_digits = static_cast<int>(std::floor(std::log10(magnitude / rounds_up_to_one))) + 1;
   return formatted("{:.{}f}", value, std::max(0, 4 - whole_digits));
 }
 
 std::string with_si_prefix(double value) {
   constexpr std::array<const char*, 6> prefixes = {"", "k", "M", "G", "T", "P"};
   std::size_t step = 0;
-  for (; std::abs(value) >= 1000 && step + 1 < prefixes.size(); ++step) value /= 1000;
+  for (; std::abs(value) >= 1000 * rounds_up_to_one && step + 1 < prefixes.size(); ++step) value /= 1000;
   return four_digits(value) + " " + prefixes[step];
 }
 

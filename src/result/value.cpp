@@ -13,15 +13,14 @@ Value::Value(double value) : type_(Type::real), real_(value) {}
 Value::Value(const char* value) : Value(std::string(value)) {}
 Value::Value(std::string value) : type_(Type::text), text_(std::move(value)) {}
 
-Value::Value(std::int64_t value, bool is_signed) : type_(Type::integer), integer_(value) {
-  if (!is_signed && value < 0) {
-    throw std::out_of_range(formatted("{} is too large for a value", static_cast<std::uint64_t>(value)));
-  }
-}
+Value::Value(std::int64_t value, bool is_signed)
+    : type_(Type::integer), above_signed_range_(!is_signed && value < 0), integer_(value) {}
 
 std::string Value::to_string() const {
   if (type_ == Type::boolean) return integer_ != 0 ? "true" : "false";
+  if (above_signed_range_) return std::to_string(static_cast<std::uint64_t>(integer_));
   if (type_ == Type::integer) return std::to_string(integer_);
+  if (std::isnan(real_)) return "nan";  // whatever its sign bit
   return type_ == Type::real ? formatted("{}", real_) : text_;
 }
 
@@ -36,20 +35,25 @@ std::int64_t Value::as_integer(int bits, bool is_signed) const {
   }
   const int magnitude_bits = is_signed ? bits - 1 : bits;
   const std::int64_t magnitude = whole < 0 ? -(whole + 1) : whole;
-  if ((whole < 0 && !is_signed) || (magnitude_bits < 63 && magnitude >> magnitude_bits != 0)) {
-    throw std::out_of_range(
-        formatted("{} does not fit {} {}-bit integer", whole, is_signed ? "a signed" : "an unsigned", bits));
+  const bool fits = above_signed_range_ ? magnitude_bits >= 64
+                                        : (whole >= 0 || is_signed) &&
+                                              (magnitude_bits >= 63 || magnitude >> magnitude_bits == 0);
+  if (!fits) {
+    throw std::out_of_range(formatted("{} does not fit {} {}-bit integer", to_string(),
+                                      is_signed ? "a signed" : "an unsigned", bits));
   }
   return whole;
 }
 
 double Value::as_real() const {
   if (type_ == Type::text) throw std::invalid_argument(formatted("'{}' is not a number", text_));
+  if (above_signed_range_) return static_cast<double>(static_cast<std::uint64_t>(integer_));
   return type_ == Type::real ? real_ : static_cast<double>(integer_);
 }
 
 bool Value::operator==(const Value& other) const {
-  return type_ == other.type_ && integer_ == other.integer_ && real_ == other.real_ && text_ == other.text_;
+  return type_ == other.type_ && above_signed_range_ == other.above_signed_range_ &&
+         integer_ == other.integer_ && real_ == other.real_ && text_ == other.text_;
 }
 
 const Value* find(const Params& params, const std::string& name) {

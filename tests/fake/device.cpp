@@ -12,7 +12,7 @@ void launch_own(Task task, Launch kernel) {
   simulator().check();
 }
 
-void launch_mark() { launch_own(Task::mark, {"mark", empty_kernel_microseconds}); }
+void launch_mark() { launch_own(Task::mark, {"mark", machine().empty_kernel_length}); }
 
 class FakeTrace final : public gpu::Trace {
  public:

@@ -48,6 +48,8 @@ void pin_in_cache(const void* address);
 
 enum class Driver : std::uint8_t { absent, too_old, working };
 
+inline constexpr double empty_kernel_microseconds = 0.6;
+
 struct Machine {
   Driver driver = Driver::working;
   int devices = 1;
@@ -55,6 +57,7 @@ struct Machine {
   std::string why_no_trace;  // empty if it works
   bool trace_loses_records = false;
   bool launches_block = false;
+  double empty_kernel_length = empty_kernel_microseconds;
   double launch_microseconds = 4;  // of the host's time
   double noise = 0;                // each kernel takes up to this fraction more or less
   std::uint64_t noise_seed = 1;
@@ -72,7 +75,6 @@ struct Machine {
 
 inline constexpr double full_clock_mhz = 2000;
 inline constexpr double peak_gb_per_second = 1000;
-inline constexpr double empty_kernel_microseconds = 0.6;
 inline constexpr double event_pair_microseconds = 3;  // on top of the work between the two
 
 struct Counters {

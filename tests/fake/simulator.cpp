@@ -131,7 +131,7 @@ void Simulator::take(const Step& step) {
 double Simulator::length_of(const Queued& operation) {
   const Launch& launch = operation.launch;
   if (operation.task == Task::event) return event_pair_microseconds - 2 * gap_between_operations;
-  if (operation.task != Task::user_kernel && operation.task != Task::own_kernel) return launch.microseconds;
+  if (operation.task == Task::transfer || operation.task == Task::hold) return launch.microseconds;
   double length =
       launch.reads != nullptr && card.caches(launch.reads) ? launch.cached_microseconds : launch.microseconds;
   if (operation.task == Task::user_kernel)

@@ -10,3 +10,7 @@ add_library(assay_on_fake STATIC "${PROJECT_SOURCE_DIR}/src/harness/ready_main.c
             $<TARGET_OBJECTS:assay_core> $<TARGET_OBJECTS:assay_fake_backend>)
 target_include_directories(assay_on_fake PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(assay_on_fake PUBLIC assay_internal)
+
+# For a GoogleTest program. GoogleTest's main comes first, so that the linker takes it and not the ready one.
+add_library(assay_on_fake_test INTERFACE)
+target_link_libraries(assay_on_fake_test INTERFACE GTest::gtest_main assay_on_fake assay_test_support)
