@@ -15,7 +15,8 @@ struct Tolerance {
   bool by_norm = false;
 };
 
-// Equal to the reference once that is rounded to the output's type. The two zeros are equal.
+// Equal to the reference, which for a floating-point output is first rounded to its type. The two zeros are
+// equal.
 constexpr Tolerance exact() { return {}; }
 
 // |got - expected| <= limit

@@ -72,6 +72,13 @@ ASSAY_HOST_DEVICE inline std::uint64_t round_to(double value, Element type) {
   return type == Element::bf16 ? Bf16::encode(value) : bit_cast<std::uint64_t>(value);
 }
 
+// The least value of a floating-point type that is not below a finite number.
+ASSAY_HOST_DEVICE inline std::uint64_t round_up_to(double value, Element type) {
+  const std::uint64_t nearest = round_to(value, type);
+  if (to_real(nearest, type) >= value) return nearest;
+  return value > 0 ? nearest + 1 : nearest - 1;
+}
+
 struct RandomFill {
   void* array;
   std::size_t size;
@@ -93,7 +100,9 @@ struct RandomFill {
     }
     const double fraction = random_fraction(seed, index);
     const std::uint64_t bits = round_to(low * (1 - fraction) + high * fraction, type);
-    return to_real(bits, type) < high ? bits : round_to(low, type);
+    // Rounding can leave the range at either end.
+    if (const double value = to_real(bits, type); value >= low && value < high) return bits;
+    return low < high ? round_up_to(low, type) : round_to(low, type);
   }
 };
 

@@ -1,0 +1,192 @@
+// Every tolerance on every element type.
+#include "gpu/comparison.hpp"
+
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <cmath>
+#include <vector>
+
+namespace assay::gpu {
+namespace {
+
+std::uint64_t bits_of(double value, Element type) {
+  return is_integer(type) ? static_cast<std::uint64_t>(static_cast<std::int64_t>(value))
+                          : round_to(value, type);
+}
+
+bool passes(std::uint64_t got, Element got_type, std::uint64_t expected, Element expected_type,
+            Tolerance tolerance) {
+  std::vector<std::uint64_t> words(2);
+  store_bits(words.data(), got_type, 0, got);
+  store_bits(&words[1], expected_type, 0, expected);
+  Comparison comparison{};
+  comparison.add({words.data(), got_type, &words[1], expected_type, false, 1, tolerance}, 0);
+  return comparison.failing.count == 0;
+}
+
+class AnyType : public ::testing::TestWithParam<Element> {
+ protected:
+  static std::uint64_t bits(double value) { return bits_of(value, GetParam()); }
+  static bool bits_pass(std::uint64_t got, std::uint64_t expected, Tolerance tolerance) {
+    return passes(got, GetParam(), expected, GetParam(), tolerance);
+  }
+  static bool values_pass(double got, double expected, Tolerance tolerance) {
+    return bits_pass(bits(got), bits(expected), tolerance);
+  }
+  static bool passes_double(std::uint64_t got, double expected, Tolerance tolerance) {
+    return passes(got, GetParam(), bit_cast<std::uint64_t>(expected), Element::f64, tolerance);
+  }
+};
+class FloatType : public AnyType {};
+class IntegerType : public AnyType {};
+
+const auto floats = ::testing::Values(Element::f16, Element::bf16, Element::f32, Element::f64);
+const auto integers = ::testing::Values(Element::i8, Element::i16, Element::i32, Element::i64, Element::u8,
+                                        Element::u16, Element::u32, Element::u64);
+std::string name_of(const ::testing::TestParamInfo<Element>& type) { return to_string(type.param); }
+INSTANTIATE_TEST_SUITE_P(Floats, AnyType, floats, name_of);
+INSTANTIATE_TEST_SUITE_P(Integers, AnyType, integers, name_of);
+INSTANTIATE_TEST_SUITE_P(Floats, FloatType, floats, name_of);
+INSTANTIATE_TEST_SUITE_P(Integers, IntegerType, integers, name_of);
+
+TEST_P(AnyType, ExactAllowsNoStep) {
+  EXPECT_TRUE(values_pass(100, 100, exact()));
+  EXPECT_FALSE(bits_pass(bits(100) + 1, bits(100), exact()));
+  EXPECT_FALSE(bits_pass(bits(100) - 1, bits(100), exact()));
+}
+
+TEST_P(AnyType, AbsoluteAndRelativeIncludeTheirLimitsAndAddUp) {
+  for (const Tolerance sixteen : {absolute(16), relative(0.25), absolute(8) + relative(0.125)}) {
+    EXPECT_TRUE(values_pass(80, 64, sixteen));
+    EXPECT_TRUE(values_pass(48, 64, sixteen));
+    EXPECT_FALSE(values_pass(81, 64, sixteen));
+    EXPECT_FALSE(values_pass(47, 64, sixteen));
+  }
+  EXPECT_FALSE(values_pass(1, 0, relative(1e6)));
+}
+
+TEST_P(AnyType, UlpsCountStepsEitherWay) {
+  EXPECT_TRUE(bits_pass(bits(64) + 3, bits(64), ulps(3)));
+  EXPECT_TRUE(bits_pass(bits(64) - 3, bits(64), ulps(3)));
+  EXPECT_FALSE(bits_pass(bits(64) + 4, bits(64), ulps(3)));
+  EXPECT_FALSE(bits_pass(bits(64) - 4, bits(64), ulps(3)));
+}
+
+TEST_P(AnyType, NormwiseKeepsBothNormsAndFailsNoElement) {
+  std::vector<std::uint64_t> got(2);
+  std::vector<std::uint64_t> expected(2);
+  store_bits(got.data(), GetParam(), 0, bits(33));
+  store_bits(got.data(), GetParam(), 1, bits(36));
+  store_bits(expected.data(), GetParam(), 0, bits(30));
+  store_bits(expected.data(), GetParam(), 1, bits(40));
+  Comparison comparison{};
+  for (const std::size_t i : {0, 1})
+    comparison.add({got.data(), GetParam(), expected.data(), GetParam(), false, 2, normwise(0.1)}, i);
+  EXPECT_DOUBLE_EQ(comparison.difference_norm.scale * std::sqrt(comparison.difference_norm.squares), 5);
+  EXPECT_DOUBLE_EQ(comparison.expected_norm.scale * std::sqrt(comparison.expected_norm.squares), 50);
+  EXPECT_EQ(comparison.failing.count, 0U);
+  EXPECT_EQ(comparison.differing.worst, 1U);
+}
+
+TEST_P(FloatType, ZerosAreEqualAndStepsCrossThem) {
+  EXPECT_TRUE(values_pass(-0.0, 0.0, exact()));
+  EXPECT_TRUE(bits_pass(bits(-0.0) + 1, 1, ulps(2)));
+  EXPECT_FALSE(bits_pass(bits(-0.0) + 1, 1, ulps(1)));
+}
+
+TEST_P(FloatType, NanAndInfinityPassOnlyAgainstThemselves) {
+  const std::uint64_t largest = bits(HUGE_VAL) - 1;
+  for (const Tolerance wide : {absolute(1e308), relative(1e308), ulps(UINT64_MAX), normwise(1e308)}) {
+    for (const double special : {static_cast<double>(NAN), HUGE_VAL, -HUGE_VAL}) {
+      EXPECT_TRUE(values_pass(special, special, wide));
+      EXPECT_FALSE(bits_pass(bits(special), largest, wide));
+      EXPECT_FALSE(bits_pass(largest, bits(special), wide));
+    }
+    EXPECT_FALSE(values_pass(-HUGE_VAL, HUGE_VAL, wide));
+    EXPECT_FALSE(values_pass(NAN, HUGE_VAL, wide));
+    EXPECT_TRUE(bits_pass(bits(HUGE_VAL) + 1, bits(NAN), wide));
+  }
+}
+
+TEST_P(FloatType, WiderReferenceIsRoundedFirst) {
+  EXPECT_TRUE(passes_double(bits(0.1), 0.1, exact()));
+  EXPECT_FALSE(passes_double(bits(0.1) + 1, 0.1, exact()));
+  EXPECT_TRUE(passes_double(bits(0.1) + 1, 0.1, ulps(1)));
+}
+
+TEST_P(IntegerType, EndsOfTheRangeDoNotWrapAround) {
+  const std::uint64_t top_bit = std::uint64_t{1} << (8 * size_of(GetParam()) - 1);
+  const std::uint64_t largest = is_signed_integer(GetParam()) ? top_bit - 1 : 2 * top_bit - 1;
+  EXPECT_FALSE(bits_pass(largest + 1, largest, ulps(200) + absolute(200)));
+  EXPECT_FALSE(bits_pass(largest - 1, largest, exact()));
+  EXPECT_TRUE(bits_pass(largest - 1, largest, absolute(1)));
+  EXPECT_EQ(passes(bits(-1), GetParam(), bits(-1), Element::i64, exact()), is_signed_integer(GetParam()));
+}
+
+TEST_P(IntegerType, RealReferenceIsNotRounded) {
+  EXPECT_TRUE(passes_double(2, 2.0, exact()));
+  EXPECT_FALSE(passes_double(2, 2.25, exact()));
+  EXPECT_TRUE(passes_double(2, 2.25, absolute(0.25)));
+  EXPECT_FALSE(passes_double(2, NAN, ulps(UINT64_MAX)));
+}
+
+TEST(Comparison, NormsNeitherOverflowNorVanish) {
+  for (const double scale : {1e300, 1e-300}) {
+    Norm norm{};
+    norm.merge({3 * scale, 1});
+    norm.merge({4 * scale, 1});
+    EXPECT_DOUBLE_EQ(norm.scale * std::sqrt(norm.squares), 5 * scale);
+  }
+}
+
+TEST(Comparison, AnySplitAndMergeOrderAgreesWithAPlainLoop) {
+  EXPECT_TRUE(rc::check([](std::uint64_t seed) {
+    constexpr std::size_t size = 50;
+    std::vector<int> got(size);
+    std::vector<Comparison> parts(5);
+    const int expected = 3;
+    const ArrayPair pair{
+        got.data(), Element::i32, &expected, Element::i32, true, size, absolute(1) + normwise(1)};
+    std::vector<std::size_t> failing;
+    std::size_t worst = 0;
+    double squares = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+      got[i] = static_cast<int>(random_bits(seed, i) % 8);
+      const int error = std::abs(got[i] - expected);
+      if (error > 1) failing.push_back(i);
+      if (error > std::abs(got[worst] - expected)) worst = i;
+      squares += error * error;
+    }
+    for (std::size_t i = size; i-- > 0;) parts[random_bits(~seed, i) % parts.size()].add(pair, i);
+    Comparison whole{};
+    for (const auto& part : parts) whole.merge(part);
+
+    RC_PRE(!failing.empty());
+    RC_ASSERT(whole.failing.count == failing.size());
+    RC_ASSERT(whole.failing.first == failing.front());
+    RC_ASSERT(whole.failing.worst == worst);
+    const Norm& norm = whole.difference_norm;
+    RC_ASSERT(std::abs(norm.scale * norm.scale * norm.squares - squares) < 1e-9);
+  }));
+}
+
+TEST_P(FloatType, RandomValuesStayInARangeWhoseEndsTheTypeLacks) {
+  for (const auto& [low, high] : {std::pair(-1.0, 1.0), {0.7, 0.71}, {-0.71, -0.7}, {1e-50, 1e-7}}) {
+    std::vector<std::uint64_t> words(5000);
+    const RandomFill fill{words.data(), words.size(), GetParam(), 1, false, low, high};
+    for (std::size_t i = 0; i < fill.size; ++i) {
+      fill.write(i);
+      const double value = to_real(load_bits(words.data(), GetParam(), i), GetParam());
+      ASSERT_GE(value, low);
+      ASSERT_LT(value, high);
+    }
+  }
+}
+
+TEST(Checksum, NoticesAMovedElement) {
+  EXPECT_NE(checksum_term(1, 0) + checksum_term(2, 1), checksum_term(2, 0) + checksum_term(1, 1));
+}
+
+}  // namespace
+}  // namespace assay::gpu

@@ -1,0 +1,85 @@
+// A libnvidia-ml.so.1 with two cards. MOCK_NVML can be "fails_to_start" or "not_supported".
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#include <nvml.h>
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+struct nvmlDevice_st {
+  std::string_view uuid;
+  std::string_view address;
+  unsigned celsius;
+  unsigned long long throttle_reasons;
+};
+
+namespace {
+
+std::array<nvmlDevice_st, 2> cards = {{
+    {"GPU-aaaa", "0000:01:00.0", 31, nvmlClocksThrottleReasonGpuIdle},
+    {"GPU-bbbb", "0000:02:00.0", 72,
+     nvmlClocksThrottleReasonSwPowerCap | nvmlClocksThrottleReasonSwThermalSlowdown},
+}};
+
+bool mode_is(std::string_view mode) {
+  const char* chosen = std::getenv("MOCK_NVML");
+  return chosen != nullptr && mode == chosen;
+}
+
+template <class T>
+nvmlReturn_t answer(T* result, T value) {
+  if (mode_is("not_supported")) return NVML_ERROR_NOT_SUPPORTED;
+  *result = value;
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t find(std::string_view nvmlDevice_st::* key, const char* wanted, nvmlDevice_t* found) {
+  for (auto& card : cards) {
+    if (card.*key != wanted) continue;
+    *found = &card;
+    return NVML_SUCCESS;
+  }
+  return NVML_ERROR_NOT_FOUND;
+}
+
+}  // namespace
+
+// nvmlSystemGetNVMLVersion is left out, as a function can be from an older driver.
+
+nvmlReturn_t nvmlInit() { return mode_is("fails_to_start") ? NVML_ERROR_DRIVER_NOT_LOADED : NVML_SUCCESS; }
+
+nvmlReturn_t nvmlSystemGetDriverVersion(char* version, unsigned length) {
+  std::snprintf(version, length, "580.65");
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetHandleByUUID(const char* uuid, nvmlDevice_t* device) {
+  return find(&nvmlDevice_st::uuid, uuid, device);
+}
+
+nvmlReturn_t nvmlDeviceGetHandleByPciBusId(const char* pciBusId, nvmlDevice_t* device) {
+  return find(&nvmlDevice_st::address, pciBusId, device);
+}
+
+nvmlReturn_t nvmlDeviceGetMaxClockInfo(nvmlDevice_t /*device*/, nvmlClockType_t type, unsigned* clock) {
+  return answer(clock, type == NVML_CLOCK_SM ? 1980U : 3201U);
+}
+
+nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t /*device*/, nvmlClockType_t type, unsigned* clock) {
+  return answer(clock, type == NVML_CLOCK_SM ? 1755U : 3201U);
+}
+
+nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensors_t /*sensorType*/,
+                                      unsigned* temp) {
+  return answer(temp, device->celsius);
+}
+
+nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t /*device*/, unsigned* power) {
+  return answer(power, 350'500U);
+}
+
+nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t device,
+                                                       unsigned long long* clocksThrottleReasons) {
+  return answer(clocksThrottleReasons, device->throttle_reasons);
+}
