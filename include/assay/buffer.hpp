@@ -29,7 +29,7 @@ class Buffer {
   std::size_t bytes() const { return size_ * sizeof(T); }
 
   // A copy on the host, kept between calls: the original values of an input or inout, the latest of the
-  // others.
+  // others. It does not notice kernels that you launch outside `measure`: after those, use `download`.
   const std::vector<T>& host() const {
     if (detail::host_copy_is_stale(*allocation_)) {
       host_->resize(size_);

@@ -1,7 +1,5 @@
 #include "harness/buffers.hpp"
 
-#include <algorithm>
-
 #include "result/text.hpp"
 
 namespace assay::harness {
@@ -60,11 +58,6 @@ void Buffers::restore_inouts() {
     if (allocation.original)
       device_.memory().copy(allocation.memory.get(), allocation.original.get(), allocation.bytes);
   }
-}
-
-bool Buffers::has(Role role) const {
-  return std::any_of(allocations_.begin(), allocations_.end(),
-                     [&](const Allocation& a) { return a.role == role; });
 }
 
 double Buffers::counted_bytes() const {

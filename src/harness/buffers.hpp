@@ -46,7 +46,6 @@ class Buffers {
   void settle(measure::Checks& checks);
   void restore_inouts();
   const std::byte* original_of(detail::Allocation& inout);
-  bool has(detail::Role role) const;
   double counted_bytes() const;
 
   // Outputs change with each call, so their host copies go stale.

@@ -32,7 +32,8 @@ void require_fit(Range range, Element type) {
     const auto is_finite = [&](double end) {
       return std::isfinite(gpu::to_real(gpu::round_to(end, type), type));
     };
-    fits = range.low <= range.high && is_finite(range.low) && is_finite(range.high);
+    fits = range.low <= range.high && is_finite(range.low) && is_finite(range.high) &&
+           (range.low == range.high || gpu::to_real(gpu::round_up_to(range.low, type), type) < range.high);
   }
   if (!fits)
     throw std::invalid_argument(
@@ -99,8 +100,12 @@ void Case::add_expectation(detail::Array got, detail::Array reference, Reference
   if (!one_value && reference.size != got.size) {
     refuse(where, formatted("the output has {} elements and its reference {}", got.size, reference.size));
   }
-  if (const auto* own = run_.buffers.holding(got.data); own != nullptr && own->role == Role::input) {
-    refuse(where, "an input does not change, so it cannot be checked: use output() or inout()");
+  if (const auto* own = run_.buffers.holding(got.data)) {
+    if (own->role == Role::input)
+      refuse(where, "an input does not change, so it cannot be checked: use output() or inout()");
+    const std::size_t room = own->memory.get() + own->bytes - static_cast<const std::byte*>(got.data);
+    if (got.size > room / gpu::size_of(got.element))
+      refuse(where, formatted("{} elements go past the end of the buffer", got.size));
   }
   const void* expected = place_reference(run_.buffers, run_.device.memory(), got, reference, kind, where);
   run_.checks.expect({got.data, got.element, expected, reference.element, one_value, got.size, tolerance},

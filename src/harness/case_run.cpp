@@ -1,6 +1,5 @@
 #include "harness/case_run.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <new>
 #include <stdexcept>
@@ -13,13 +12,12 @@
 namespace assay::detail {
 namespace {
 
-// The fastest point's figures, unless any point is wrong.
-Record summary_of(const std::vector<Record>& points, const Params& case_params) {
-  const auto rank = [](const Record& point) {
-    return std::pair(!point.failed(), point.value("time").value_or(HUGE_VAL));
-  };
-  Record summary = *std::min_element(points.begin(), points.end(),
-                                     [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+// A sweep is summed up by its fastest point, unless any point is wrong.
+std::pair<bool, double> rank_of(const Record& point) {
+  return {!point.failed(), point.value("time").value_or(HUGE_VAL)};
+}
+
+Record summary_of(Record summary, const Params& case_params) {
   const Params point(summary.params.begin() + static_cast<std::ptrdiff_t>(case_params.size()),
                      summary.params.end());
   if (summary.failed()) summary.message = "at " + to_string(point) + ": " + summary.message;
@@ -45,8 +43,8 @@ void CaseRun::require_not_measured(const char* what) const {
   if (settled_) throw std::logic_error(formatted("{} must come before measure() or sweep()", what));
 }
 
-Record CaseRun::record_for(const Params* point) const {
-  if (measured_ || (point == nullptr && !points_.empty())) {
+Record CaseRun::record_for(const Params* point) {
+  if (measured_ || (point == nullptr && leading_point_)) {
     throw std::logic_error("measure() is called once in a case: use an axis, or sweep() alone, for more");
   }
   Record record = subject;
@@ -57,15 +55,16 @@ Record CaseRun::record_for(const Params* point) const {
       throw std::invalid_argument("the sweep repeats the name '" + param.name + "'");
     record.params.push_back(param);
   }
-  const auto is_same = [&](const Record& earlier) { return earlier.title() == record.title(); };
-  if (std::any_of(points_.begin(), points_.end(), is_same))
+  if (!points_seen_.insert(to_string(*point)).second)
     throw std::invalid_argument("the sweep repeats " + to_string(*point));
   record.sweep_point = true;
   return record;
 }
 
 void CaseRun::measure(const Params* point, const Callback<void>& call) {
+  os::throw_if_interrupted();
   Record record = record_for(point);
+  unfinished_point = point != nullptr ? *point : Params();
   if (!std::exchange(settled_, true)) buffers.settle(checks);
 
   measure::Job job;
@@ -76,17 +75,21 @@ void CaseRun::measure(const Params* point, const Callback<void>& call) {
     for (const auto& reset : resets) reset();
   };
   job.workload.cache = options.cache.value_or(cache);
-  job.resets_outputs = !resets.empty() || buffers.has(Role::inout);
+  // A user's reset may write from the host or on another stream, and would then overtake queued calls unseen.
+  job.workload.reset_blocks = !resets.empty();
   job.before_verifying = [&] {
     buffers.note_call();
     observer_.before_verifying(checks);
   };
   measure::measure(session_, job, checks, options, record);
+  unfinished_point.clear();
 
   if (point == nullptr) {
     measured_ = record;  // its rates wait for the end, since counts may follow the call
   } else {
-    observer_.on_sweep_point(points_.emplace_back(with_rates(record)));
+    record = with_rates(record);
+    if (!leading_point_ || rank_of(record) < rank_of(*leading_point_)) leading_point_ = record;
+    observer_.on_sweep_point(record);
   }
 }
 
@@ -97,13 +100,26 @@ Record CaseRun::with_rates(Record record) const {
 
 std::optional<Record> CaseRun::outcome() const {
   if (measured_) return with_rates(*measured_);
-  if (!points_.empty()) return summary_of(points_, subject.params);
+  if (leading_point_) return summary_of(*leading_point_, subject.params);
   return std::nullopt;
 }
 
 }  // namespace assay::detail
 
 namespace assay::harness {
+namespace {
+
+// Of a device that is no longer usable.
+std::string fault_of(gpu::Device& device) {
+  try {
+    device.synchronize();
+  } catch (const gpu::Error& error) {
+    return error.what();
+  }
+  return "the GPU is lost";
+}
+
+}  // namespace
 
 Record run_case(measure::Session& session, Record subject, const std::function<void(Case&)>& benchmark,
                 const Options& options, const Observer& observer) {
@@ -111,6 +127,7 @@ Record run_case(measure::Session& session, Record subject, const std::function<v
   detail::CaseRun run(session, subject, options, observer);
   Record stopped = subject;
   stopped.status = Status::error;
+  bool device_has_spoken = false;
   try {
     Case c(run);
     benchmark(c);
@@ -124,8 +141,11 @@ Record run_case(measure::Session& session, Record subject, const std::function<v
     throw;
   } catch (const std::bad_alloc&) {
     stopped.message = "out of host memory";
+  } catch (const gpu::Error& error) {
+    stopped.message = error.what();
+    device_has_spoken = true;
   } catch (const std::exception& error) {
-    stopped.message = *error.what() != '\0' ? error.what() : "an exception with no message";
+    stopped.message = error.what();
   } catch (const char* text) {
     stopped.message = text;
   } catch (const std::string& text) {
@@ -133,7 +153,13 @@ Record run_case(measure::Session& session, Record subject, const std::function<v
   } catch (...) {
     stopped.message = "an exception that is no std::exception";
   }
-  if (!session.device().usable()) stopped.status = Status::crashed;
+  if (stopped.message.empty()) stopped.message = "an exception with no message";
+  if (!run.unfinished_point.empty())
+    stopped.message = "at " + to_string(run.unfinished_point) + ": " + stopped.message;
+  if (!session.device().usable()) {
+    stopped.status = Status::crashed;
+    if (!device_has_spoken) stopped.message += "; " + fault_of(session.device());
+  }
   // A wrong result is not hidden by whatever came after it.
   const auto outcome = run.outcome();
   return outcome && outcome->failed() && stopped.status != Status::crashed ? *outcome : stopped;

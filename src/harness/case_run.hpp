@@ -3,8 +3,8 @@
 #include <functional>
 #include <list>
 #include <optional>
+#include <set>
 #include <string>
-#include <vector>
 
 #include "assay/case.hpp"
 #include "assay/options.hpp"
@@ -56,16 +56,18 @@ struct CaseRun {
   harness::Tally tally;
   std::list<Callback<void>> resets;
   std::uint64_t fills = 0;
+  Params unfinished_point;  // of a sweep, for an error to name
 
  private:
-  Record record_for(const Params* point) const;
+  Record record_for(const Params* point);
   Record with_rates(Record record) const;
 
   measure::Session& session_;
   const harness::Observer& observer_;
   bool settled_ = false;
   std::optional<Record> measured_;
-  std::vector<Record> points_;
+  std::optional<Record> leading_point_;
+  std::set<std::string> points_seen_;
 };
 
 }  // namespace assay::detail

@@ -86,6 +86,12 @@ void require_sound(const detail::Definition& definition) {
     const std::string subject = formatted("the axis {} of {}", quoted(axis.name), definition.name);
     if (!names.insert(axis.name).second) throw UsageError(subject + " is declared twice");
     if (axis.values.empty()) throw UsageError(subject + " has no values");
+    // Two types can share a name, as long and long long do, and both would then run in one case.
+    std::set<std::string> choices;
+    for (const auto& value : axis.values) {
+      if (axis.closed && !choices.insert(value.to_string()).second)
+        throw UsageError(subject + " has " + quoted(value.to_string()) + " twice");
+    }
   }
 }
 

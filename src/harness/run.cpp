@@ -1,11 +1,11 @@
 #include "assay/run.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <stdexcept>
 
 #include "gpu/platform.hpp"
 #include "harness/case_run.hpp"
 #include "report/console.hpp"
+#include "report/streams.hpp"
 #include "report/tables.hpp"
 #include "result/document.hpp"
 #include "result/output_file.hpp"
@@ -30,7 +30,12 @@ Record run(const std::string& name, const std::function<void(Case&)>& benchmark,
 }
 
 std::string to_text(const std::vector<Record>& records) {
-  return report::console_text(report::tables_of(records), {});
+  std::string text = report::console_text(report::tables_of(records), {});
+  for (const auto& record : records) {
+    for (const auto& warning : record.warnings)
+      text += report::printable(report::warning_line(record, warning)) + "\n";
+  }
+  return text;
 }
 
 void save(const std::vector<Record>& records, const std::string& path) {

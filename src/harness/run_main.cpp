@@ -84,6 +84,14 @@ std::vector<PlannedCase> select(const Request& request) {
   return selected;
 }
 
+void require_trace(gpu::Device& device) {
+  try {
+    device.start_trace();
+  } catch (const gpu::Unavailable& reason) {
+    throw Fatal(ExitCode::no_device, std::string("the trace timer is unavailable: ") + reason.what());
+  }
+}
+
 void run_cases(const std::vector<PlannedCase>& cases, measure::Session& session, const Options& options,
                report::Recorder& recorder) {
   Observer observer;
@@ -122,6 +130,7 @@ ExitCode run_program(const std::string& program, const std::vector<std::string>&
   report::Recorder recorder(request.paths);
   const os::InterruptScope interrupts(os::InterruptScope::SecondSignal::ends_process);
   measure::Session session(gpu::open_device(request.options.device));
+  if (request.options.timer == Timer::trace && !request.options.profile) require_trace(session.device());
   return recorder.record(Context::now(command, {session.device().info()}),
                          [&] { run_cases(cases, session, request.options, recorder); });
 }

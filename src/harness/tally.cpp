@@ -16,11 +16,17 @@ double checked_count(double count, const std::string& name) {
   return count;
 }
 
+void require_sound_peak(double peak, const std::string& name) {
+  if (!std::isfinite(peak) || peak < 0)
+    throw std::invalid_argument(formatted("the peak for {} cannot be {}", name, peak));
+}
+
 }  // namespace
 
 void Tally::add_bytes(double bytes) { added_bytes_ += checked_count(bytes, "bandwidth"); }
 
 void Tally::set_bytes(double total, std::optional<double> peak) {
+  require_sound_peak(peak.value_or(0), "bandwidth");
   total_bytes_ = checked_count(total, "bandwidth");
   added_bytes_ = 0;
   bandwidth_peak_ = peak;
@@ -28,6 +34,7 @@ void Tally::set_bytes(double total, std::optional<double> peak) {
 
 void Tally::set_work(const measure::Work& work) {
   checked_count(work.amount, work.metric);
+  require_sound_peak(work.peak, work.metric);
   make_room_for(work.metric);
   work_.push_back(work);
 }

@@ -11,8 +11,8 @@
 namespace assay::measure {
 namespace {
 
-// All ones is a NaN in every floating-point type. 0x7f... is a NaN or close to the largest value.
-std::uint8_t poison_byte(Phase phase) { return phase == Phase::before_timing ? 0xff : 0x7f; }
+// All ones is a NaN in every floating-point type, and 0x7b... is large and finite in every one.
+std::uint8_t poison_byte(Phase phase) { return phase == Phase::before_timing ? 0xff : 0x7b; }
 
 std::string located(SourceLine where, const std::string& text) {
   return formatted("{}:{}: {}", where.file, where.line, text);
@@ -54,6 +54,7 @@ void Checks::expect(const gpu::ArrayPair& pair, SourceLine where) {
       throw std::invalid_argument(located(where, formatted("a tolerance cannot be {}", limit)));
   }
   if (pair.size == 0) throw std::invalid_argument(located(where, "an empty output cannot be checked"));
+  if (pair.got == nullptr) throw std::invalid_argument(located(where, "the output is a null pointer"));
   expectations_.push_back({pair, where});
   poison_too({const_cast<void*>(pair.got), pair.size * gpu::size_of(pair.got_type)});
 }

@@ -15,7 +15,11 @@ class EventTimer final : public CallTimer {
     const double nothing = typical_pair(device, can_hold, [] {});
     const double least_work = typical_pair(device, can_hold, [&] { device.launch_empty_kernel(); });
     constexpr double clear_gap_us = 0.5;
-    if (least_work - nothing > clear_gap_us) least_time_ = (nothing + least_work) / 2;
+    if (least_work - nothing > clear_gap_us) {
+      least_time_ = (nothing + least_work) / 2;
+    } else {
+      doubtful_below_ = nothing + clear_gap_us;
+    }
   }
 
   const char* name() const override { return "events"; }
@@ -25,8 +29,10 @@ class EventTimer final : public CallTimer {
 
   TimedCalls collect() override {
     TimedCalls timed;
-    for (const double time : events_->take())
+    for (const double time : events_->take()) {
       timed.microseconds.push_back(time > least_time_ ? std::optional(time) : std::nullopt);
+      timed.doubtful += time < doubtful_below_ ? 1 : 0;
+    }
     return timed;
   }
 
@@ -49,6 +55,7 @@ class EventTimer final : public CallTimer {
 
   std::unique_ptr<gpu::Events> events_;
   double least_time_ = 0;
+  double doubtful_below_ = 0;
 };
 
 }  // namespace

@@ -10,6 +10,18 @@ void append(std::vector<std::string>& to, const std::vector<std::string>& more) 
   to.insert(to.end(), more.begin(), more.end());
 }
 
+void call_in_profiler_range(gpu::Device& device, const Job& job) {
+  device.set_profiled(true);
+  try {
+    job.workload.call();
+    device.synchronize();
+  } catch (...) {
+    if (device.usable()) device.set_profiled(false);
+    throw;
+  }
+  device.set_profiled(false);
+}
+
 // Each step is finished before the next, since the call and its reset may use any stream.
 bool passes_checked_call(gpu::Device& device, const Job& job, Checks& checks, Phase phase, bool profiled,
                          Record& record) {
@@ -19,10 +31,8 @@ bool passes_checked_call(gpu::Device& device, const Job& job, Checks& checks, Ph
   device.synchronize();
   if (job.workload.cache == Cache::cold) device.flush_cache();
   device.synchronize();
-  if (profiled) device.set_profiled(true);
-  job.workload.call();
+  profiled ? call_in_profiler_range(device, job) : job.workload.call();
   device.synchronize();
-  if (profiled) device.set_profiled(false);
 
   job.before_verifying();
   const auto failure = checks.verify(phase);
@@ -34,10 +44,12 @@ bool passes_checked_call(gpu::Device& device, const Job& job, Checks& checks, Ph
   return false;
 }
 
-// With nothing poisoned and nothing reset, a check that passes already would pass a call that does nothing.
-bool passes_without_the_call(const Job& job, Checks& checks) {
-  return !checks.empty() && checks.poisoned().empty() && !job.resets_outputs &&
-         !checks.verify(Phase::before_timing);
+// With nothing poisoned, a check that passes after the reset alone would pass a call that does nothing.
+bool passes_without_the_call(gpu::Device& device, const Job& job, Checks& checks) {
+  if (checks.empty() || !checks.poisoned().empty()) return false;
+  job.workload.reset();
+  device.synchronize();
+  return !checks.verify(Phase::before_timing);
 }
 
 void time_calls(Session& session, const Job& job, const Options& options, Record& record) {
@@ -58,7 +70,7 @@ void measure(Session& session, Job job, Checks& checks, const Options& options, 
   gpu::Device& device = session.device();
   record.cache = job.workload.cache == Cache::cold ? "cold" : "hot";
   record.checked = !checks.empty();
-  if (passes_without_the_call(job, checks)) {
+  if (passes_without_the_call(device, job, checks)) {
     record.checked = false;
     record.warnings.emplace_back(
         "the check passes before the call has run, so it proves nothing: poison the output");

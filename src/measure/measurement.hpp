@@ -11,7 +11,6 @@ namespace assay::measure {
 
 struct Job {
   Workload workload;
-  bool resets_outputs = false;
   // Runs between a checked call and its checks.
   std::function<void()> before_verifying = [] {};
 };

@@ -30,7 +30,10 @@ Sampler::Sampler(Session& session, Workload workload, Timer timer)
       throw gpu::Unavailable(std::string("the trace timer is unavailable: ") + reason.what());
     why_no_trace_ = reason.what();
   }
-  if (!timer_) timer_ = make_event_timer(device_, !session_.launches_block());
+  if (!timer_) {
+    session_.warm_up();  // the event timer learns how long the shortest kernel is, which depends on the clock
+    timer_ = make_event_timer(device_, !session_.launches_block());
+  }
   if (timer_->sees_only_the_stream() && leaves_work_on_other_streams()) fall_back(Pacing::fenced);
 }
 
@@ -76,6 +79,7 @@ std::vector<double> Sampler::take(std::size_t calls) {
     if (!accept(hold_lasted, timed)) continue;
 
     done += group;
+    doubtful_calls_ += timed.doubtful;
     for (const auto& time : timed.microseconds) {
       count_call(time.has_value());
       if (time) samples.push_back(*time);
@@ -113,6 +117,7 @@ bool Sampler::run_queued(std::size_t calls) {
 bool Sampler::run_alone() {
   workload_.reset();
   device_.synchronize();
+  session_.warm_up();  // a slow reset is an idle spell
   if (cache_pinned_) device_.unpin_cache();
   std::optional<Hold> hold;
   if (pacing_ == Pacing::one_by_one) hold.emplace(device_);
@@ -122,6 +127,7 @@ bool Sampler::run_alone() {
   const bool hold_lasted = !hold || hold->intact();
   hold.reset();
   device_.synchronize();  // a reset that writes from the host must not overtake the call
+  session_.note_activity();
   return hold_lasted;
 }
 
@@ -174,6 +180,11 @@ std::vector<std::string> Sampler::warnings() const {
     warnings.emplace_back("part of the L2 cache is set to persist; it was cleared before each call");
   if (empty_calls_ > 0)
     warnings.push_back(formatted("{} of {} calls launched nothing and are left out", empty_calls_, calls_));
+  if (doubtful_calls_ > 0) {
+    warnings.push_back(
+        formatted("{} of {} calls may have launched nothing: events cannot tell at this length",
+                  doubtful_calls_, calls_));
+  }
   if (const auto clock = conditions_.warning()) warnings.push_back(*clock);
   return warnings;
 }

@@ -18,9 +18,9 @@ struct Workload {
   std::function<void()> call;
   std::function<void()> reset = [] {};
   Cache cache = Cache::cold;
-  // These only save finding out.
+  // Set it unless the reset only queues work on the stream. It is then finished before each call is queued.
   bool reset_blocks = false;
-  bool call_synchronizes = false;
+  bool call_synchronizes = false;  // this only saves finding out
 };
 
 // Makes timed calls, each after a reset and a flush, and finds the pacing that the workload allows. It knows
@@ -71,6 +71,7 @@ class Sampler {
   std::vector<Kernel> kernels_;
   std::size_t calls_ = 0;
   std::size_t empty_calls_ = 0;
+  std::size_t doubtful_calls_ = 0;
   std::size_t empty_calls_in_a_row_ = 0;
 };
 

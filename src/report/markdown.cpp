@@ -49,7 +49,7 @@ std::string markdown_text(const Context& context, const std::vector<Record>& rec
   for (const auto& record : records) {
     if (record.sweep_point) continue;
     for (const auto& warning : record.warnings)
-      warnings += "- " + escaped("warning: " + record.title() + ": " + warning) + "\n";
+      warnings += "- " + escaped(warning_line(record, warning)) + "\n";
   }
   return warnings.empty() ? text : text + "\n## Warnings\n\n" + warnings;
 }

@@ -14,6 +14,10 @@ std::vector<Table> tables_of(const std::vector<Record>& records) {
   return tables;
 }
 
+std::string warning_line(const Record& record, const std::string& warning) {
+  return "warning: " + record.title() + ": " + warning;
+}
+
 std::string summary_line(const std::vector<Record>& records) {
   std::map<Status, int> counts;
   int unchecked = 0;

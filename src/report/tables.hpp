@@ -39,6 +39,9 @@ Table accuracy_table(const std::vector<Record>& records);
 
 std::vector<Table> tables_of(const std::vector<Record>& records);
 
+// "warning: scale n=1024: noisy ..."
+std::string warning_line(const Record& record, const std::string& warning);
+
 // "24 ok, 1 wrong"
 std::string summary_line(const std::vector<Record>& records);
 

@@ -28,6 +28,7 @@ void scale_but(Case& c, std::size_t n, std::size_t spoiled) {
       for (std::size_t i = 0; i < n; ++i) y.data()[i] = 2 * x.data()[i] + (i == spoiled ? 1 : 0);
     });
   });
+  c.metric("replayed", fake::counters().graph_replays > 0);
 }
 
 void scale(Case& c) { scale_but<float>(c, c.get<std::size_t>("n"), SIZE_MAX); }
