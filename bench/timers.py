@@ -75,12 +75,18 @@ def main() -> None:
     runs = [run_process() for _ in range(parser.parse_args().processes)]
 
     print(f"{torch.cuda.get_device_name()}: us read (ms spent), the median of {len(runs)} processes\n")
-    print("| Case (us or KiB) | Assay | Assay's range | Event loop | Triton do_bench |\n|---|--:|--:|--:|--:|")
+    print(
+        "| Case (us or KiB) | Assay | Assay's range | Event loop | Triton do_bench |\n|---|--:|--:|--:|--:|"
+    )
     by_triton("spin 1")  # its first use allocates
     totals = [0.0, 0.0, 0.0]
     for case in runs[0]:
         times = [run[case][0].microseconds for run in runs]
-        row = [typical([run[case][0] for run in runs]), typical([run[case][1] for run in runs]), by_triton(case)]
+        row = [
+            typical([run[case][0] for run in runs]),
+            typical([run[case][1] for run in runs]),
+            by_triton(case),
+        ]
         cells = [f"{reading.microseconds:.2f} ({reading.seconds_spent * 1e3:.0f})" for reading in row]
         cells.insert(1, f"{max(times) / min(times) - 1:.1%}")
         print(f"| {case} | {' | '.join(cells)} |")

@@ -8,10 +8,14 @@ target_include_directories(assay_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR
 target_link_libraries(assay_test_support PUBLIC assay_internal GTest::gmock GTest::gtest)
 target_compile_options(assay_test_support PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O0>")
 
-# Registers a GoogleTest program. Those labelled `gpu` skip themselves where there is none.
+# Registers a GoogleTest program. Those labelled `gpu` skip themselves where there is none, and run alone.
 function(assay_add_tests target label)
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 300)
+  string(COMPARE EQUAL ${label} gpu alone)
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS ${label} TIMEOUT 300 RUN_SERIAL ${alone})
 endfunction()
+
+configure_file(../scripts/gpu-tests.sh "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gpu-tests.sh" COPYONLY)
 
 include(fake/targets.cmake)
 file(GLOB folders CONFIGURE_DEPENDS */targets.cmake)

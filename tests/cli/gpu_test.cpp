@@ -35,6 +35,14 @@ TEST_F(Program, FailsOnOneWrongInputOfAll) {
   }
 }
 
+TEST_F(Program, EveryExamplePasses) {
+  for (const std::string name : {"first_benchmark", "in_place", "own_main", "tolerance", "type_sweep"}) {
+    const Ran ran("example_" + name, {});
+    EXPECT_EQ(ran.exit_code, 0) << name << ran.err;
+    EXPECT_THAT(ran.out, HasSubstr(" ok")) << name;
+  }
+}
+
 TEST_F(Program, WithTheCardsHiddenExits3) {
   const Ran ran("assay", {"math", "expf", "--samples", "100"},
                 {"CUDA_VISIBLE_DEVICES=", "HIP_VISIBLE_DEVICES=-1"});

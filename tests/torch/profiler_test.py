@@ -53,7 +53,10 @@ if len(sys.argv) > 1:
         STEPS[step]()
 elif torch.cuda.is_available():
     orders = [["assay", "torch", "assay", "torch"], ["torch", "assay", "torch", "inside", "assay"]]
-    codes = [subprocess.run([sys.executable, __file__, *order], check=False, timeout=120).returncode for order in orders]
+    codes = [
+        subprocess.run([sys.executable, __file__, *order], check=False, timeout=120).returncode
+        for order in orders
+    ]
     sys.exit(1 if any(codes) else 0)
 else:
     print("skipped: PyTorch finds no GPU")

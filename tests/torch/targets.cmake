@@ -5,5 +5,6 @@ if(backend STREQUAL "cuda")
   set(torch_test "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gpu_torch_test.py")
   configure_file(torch/profiler_test.py "${torch_test}" COPYONLY)
   add_test(NAME TorchProfiler.WorksBeforeAndAfterAssay COMMAND python3 "${torch_test}")
-  set_tests_properties(TorchProfiler.WorksBeforeAndAfterAssay PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 300)
+  set_tests_properties(TorchProfiler.WorksBeforeAndAfterAssay PROPERTIES
+                       LABELS gpu RUN_SERIAL ON SKIP_RETURN_CODE 77 TIMEOUT 300)
 endif()

@@ -1,0 +1,37 @@
+# A short front to CMake. Pass it options as CMAKE_FLAGS="-DCMAKE_CUDA_ARCHITECTURES=90".
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+CONFIGURE = cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
+
+.PHONY: all deps run test lint install clean
+.NOTPARALLEL:
+
+all:
+	$(CONFIGURE)
+	cmake --build $(BUILD) -j $(JOBS) --target assay_program
+	ln -sf $(BUILD)/bin/assay assay
+
+deps:
+	@scripts/install-deps.sh build
+
+run: deps all
+	./assay
+
+test:
+	@scripts/install-deps.sh build test
+	$(CONFIGURE) -DASSAY_BUILD_TESTS=ON
+	cmake --build $(BUILD) -j $(JOBS)
+	ln -sf $(BUILD)/bin/assay assay
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+lint:
+	@scripts/install-deps.sh build test lint
+	$(CONFIGURE) -DASSAY_BUILD_TESTS=ON
+	scripts/lint.sh $(BUILD)
+
+install: all
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+clean:
+	rm -rf $(BUILD) assay

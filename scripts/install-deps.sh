@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# Installs what is missing for the named groups (build, test, lint, hip), and says so first.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+declare -A packages_of=(
+  [build]="g++ cmake ninja-build libcli11-dev libfmt-dev libmpfr-dev nlohmann-json3-dev"
+  [test]="libgmock-dev libgtest-dev librapidcheck-dev python3"
+  [lint]="clang-format-22 clang-tidy-22 git python3-venv shellcheck"
+  [hip]="hipcc libamdhip64-dev librocm-smi-dev rocm-device-libs"
+)
+
+apt_install() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu. Assay needs the equivalents of: $*"
+    return
+  fi
+  local missing=() as_root=() package
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing with apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Some CUDA toolkits come without the header for the sensors. NVIDIA publishes it as a Python package.
+fetch_nvml_header() {
+  local nvcc
+  nvcc=$(PATH="${CUDA_HOME:+$CUDA_HOME/bin:}$PATH:/usr/local/cuda/bin" command -v nvcc) || return 0
+  if "$nvcc" -x cu -I .deps/include -E -include nvml.h /dev/null >/dev/null 2>&1; then return; fi
+  python3 -m pip --version >/dev/null 2>&1 || apt_install python3-pip
+  echo "Fetching nvml.h into .deps/, from the PyPI package nvidia-nvml-dev"
+  if python3 -m pip install --quiet --no-deps --upgrade --target .deps/nvml 'nvidia-nvml-dev==13.0.*'; then
+    install -D -m 644 .deps/nvml/nvidia/cu13/include/nvml.h .deps/include/nvml.h
+  else
+    echo "That failed, so Assay will be built without sensors."
+  fi
+}
+
+install_python_linters() {
+  [[ -x .deps/venv/bin/ruff && -x .deps/venv/bin/mypy ]] && return
+  echo "Installing ruff and mypy into .deps/venv"
+  python3 -m venv .deps/venv
+  .deps/venv/bin/pip install --quiet 'ruff==0.14.*' 'mypy==1.18.*'
+}
+
+wanted=()
+for group in "$@"; do
+  read -ra packages <<<"${packages_of[$group]:?is no group; choose from ${!packages_of[*]}}"
+  wanted+=("${packages[@]}")
+done
+apt_install "${wanted[@]}"
+for group in "$@"; do
+  case $group in
+    build) fetch_nvml_header ;;
+    lint) install_python_linters ;;
+  esac
+done
