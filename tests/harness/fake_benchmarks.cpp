@@ -55,6 +55,11 @@ void dawdle(Case& c) {
   });
 }
 
+void segfault() {
+  std::signal(SIGSEGV, SIG_DFL);  // a sanitizer has a handler of its own
+  std::raise(SIGSEGV);
+}
+
 void misbehave(Case& c, const std::string& how) {
   if (how == "wrong") scale_but<float>(c, 64, 17);
   if (how == "throws") throw std::runtime_error("the table is missing");
@@ -62,7 +67,7 @@ void misbehave(Case& c, const std::string& how) {
   if (how == "too_large") c.output<float>(std::size_t{1} << 40U);
   if (how == "bad_launch") c.measure(fake::launch_badly);
   if (how == "faults") c.measure(fake::fault);
-  if (how == "segfaults") std::raise(SIGSEGV);
+  if (how == "segfaults") segfault();
   if (how == "dawdles") dawdle(c);
 }
 
