@@ -62,7 +62,8 @@ std::vector<BinadeError> binade_errors_of(const Witnesses& witnesses) {
   for (const auto& witness : witnesses.by_binade) {
     const auto exponent =
         static_cast<int>(binade_of(witness.input & ~gpu::F32::sign)) - gpu::F32::max_exponent;
-    errors.push_back({(witness.input & gpu::F32::sign) != 0, exponent, witness.verdict.error});
+    errors.push_back(
+        {(witness.input & gpu::F32::sign) != 0, exponent, std::round(witness.verdict.error * 1e4) / 1e4});
   }
   return errors;
 }

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <set>
 #include <utility>
 
 #include "harness/words.hpp"
@@ -23,6 +24,32 @@ struct Flags::Parser {
       return true;
     };
     return app.add_option(name, read_all, help);
+  }
+
+  const CLI::Option* flag_named(const std::string& word) const {
+    return word.rfind("--", 0) == 0 ? app.get_option_no_throw(word) : nullptr;
+  }
+
+  // In the reverse order that CLI11 wants. It would take the next word, even a flag, for a value that is
+  // missing.
+  std::vector<std::string> words_of(const std::vector<std::string>& arguments) const {
+    std::vector<std::string> words;
+    std::set<const CLI::Option*> seen;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const std::string name = arguments[i].substr(0, arguments[i].find('='));
+      const CLI::Option* flag = flag_named(name);
+      words.push_back(arguments[i]);
+      if (flag == nullptr || flag->get_expected_min() == 0) continue;
+      if (!seen.insert(flag).second && flag->get_multi_option_policy() == CLI::MultiOptionPolicy::Throw)
+        throw UsageError(name + " is given twice");
+      if (arguments[i] == name && (i + 1 == arguments.size() || flag_named(arguments[i + 1]) != nullptr))
+        throw UsageError(name + " needs a value");
+      if (arguments[i] == name + "=") {
+        words.back() = name;
+        words.emplace_back();
+      }
+    }
+    return {words.rbegin(), words.rend()};
   }
 
   [[noreturn]] void reject(const std::string& argument) {
@@ -76,7 +103,7 @@ void Flags::add_positionals(const std::string& value_name, const std::string& he
 
 bool Flags::parse(const std::vector<std::string>& arguments) {
   try {
-    parser_->app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+    parser_->app.parse(parser_->words_of(arguments));
   } catch (const CLI::CallForHelp&) {
     report::print(parser_->app.help());
     return false;
@@ -92,7 +119,7 @@ bool Flags::parse(const std::vector<std::string>& arguments) {
 void Flags::parse_known(const std::vector<std::string>& arguments) {
   parser_->app.set_help_flag();
   try {
-    parser_->app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+    parser_->app.parse(parser_->words_of(arguments));
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }

@@ -45,17 +45,21 @@ std::optional<long double> size_in(const std::string& text) {
   return number_in(text);
 }
 
-std::size_t edit_distance(const std::string& a, const std::string& b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      diagonal = std::exchange(
-          row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
+// The fewest slips, a swap of neighbours being one, that turn `typed` into the name or, if allowed, a part of
+// it.
+std::size_t slips_between(const std::string& typed, const std::string& name, bool any_part) {
+  std::vector cost(typed.size() + 1, std::vector<std::size_t>(name.size() + 1));
+  if (!any_part) std::iota(cost[0].begin(), cost[0].end(), 0);
+  for (std::size_t i = 1; i <= typed.size(); ++i) {
+    cost[i][0] = i;
+    for (std::size_t j = 1; j <= name.size(); ++j) {
+      const std::size_t changed = cost[i - 1][j - 1] + (typed[i - 1] == name[j - 1] ? 0 : 1);
+      const bool swapped = i > 1 && j > 1 && typed[i - 1] == name[j - 2] && typed[i - 2] == name[j - 1];
+      cost[i][j] =
+          std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, swapped ? cost[i - 2][j - 2] + 1 : changed});
     }
   }
-  return row.back();
+  return any_part ? *std::min_element(cost.back().begin(), cost.back().end()) : cost.back().back();
 }
 
 }  // namespace
@@ -146,13 +150,13 @@ std::string suggestion(const std::string& typed, const std::vector<std::string>&
   constexpr std::size_t most_suggested = 3;
   constexpr std::size_t most_listed = 12;
   const std::string wanted = lower_case(typed.substr(0, longest_compared));
-  std::size_t nearest = wanted.size() / 4 + 1;
+  const std::size_t most_slips = (wanted.size() + 1) / 4;
+  std::pair<std::size_t, std::size_t> nearest(most_slips, SIZE_MAX);
   std::vector<std::string> near;
   for (const auto& name : names) {
     const std::string known = lower_case(name);
-    // A slip in the start of a long name counts, but less than one in a whole name.
-    const std::size_t distance =
-        std::min(edit_distance(wanted, known), 1 + edit_distance(wanted, known.substr(0, wanted.size())));
+    const std::size_t to_whole = slips_between(wanted, known, false);
+    const std::pair distance(to_whole == 1 ? 0 : slips_between(wanted, known, true), to_whole);
     if (distance < nearest) near.clear();
     nearest = std::min(nearest, distance);
     if (distance == nearest && near.size() < most_suggested) near.push_back(name);

@@ -39,13 +39,6 @@ void fields(V& v, DistanceCount& bucket) {
 }
 
 template <class V>
-void fields(V& v, BinadeError& binade) {
-  v.always("negative", binade.negative);
-  v.always("exponent", binade.exponent);
-  v.always("max_error", binade.max_error);
-}
-
-template <class V>
 void fields(V& v, Bound& bound) {
   v.always("source", bound.source);
   v.always("metric", bound.metric);
@@ -158,6 +151,10 @@ class Writer {
     for (const auto& value : values) array.push_back(write(value));
     return array;
   }
+  // A record has hundreds of these, so they go without keys.
+  static Json write(const BinadeError& binade) {
+    return {binade.negative ? -1 : 1, binade.exponent, write(binade.max_error)};
+  }
   static Json write(const Params& params) { return json_of(params); }
   static Json write(const std::vector<Metric>& metrics) {
     Json object = Json::object();
@@ -230,6 +227,11 @@ class Reader {
   }
   static void read(const Json& json, Kind& kind) { kind = named(json, Kind::accuracy); }
   static void read(const Json& json, Status& status) { status = named(json, Status::timeout); }
+  static void read(const Json& json, BinadeError& binade) {
+    binade.negative = value_from(json.at(0)).as<int>() < 0;
+    read(json.at(1), binade.exponent);
+    read(json.at(2), binade.max_error);
+  }
   static void read(const Json& json, Params& params) { params = params_from(json); }
   static void read(const Json& json, std::vector<Metric>& metrics) {
     for (const auto& [name, entry] : json.get_ref<const Json::object_t&>()) {

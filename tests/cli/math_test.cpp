@@ -71,7 +71,9 @@ TEST(Math, BadUsageIsFoundBeforeAnyWork) {
   refused({"gamma"}, "--list");
   refused({"--provider", "cuda"}, "did you mean cuda-math?");
   refused({"--range=2:1"}, "reversed");
-  refused({"--range=", "expf"}, "--range needs a value");
+  refused({"--range=", "expf"}, "--range: '' is not of the form LO:HI");
+  refused({"--range", "--list"}, "--range needs a value");
+  refused({"--range=1:2", "--range", "3:4"}, "--range is given twice");
   refused({"--range"}, "--range needs a value");
   refused({"--range=1.00000001:1.00000002"}, "empty");
   refused({"--range=1:two"}, "'two' is not a number");

@@ -22,7 +22,7 @@ const std::string full_record =
     R"("shared_bytes":8,"local_bytes":9,"occupancy":0.5,"launches":2}],"samples":[0.1,922.4],)"
     R"("worst":[{"class":"max_error","input":["0x1p+0"],"got":"a","expected":"b"}],)"
     R"("histogram":[{"from":1,"to":2,"count":4294967296}],)"
-    R"("by_binade":[{"negative":true,"exponent":-4,"max_error":0.75}]})";
+    R"("by_binade":[[-1,-4,0.75]]})";
 
 Record read(const std::string& text) { return record_from(Json::parse(text)); }
 
