@@ -9,7 +9,7 @@
 
 namespace assay {
 
-// `automatic` is the trace where it is available, and otherwise events.
+// `automatic` is the trace, unless it is unavailable or slows the kernel by more than events add.
 enum class Timer : std::uint8_t { automatic, trace, events };
 
 struct Options {

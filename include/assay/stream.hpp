@@ -1,5 +1,10 @@
 #pragma once
 
+// nvcc includes its runtime's header by itself. With this, one benchmark file serves both compilers.
+#if defined(__HIP__)
+#include <hip/hip_runtime.h>
+#endif
+
 // The runtime's stream type, without the runtime's header.
 // NOLINTBEGIN(readability-identifier-naming)
 struct CUstream_st;

@@ -78,11 +78,16 @@ class Scorer {
  public:
   ASSAY_HOST_DEVICE explicit Scorer(Sink& sink) : sink_(sink) {}
 
+  // The first three cases are short cuts, for most inputs of most functions.
   ASSAY_HOST_DEVICE void take(std::uint32_t input, std::uint32_t got, double reference) {
-    if (const double error = error_if_plainly_right<gpu::F32>(got, reference); error < 0.5) {
-      digest_ += digest_term(input, got);
+    const double result = gpu::F32::decode(got);
+    if (reference != reference && result != result) {
+      count_right(input, gpu::F32::nan);
+    } else if (fabs(reference) == HUGE_VAL && result == reference) {
+      count_right(input, got);
+    } else if (const double error = error_if_plainly_right<gpu::F32>(got, reference); error < 0.5) {
+      count_right(input, got);
       note_error(input, error);
-      ++right_;
     } else if (const Verdict verdict = judge<gpu::F32>(got, reference); verdict.is_certain) {
       take(input, got, verdict);
     } else {
@@ -122,6 +127,11 @@ class Scorer {
   ASSAY_HOST_DEVICE static Count digest_term(std::uint32_t input, std::uint32_t got) {
     const std::uint32_t mixed = input * 0x9e3779b1U;
     return Count{got ^ mixed} * ((mixed ^ (mixed >> 15U)) | 1U);
+  }
+
+  ASSAY_HOST_DEVICE void count_right(std::uint32_t input, std::uint32_t got) {
+    digest_ += digest_term(input, got);
+    ++right_;
   }
 
   ASSAY_HOST_DEVICE void note_error(std::uint32_t input, double error) {

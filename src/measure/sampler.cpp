@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "measure/hold.hpp"
+#include "measure/statistics.hpp"
 #include "os/signals.hpp"
 #include "result/text.hpp"
 
@@ -15,6 +16,18 @@ namespace {
 constexpr std::size_t most_queued_operations = 640;
 constexpr std::size_t operations_around_a_call = 6;
 constexpr std::size_t empty_calls_that_prove_it = 128;
+
+constexpr double most_trace_us_per_block = 0.1;
+constexpr double events_overhead_us = 3;
+constexpr double negligible = 0.005;
+constexpr std::size_t calls_to_compare_timers = 7;
+
+double blocks_in(const std::vector<Kernel>& kernels) {
+  double blocks = 0;
+  for (const auto& kernel : kernels)
+    blocks += 1.0 * kernel.launches * kernel.grid[0] * kernel.grid[1] * kernel.grid[2];
+  return blocks;
+}
 
 }  // namespace
 
@@ -31,10 +44,36 @@ Sampler::Sampler(Session& session, Workload workload, Timer timer)
     why_no_trace_ = reason.what();
   }
   if (!timer_) {
-    session_.warm_up();  // the event timer learns how long the shortest kernel is, which depends on the clock
-    timer_ = make_event_timer(device_, !session_.launches_block());
+    use_events();
+    if (leaves_work_on_other_streams()) fall_back(Pacing::fenced);
   }
-  if (timer_->sees_only_the_stream() && leaves_work_on_other_streams()) fall_back(Pacing::fenced);
+  // The first timed call pays for setting up the timer, and for finding the pacing.
+  if (const std::vector<double> first = take(1); !first.empty()) rough_microseconds_ = first.front();
+  if (timer == Timer::automatic && !timer_->sees_only_the_stream()) avoid_trace_overhead();
+}
+
+void Sampler::use_events() {
+  timer_.reset();
+  session_.warm_up();  // the event timer learns how long the shortest kernel is, which depends on the clock
+  timer_ = make_event_timer(device_, !session_.launches_block());
+}
+
+// The trace has every block stamp its start and end, which can slow a kernel of many short blocks by a tenth.
+// Events add a fixed few microseconds. Neither can read too little, so where the trace might cost more, the
+// lower wins.
+void Sampler::avoid_trace_overhead() {
+  if (pacing_ > Pacing::one_by_one) return;  // events would count the host's delays
+  const double most_overhead = blocks_in(kernels_) / device_.info().multiprocessors * most_trace_us_per_block;
+  if (std::min(most_overhead, rough_microseconds_ / 4) <
+      events_overhead_us + negligible * rough_microseconds_)
+    return;
+
+  const std::vector<double> traced = take(calls_to_compare_timers);
+  if (traced.size() < calls_to_compare_timers) return;
+  use_events();
+  const std::vector<double> by_events = take(calls_to_compare_timers);
+  if (!by_events.empty() && median(by_events) < summarize(traced).minimum) return;
+  timer_ = make_trace_timer(device_);
 }
 
 // A hold that has expired by the time its own launch returns shows it.

@@ -27,12 +27,14 @@ struct Workload {
 // nothing of when to stop. The workload must have run once already.
 class Sampler {
  public:
-  // Throws gpu::Unavailable if the timer that is asked for by name is.
+  // Makes a few calls to choose the timer. Throws gpu::Unavailable if the one that is asked for by name is.
   Sampler(Session& session, Workload workload, Timer timer);
 
   // Microseconds, for those of the calls that launched anything. Throws if a long run of them does not.
   std::vector<double> take(std::size_t calls);
 
+  // Of the first call; 0 if it launched nothing.
+  double rough_microseconds() const { return rough_microseconds_; }
   const char* timer_name() const { return timer_->name(); }
   const std::vector<Kernel>& kernels() const { return kernels_; }
   const Conditions& conditions() const { return conditions_; }
@@ -47,6 +49,8 @@ class Sampler {
     fenced,      // the device is idle before and after each call, which uses other streams
   };
 
+  void use_events();
+  void avoid_trace_overhead();
   bool launches_block();
   bool leaves_work_on_other_streams();
   void count_call(bool launched);
@@ -65,6 +69,7 @@ class Sampler {
   std::unique_ptr<CallTimer> timer_;
   std::string why_no_trace_;
   Pacing pacing_ = Pacing::queued;
+  double rough_microseconds_ = 0;
   bool cache_pinned_ = false;
   bool hold_just_expired_ = false;
   std::size_t most_operations_ = 0;

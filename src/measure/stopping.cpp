@@ -26,10 +26,7 @@ bool is_known(const Summary& summary, double precision) {
 }  // namespace
 
 Samples sample_until_known(Sampler& sampler, gpu::Device& device, const Options& options) {
-  // The first timed call pays for setting up the timer, and for finding the pacing.
-  const std::vector<double> first = sampler.take(1);
-  double seconds_per_call = first.empty() ? 0 : first.front() / 1e6;
-
+  double seconds_per_call = sampler.rough_microseconds() / 1e6;
   std::vector<double> samples;
   const double start = device.seconds();
   for (std::size_t calls = 0;;) {

@@ -111,6 +111,8 @@ std::vector<Field> fields_of(const Group& group, bool several_benchmarks) {
   fields.push_back({{"+/-", Align::right, 100}, interval_cell});
   fields.push_back(
       {{"samples", Align::right, 101}, [](const Record& r) { return metric_cell(r, "sample_count"); }});
+  if (any(group, [](const Record& r) { return r.timer == "events"; }))
+    fields.push_back({{"timer", Align::left, 98}, [](const Record& r) { return Cell{r.timer}; }});
   int spare = 0;
   for (const auto& name : own_metric_names(group)) {
     fields.push_back({{name, Align::right, spare}, [name](const Record& r) { return metric_cell(r, name); }});

@@ -59,7 +59,7 @@ TEST(Math, AProviderThatCannotRunLeavesAnEmptyColumn) {
   const Ran ran = math({"expf", "--provider", "hip-math,cuda-math"});
   EXPECT_EQ(ran.exit_code, 3);
   EXPECT_EQ(ran.all("status"), (Words{"skipped", "ok"}));
-  EXPECT_THAT(ran.out, HasSubstr("hip-math: skipped: it needs a hip build"));
+  EXPECT_THAT(ran.out, HasSubstr("hip-math: skipped expf: it needs a hip build"));
   expect_refusal(math({"--provider", "hip-math"}), 3, "hip-math cannot run");
 }
 

@@ -25,6 +25,7 @@ struct Launch {
   double cached_microseconds = 0;  // if what it reads is in L2
   int grid = 8;
   int block = 256;
+  double trace_slowdown = 1;  // while a trace is open
 };
 
 void launch(Launch kernel);

@@ -136,6 +136,7 @@ double Simulator::length_of(const Queued& operation) {
       launch.reads != nullptr && card.caches(launch.reads) ? launch.cached_microseconds : launch.microseconds;
   if (operation.task == Task::user_kernel)
     length *= 1 + machine.noise * (2 * gpu::random_fraction(machine.noise_seed, noise_draws_++) - 1);
+  if (counters.open_traces > 0) length *= launch.trace_slowdown;
   return length / card.clock(operation.start.value_or(0));
 }
 

@@ -103,18 +103,39 @@ class GpuTrace : public EngineTest {
   }
 };
 
-TEST_F(GpuTrace, AnotherSubscriberMeansEventsAndKeepsItsOwnRecords) {
+TEST_F(GpuTrace, AnotherTracerMeansEventsAndKeepsItsOwnRecords) {
   const auto call = [](Stream stream) { spin(stream, 100); };
   {
     const auto device = gpu::open_device(0);
-    const auto other_subscriber = device->start_trace();
+    const auto other_tracer = device->start_trace();
     const Record record = time(call);
     EXPECT_EQ(record.timer, "events");
     EXPECT_NEAR(time_of(record), 100, 30) << verdict_of(record);
     EXPECT_HAS(warnings_of(record), "a profiler is using the trace");
-    EXPECT_GT(other_subscriber->take().size(), record.samples.size());
+    EXPECT_GT(other_tracer->take().size(), record.samples.size());
   }
   EXPECT_EQ(time(call).timer, "trace");
+}
+
+__global__ void copy_one_each(const int* from, int* to) {
+  to[gpu::thread_index()] = from[gpu::thread_index()];
+}
+
+TEST_F(GpuTrace, ManyShortBlocksReadNoLongerThanByEitherTimer) {
+  const auto time_by = [](Timer timer) {
+    Options options;
+    options.timer = timer;
+    const auto copy = [](Case& c) {
+      const auto from = c.input<int>(1 << 26);
+      const auto to = c.output<int>(from.size());
+      c.expect(to, from);
+      c.measure([&] { copy_one_each<<<from.size() / 1024, 1024, 0, c.stream()>>>(from.data(), to.data()); });
+    };
+    const Record record = assay::run("copy", copy, {}, options);
+    EXPECT_EQ(record.kernels.size(), timer == Timer::events ? 0U : 1U);
+    return time_of(record);
+  };
+  EXPECT_LT(time_by(Timer::automatic), 1.03 * std::min(time_by(Timer::trace), time_by(Timer::events)));
 }
 
 TEST_F(GpuTrace, CopiesAndFillsAreTimed) {
@@ -137,8 +158,8 @@ TEST_F(GpuTrace, CopiesAndFillsAreTimed) {
 // An index that is known only at run time keeps `own` in local memory.
 __global__ void use_every_memory(const int* indices, float* result) {
   __shared__ float common[300];
-  float own[64];
-  for (int i = 0; i < 64; ++i) own[i] = static_cast<float>(indices[i]);
+  volatile float own[64];
+  for (int i = 0; i < indices[63]; ++i) own[i] = static_cast<float>(indices[i]);
   own[indices[64]] = 1;
   common[threadIdx.x % 300] = own[indices[65]];
   __syncthreads();

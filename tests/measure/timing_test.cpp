@@ -224,5 +224,29 @@ TEST_F(Timing, ExceptionUnderTheHoldLetsGoAtOnce) {
   EXPECT_EQ(fake::counters().expired_holds, 0U);
 }
 
+class ManyShortBlocks : public FakeTest {
+ protected:
+  Record time_slowed_by(double slowdown) const {
+    fake::Launch kernel{"short_blocks", 200};
+    kernel.grid = 10'000;
+    kernel.trace_slowdown = slowdown;
+    return time([&] { fake::launch(kernel); });
+  }
+};
+
+TEST_F(ManyShortBlocks, AreTimedByEventsWhereTheTraceSlowsThem) {
+  const Record record = time_slowed_by(1.08);
+  EXPECT_EQ(record.timer, "events");
+  EXPECT_EQ(time_of(record), 200 + fake::event_pair_microseconds);
+  EXPECT_EQ(record.kernels.size(), 1U);
+  EXPECT_HAS(to_text({record}), "events");
+}
+
+TEST_F(ManyShortBlocks, KeepTheTraceWhereItReadsLowerOrWasAskedFor) {
+  EXPECT_EQ(time_of(time_slowed_by(1.01)), 202);
+  options.timer = Timer::trace;
+  EXPECT_EQ(time_of(time_slowed_by(1.08)), 216);
+}
+
 }  // namespace
 }  // namespace assay::test

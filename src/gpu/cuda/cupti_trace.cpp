@@ -20,6 +20,8 @@ constexpr std::array<CUpti_ActivityKind, 4> traced_kinds = {
     CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
     CUPTI_ACTIVITY_KIND_MEMSET};
 
+constexpr const char* in_use = "a profiler is using the trace";
+
 struct Cupti {
   // By its major version, which finds the copy that PyTorch or another client has loaded: a process can have
   // only one.
@@ -46,8 +48,7 @@ struct Cupti {
   template <class Failure>
   void check(CUptiResult result) const {
     if (result == CUPTI_SUCCESS) return;
-    if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
-      throw Failure("a profiler is using the trace");
+    if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) throw Failure(in_use);
     const char* text = nullptr;
     throw Failure(formatted("the trace failed with {}",
                             result_string(result, &text) == CUPTI_SUCCESS ? text : "an unknown error"));
@@ -113,28 +114,43 @@ std::uint64_t CUPTIAPI nanoseconds() {
 void CUPTIAPI ignore_callback(void* /*data*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/,
                               const void* /*details*/) {}
 
-// The claim on CUPTI that keeps two tracers from taking each other's records.
-class Subscription {
+// PyTorch stays subscribed after its profiler has stopped, so a subscriber proves nothing. CUPTI has no way
+// to ask what is enabled, but it refuses to trace kernels serially while anyone traces them concurrently.
+void require_that_nobody_traces() {
+  const CUptiResult result = cupti().enable(CUPTI_ACTIVITY_KIND_KERNEL);
+  if (result == CUPTI_ERROR_NOT_COMPATIBLE) throw Unavailable(in_use);
+  cupti().check<Unavailable>(result);
+  cupti().check<Unavailable>(cupti().disable(CUPTI_ACTIVITY_KIND_KERNEL));
+}
+
+// Our use of CUPTI. Subscribing, where nobody else has, warns off a tracer that starts meanwhile.
+class Claim {
  public:
-  Subscription() {
+  Claim() {
     std::uint32_t version = 0;
     cupti().check<Unavailable>(cupti().get_version(&version));
     constexpr std::uint32_t version_of_cuda_12 = 18;
     if (version < version_of_cuda_12)
       throw Unavailable(formatted("CUPTI's interface {} is too old", version));
-    cupti().check<Unavailable>(cupti().subscribe(&handle_, ignore_callback, nullptr));
+    require_that_nobody_traces();
+    const CUptiResult result = cupti().subscribe(&handle_, ignore_callback, nullptr);
+    subscribed_ = result == CUPTI_SUCCESS;
+    if (result != CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) cupti().check<Unavailable>(result);
+    // Buffers that an earlier tracer lent must go back to it, before the callbacks become ours.
+    if (!subscribed_) cupti().flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   }
-  Subscription(const Subscription&) = delete;
-  Subscription& operator=(const Subscription&) = delete;
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
 
-  ~Subscription() {
+  ~Claim() {
     for (const auto kind : traced_kinds) cupti().disable(kind);
     cupti().flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    cupti().unsubscribe(handle_);
+    if (subscribed_) cupti().unsubscribe(handle_);
   }
 
  private:
   CUpti_SubscriberHandle handle_ = nullptr;
+  bool subscribed_ = false;
 };
 
 class CuptiTrace final : public Trace {
@@ -172,7 +188,7 @@ class CuptiTrace final : public Trace {
     return models.try_emplace(device, device).first->second;
   }
 
-  Subscription subscription_;
+  Claim claim_;
   Stream stream_;
   const OccupancyModel& occupancy_;
 };
