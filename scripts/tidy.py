@@ -14,7 +14,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 # The analyzer's default budget for a function makes the run several times longer.
-COMMON_FLAGS = ["-std=c++17", "-Xclang", "-analyzer-config", "-Xclang", "max-nodes=10000"]
+ANALYZER_FLAGS = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=10000"]
+# GCC 12's std::stable_sort calls a function that its own header deprecates.
+COMMON_FLAGS = ["-std=c++17", "-Wno-deprecated-declarations", *ANALYZER_FLAGS]
 CUDA_FLAGS = ["-x", "cuda", "--cuda-host-only", "-nocudalib", "-Wno-unknown-cuda-version"]
 
 
@@ -23,7 +25,8 @@ def flags_of(command: str) -> list[str]:
     flags = COMMON_FLAGS + [word for word in words if word.startswith(("-I", "-D", "-isystem"))]
     compiler = Path(words[0])
     if compiler.name == "nvcc":
-        return [*flags, *CUDA_FLAGS, f"--cuda-path={compiler.resolve().parents[1]}"]
+        toolkit = compiler.resolve().parents[1]
+        return [*flags, *CUDA_FLAGS, f"--cuda-path={toolkit}", f"-isystem{toolkit}/include/cccl"]
     return [*flags, "-x", "c++"]
 
 

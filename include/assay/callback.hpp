@@ -10,7 +10,7 @@ class Callback {
  public:
   template <class F, std::enable_if_t<!std::is_same_v<F, Callback>, int> = 0>
   explicit Callback(F callable)
-      : callable_(new F(static_cast<F&&>(callable))),
+      : callable_(static_cast<void*>(new F(static_cast<F&&>(callable)))),
         invoke_([](void* f, Args... args) { return static_cast<Result>((*static_cast<F*>(f))(args...)); }),
         destroy_([](void* f) { delete static_cast<F*>(f); }) {}
 

@@ -23,9 +23,9 @@ class json {
 
   // Replaces an earlier value.
   template <class T>
-  json& add(std::string_view key, T value) {
+  json& add(std::string_view key, const T& value) {
     if constexpr (std::is_same_v<T, json>) {
-      entries_[std::string(key)] = {{}, std::make_shared<const json>(std::move(value))};
+      entries_[std::string(key)] = {{}, std::make_shared<const json>(value)};
     } else {
       entries_[std::string(key)] = {detail::to_scalar(value), nullptr};
     }

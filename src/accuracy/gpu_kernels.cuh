@@ -30,6 +30,8 @@ struct BlockSink {
     if (key > worst) atomicMax(&worst, key);
   }
 
+  __device__ static Key best_of_group(Key key) { return gpu::warp_max(key); }
+
   __device__ void add_totals(unsigned right, Count digest) const {
     right = gpu::warp_sum(right);
     digest = gpu::block_sum(digest);

@@ -117,8 +117,11 @@ class Scorer {
   }
 
   ASSAY_HOST_DEVICE void finish() {
-    flush_error();
-    sink_.raise(sink_.tally().worst_distance, worst_distance_);
+    // Threads that finish together would queue up at one address, so only those that might win go there.
+    const Key best_error = sink_.best_of_group(worst_error_);
+    if (worst_error_ == best_error || binade_of(input_in(worst_error_ ^ best_error)) != 0) flush_error();
+    if (worst_distance_ == sink_.best_of_group(worst_distance_))
+      sink_.raise(sink_.tally().worst_distance, worst_distance_);
     sink_.add_totals(right_, digest_);
   }
 

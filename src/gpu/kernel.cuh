@@ -13,15 +13,20 @@ __device__ inline std::size_t thread_count() { return std::size_t{gridDim.x} * b
 __device__ inline bool is_first_lane() { return threadIdx.x % warpSize == 0; }
 
 // Every lane of the warp must make these calls.
-__device__ inline bool warp_any(bool condition) {
-  return GPU_EITHER(__any_sync(~0U, condition), __any(condition)) != 0;
+template <class T>
+__device__ T from_lane_xor(T value, int mask) {
+  return GPU_EITHER(__shfl_xor_sync(~0U, value, mask), __shfl_xor(value, mask));
 }
 
 template <class T>
 __device__ T warp_sum(T value) {
-  for (int lanes = warpSize / 2; lanes > 0; lanes /= 2) {
-    value += GPU_EITHER(__shfl_xor_sync(~0U, value, lanes), __shfl_xor(value, lanes));
-  }
+  for (int lanes = warpSize / 2; lanes > 0; lanes /= 2) value += from_lane_xor(value, lanes);
+  return value;
+}
+
+template <class T>
+__device__ T warp_max(T value) {
+  for (int lanes = warpSize / 2; lanes > 0; lanes /= 2) value = max(value, from_lane_xor(value, lanes));
   return value;
 }
 

@@ -18,8 +18,8 @@ Record run(const std::string& name, const std::function<void(Case&)>& benchmark,
   subject.name = name;
   subject.params = params;
   try {
-    if (!(options.precision >= 0 && options.max_seconds >= 0))
-      throw std::invalid_argument("precision and max_seconds must be 0 or more");
+    const bool limits_are_sound = options.precision >= 0 && options.max_seconds >= 0;
+    if (!limits_are_sound) throw std::invalid_argument("precision and max_seconds must be 0 or more");
     measure::Session session(gpu::open_device(options.device, options.stream));
     return harness::run_case(session, subject, benchmark, options);
   } catch (const std::exception& error) {

@@ -72,7 +72,7 @@ std::string csv_text(const std::vector<Record>& records) {
     sheet.put("kind", to_string(record.kind));
     sheet.put("name", record.name);
     for (const auto& param : record.params) sheet.put("params." + param.name, param.value);
-    if (record.device) sheet.put("device", *record.device);
+    if (const auto device = record.device) sheet.put("device", *device);
     sheet.put("status", to_string(record.status));
     sheet.put("checked", record.checked);
     if (!record.timer.empty()) sheet.put("timer", record.timer);

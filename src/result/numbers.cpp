@@ -16,7 +16,7 @@ constexpr double rounds_up_to_one = 0.99995;  // at four digits
 std::string four_digits(double value) {
   if (std::isnan(value)) return "nan";  // whatever its sign bit
   const double magnitude = std::abs(value);
-  if (!(magnitude >= 1e-4 && magnitude < 1e9)) return formatted("{:.4g}", value);
+  if (magnitude < 1e-4 || magnitude >= 1e9) return formatted("{:.4g}", value);
   const int whole_digits = static_cast<int>(std::floor(std::log10(magnitude / rounds_up_to_one))) + 1;
   return formatted("{:.{}f}", value, std::max(0, 4 - whole_digits));
 }

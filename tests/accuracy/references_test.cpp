@@ -61,7 +61,7 @@ TEST(Exact, HalfTurnsMatchMpfrsOwn) {
 #else
   const std::vector<std::uint32_t> inputs = awkward_inputs();
   MPFR_DECL_INIT(value, 53);
-  for (const auto& [name, theirs] : {std::pair("sinpif", mpfr_sinpi), {"cospif", mpfr_cospi}}) {
+  for (const auto& [name, theirs] : {std::pair("sinpif", &mpfr_sinpi), {"cospif", &mpfr_cospi}}) {
     const std::vector<Exact> ours = exact_values(function_named(name), inputs);
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       mpfr_set_d(value, F32::decode(inputs[i]), MPFR_RNDN);

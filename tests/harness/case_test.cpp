@@ -84,6 +84,7 @@ TEST_F(Ending, SkipGivesItsReasonAndPassesTheBenchmarksOwnHandlers) {
 
 TEST_F(Ending, ExceptionOfAnyTypeIsAnErrorAndNeverASkip) {
   const auto throwing = [&](auto thrown) {
+    // NOLINTNEXTLINE(misc-throw-by-value-catch-by-reference): users throw string literals
     return verdict_of(run([&](Case& /*c*/) { throw decltype(thrown)(thrown); }));
   };
   EXPECT_EQ(throwing(std::runtime_error("boom")), "error: boom");

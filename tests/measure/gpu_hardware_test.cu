@@ -158,7 +158,7 @@ TEST_F(GpuTrace, CopiesAndFillsAreTimed) {
 // An index that is known only at run time keeps `own` in local memory.
 __global__ void use_every_memory(const int* indices, float* result) {
   __shared__ float common[300];
-  volatile float own[64];
+  volatile float own[68];
   for (int i = 0; i < indices[63]; ++i) own[i] = static_cast<float>(indices[i]);
   own[indices[64]] = 1;
   common[threadIdx.x % 300] = own[indices[65]];

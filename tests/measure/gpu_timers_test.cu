@@ -173,7 +173,8 @@ TEST_F(GpuTiming, HostMemoryDoesNotGrowWithTheCallsTraced) {
   std::size_t calls = 0;
   std::vector<double> resident;
   const Record record = time([&](Stream stream) {
-    if (++calls == 1000 || calls == options.trials) resident.push_back(resident_bytes());
+    ++calls;
+    if (calls == 1000 || calls == options.trials) resident.push_back(resident_bytes());
     for (int i = 0; i < 20; ++i) empty_kernel<<<1, 1, 0, stream>>>();
   });
   ASSERT_EQ(resident.size(), 2U) << verdict_of(record);

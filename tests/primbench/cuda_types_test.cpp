@@ -33,6 +33,7 @@ TEST_F(PrimbenchCuda, CheckExitsWithTheStatus) {
   EXPECT_EXIT(
       PRIMBENCH_CHECK(cudaErrorIllegalAddress), ::testing::ExitedWithCode(700 % 256),
       "cuda_types_test.cpp:[0-9]+: cudaErrorIllegalAddress failed: an illegal memory access.*error 700");
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): a status whose low byte is 0
   EXPECT_FAILS_WITH("error 512", PRIMBENCH_CHECK(static_cast<cudaError_t>(512)));
 }
 

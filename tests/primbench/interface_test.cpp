@@ -6,7 +6,7 @@
 #include "primbench/exits.hpp"
 
 // The header leaves these names to the program.
-// NOLINTBEGIN(misc-use-internal-linkage)
+// NOLINTBEGIN(misc-use-internal-linkage,bugprone-forward-declaration-namespace)
 struct assay;
 struct detail;
 struct executor;
@@ -17,7 +17,7 @@ struct name;
 struct settings;
 struct state {};
 struct stream_t;
-// NOLINTEND(misc-use-internal-linkage)
+// NOLINTEND(misc-use-internal-linkage,bugprone-forward-declaration-namespace)
 
 PRIMBENCH_REGISTER_TYPE(int, "my int")
 PRIMBENCH_REGISTER_TYPE(long long, "i64");
@@ -66,7 +66,9 @@ void log_to_a_terminal() {
   const int terminal = ::posix_openpt(O_RDWR | O_NOCTTY);
   if (terminal == -1 || ::grantpt(terminal) != 0 || ::unlockpt(terminal) != 0) std::abort();
   const int real = ::dup(STDERR_FILENO);
-  ::dup2(::open(::ptsname(terminal), O_WRONLY | O_NOCTTY), STDERR_FILENO);
+  const int screen = ::open(::ptsname(terminal), O_WRONLY | O_NOCTTY);
+  if (real == -1 || screen == -1) std::abort();
+  ::dup2(screen, STDERR_FILENO);
   ::setenv("TERM", "xterm", 1);
   ::setenv("COLUMNS", "80", 1);
   primbench::log("step ", 1);

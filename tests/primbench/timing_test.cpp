@@ -20,7 +20,6 @@ TEST_F(PrimbenchTiming, CallsDoubleUntilABatchIsLongEnough) {
   EXPECT_EQ(calls("kernel_calls_per_batch"), 64);
   EXPECT_NEAR(calls("ms_per_batch"), 19.2, 1e-3);
   EXPECT_EQ(calls("kernel_calls"), 64 * calls("batches"));
-  // The warm-up call and the 63 of the smaller batches come on top.
   // The warm-up, the call that finds the pacing, the smaller batches, and the rest.
   EXPECT_EQ(counter("launches"), 1 + 1 + 63 + calls("kernel_calls"));
   EXPECT_NEAR(row()["elapsed_secs"]["gpu"].get<double>(), (63 + calls("kernel_calls")) * 300e-6, 1e-4);

@@ -39,8 +39,11 @@ pid_t start(const Sandbox& sandbox, const Sandbox& streams, std::vector<std::str
   if (pid == -1) throw std::runtime_error("cannot fork");
   if (pid != 0) return pid;
   ::alarm(longest_seconds);
-  ::dup2(::creat(out.c_str(), 0600), STDOUT_FILENO);
-  ::dup2(::creat(err.c_str(), 0600), STDERR_FILENO);
+  const int out_file = ::creat(out.c_str(), 0600);
+  const int err_file = ::creat(err.c_str(), 0600);
+  if (out_file == -1 || err_file == -1) ::_exit(127);
+  ::dup2(out_file, STDOUT_FILENO);
+  ::dup2(err_file, STDERR_FILENO);
   if (::chdir(folder.c_str()) == 0) ::execvp(argv.front(), argv.data());
   ::_exit(127);
 }

@@ -1,6 +1,7 @@
 // The activity trace, from CUPTI.
 #include <cupti.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstring>
 #include <map>
@@ -21,6 +22,11 @@ constexpr std::array<CUpti_ActivityKind, 4> traced_kinds = {
     CUPTI_ACTIVITY_KIND_MEMSET};
 
 constexpr const char* in_use = "a profiler is using the trace";
+
+struct Delivered {
+  Operation operation;
+  std::uint64_t local_memory = 0;  // set aside for all the threads that the device can hold
+};
 
 struct Cupti {
   // By its major version, which finds the copy that PyTorch or another client has loaded: a process can have
@@ -43,7 +49,7 @@ struct Cupti {
 
   // CUPTI's own thread delivers buffers too.
   std::mutex mutex;
-  std::vector<Operation> delivered;
+  std::vector<Delivered> delivered;
 
   template <class Failure>
   void check(CUptiResult result) const {
@@ -62,29 +68,28 @@ Cupti& cupti() {
 }
 
 template <class Activity>
-Operation operation_from(const CUpti_Activity* record) {
+Delivered operation_from(const CUpti_Activity* record) {
   const auto& activity = *reinterpret_cast<const Activity*>(record);
-  return {activity.correlationId, activity.start, activity.end, false, std::nullopt};
+  return {{activity.correlationId, activity.start, activity.end, false, std::nullopt}};
 }
 
-// Later versions of each record only add fields at its end, so the oldest layout reads them all.
-std::optional<Operation> decode(const CUpti_Activity* record) {
+// Later versions of each record only add fields at its end, so an old layout reads them all.
+std::optional<Delivered> decode(const CUpti_Activity* record) {
   if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) return operation_from<CUpti_ActivityMemcpy>(record);
   if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY2) return operation_from<CUpti_ActivityMemcpyPtoP>(record);
   if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) return operation_from<CUpti_ActivityMemset>(record);
   if (record->kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) return std::nullopt;
 
-  const auto& launch = *reinterpret_cast<const CUpti_ActivityKernel4*>(record);
-  Operation operation = operation_from<CUpti_ActivityKernel4>(record);
+  const auto& launch = *reinterpret_cast<const CUpti_ActivityKernel9*>(record);
+  Operation operation = operation_from<CUpti_ActivityKernel9>(record).operation;
   Kernel& kernel = operation.kernel.emplace();
   kernel.name = launch.name != nullptr ? launch.name : "";
   kernel.grid = {launch.gridX, launch.gridY, launch.gridZ};
   kernel.block = {launch.blockX, launch.blockY, launch.blockZ};
   kernel.registers = launch.registersPerThread;
   kernel.shared_bytes = launch.staticSharedMemory + launch.dynamicSharedMemory;
-  kernel.local_bytes = static_cast<int>(launch.localMemoryPerThread);
   operation.is_mark = kernel.name == mark_kernel_name;
-  return operation;
+  return Delivered{operation, launch.localMemoryTotal_v2};
 }
 
 void CUPTIAPI provide_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
@@ -99,8 +104,8 @@ void CUPTIAPI receive_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, st
   CUpti_Activity* record = nullptr;
   while (valid_size > 0 && cupti().next_record(buffer, valid_size, &record) == CUPTI_SUCCESS) {
     // An operation that is still running, on another device, has no end yet.
-    if (auto operation = decode(record); operation && operation->end_ns != 0)
-      cupti().delivered.push_back(std::move(*operation));
+    if (auto decoded = decode(record); decoded && decoded->operation.end_ns != 0)
+      cupti().delivered.push_back(std::move(*decoded));
   }
   delete[] buffer;
 }
@@ -143,19 +148,23 @@ class Claim {
   Claim& operator=(const Claim&) = delete;
 
   ~Claim() {
-    for (const auto kind : traced_kinds) cupti().disable(kind);
-    cupti().flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    if (subscribed_) cupti().unsubscribe(handle_);
+    for (const auto kind : traced_kinds) api_.disable(kind);
+    api_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    if (subscribed_) api_.unsubscribe(handle_);
   }
 
  private:
+  Cupti& api_ = cupti();
   CUpti_SubscriberHandle handle_ = nullptr;
   bool subscribed_ = false;
 };
 
 class CuptiTrace final : public Trace {
  public:
-  CuptiTrace(const DeviceInfo& device, Stream stream) : stream_(stream), occupancy_(model_of(device.index)) {
+  CuptiTrace(const DeviceInfo& device, Stream stream)
+      : stream_(stream),
+        occupancy_(model_of(device.index)),
+        resident_threads_(device.multiprocessors * device.max_threads_per_multiprocessor) {
     cupti().check<Unavailable>(cupti().set_clock(nanoseconds));
     cupti().check<Unavailable>(cupti().set_buffers(provide_buffer, receive_buffer));
     for (const auto kind : traced_kinds) cupti().check<Unavailable>(cupti().enable(kind));
@@ -172,11 +181,20 @@ class CuptiTrace final : public Trace {
     std::size_t dropped = 0;
     cupti().check<Error>(cupti().dropped(nullptr, 0, &dropped));
     const std::scoped_lock lock(cupti().mutex);
-    std::vector<Operation> operations = std::exchange(cupti().delivered, {});
+    std::vector<Delivered> delivered = std::exchange(cupti().delivered, {});
     if (dropped > 0) throw Error(formatted("the trace dropped {} records: use the events timer", dropped));
-    for (auto& operation : operations) {
-      if (operation.kernel && !operation.is_mark)
+    std::vector<Operation> operations;
+    operations.reserve(delivered.size());
+    for (auto& [operation, local_memory] : delivered) {
+      if (operation.is_mark) {
+        least_local_memory_ = local_memory;
+      } else if (operation.kernel) {
         operation.kernel->occupancy = occupancy_.of(*operation.kernel);
+        // CUPTI's own figure for a thread is always 0, and its total includes what even an empty kernel gets.
+        operation.kernel->local_bytes = static_cast<int>(
+            (std::max(local_memory, least_local_memory_) - least_local_memory_) / resident_threads_);
+      }
+      operations.push_back(std::move(operation));
     }
     return operations;
   }
@@ -191,6 +209,8 @@ class CuptiTrace final : public Trace {
   Claim claim_;
   Stream stream_;
   const OccupancyModel& occupancy_;
+  std::uint64_t resident_threads_;
+  std::uint64_t least_local_memory_ = 0;
 };
 
 }  // namespace

@@ -42,7 +42,7 @@ void sweep_shapes(Case& c, std::size_t elements, const std::function<int(int)>& 
   for (int block = std::min(whole_warps(config().min_block_size), largest);;
        block = std::min(2 * block, largest)) {
     const std::size_t wave = blocks_in_a_wave(block);
-    const std::size_t full = gpu::divide_up<std::size_t>(elements, block);
+    const auto full = gpu::divide_up<std::size_t>(elements, block);
     for (const auto& [name, blocks] :
          {std::pair("wave", wave), {"waves", several_waves * wave}, {"full", full}}) {
       const Shape shape{static_cast<unsigned>(std::min(blocks, full)), static_cast<unsigned>(block)};

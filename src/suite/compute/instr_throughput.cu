@@ -57,7 +57,7 @@ template <>
 struct Recurrence<__half> {
   using Register = __half2;
   static constexpr int least_architecture = 53;
-  static __device__ Register step(Register x) { return __hfma2(x, x, __float2half2_rn(offset)); }
+  static __device__ Register step(const Register& x) { return __hfma2(x, x, __float2half2_rn(offset)); }
   static __half on_host(__half x) { return narrow_step_on_host<__half, gpu::F16>(x); }
 };
 
@@ -104,7 +104,7 @@ std::vector<T> ends_on_host(std::vector<T> values, int steps, std::size_t size) 
 template <class T>
 void measure_type(Case& c, double peak) {
   using Register = typename Recurrence<T>::Register;
-  constexpr int lanes = sizeof(Register) / sizeof(T);
+  constexpr int lanes = sizeof(T) == 2 ? 2 : 1;
   const int architecture = gpu::compiled_architecture(multiply_add<T>);
   if (!ASSAY_HIP && architecture < Recurrence<T>::least_architecture) {
     c.skip("it needs code built for sm_" + std::to_string(Recurrence<T>::least_architecture) + " or later");

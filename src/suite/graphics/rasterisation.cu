@@ -195,7 +195,7 @@ void rasterisation(Case& c) {
   c.rate("fill_rate", static_cast<double>(picture.fragments), "pixels");
   c.bytes(0);
   c.measure([&] {
-    const unsigned triangle_blocks = gpu::divide_up<unsigned>(count, block_size);
+    const auto triangle_blocks = gpu::divide_up<unsigned>(count, block_size);
     GPU_CALL(MemsetAsync, bins.counts, 0, (bins.tiles() + 1) * sizeof(unsigned), c.stream());
     count_triangles<<<triangle_blocks, block_size, 0, c.stream()>>>(triangles.data(), count, bins);
     reserve_lists<<<gpu::divide_up(bins.tiles(), block_size), block_size, 0, c.stream()>>>(bins);
