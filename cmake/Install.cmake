@@ -9,9 +9,9 @@ if(TARGET assay_program)
   install(TARGETS assay_program)
 endif()
 
-set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Assay")
-configure_package_config_file(cmake/AssayConfig.cmake.in AssayConfig.cmake INSTALL_DESTINATION "${package_dir}"
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/assay")
+configure_package_config_file(cmake/assay-config.cmake.in assay-config.cmake INSTALL_DESTINATION "${package_dir}"
                               PATH_VARS CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
-write_basic_package_version_file(AssayConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES "${PROJECT_BINARY_DIR}/AssayConfig.cmake" "${PROJECT_BINARY_DIR}/AssayConfigVersion.cmake"
+write_basic_package_version_file(assay-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/assay-config.cmake" "${PROJECT_BINARY_DIR}/assay-config-version.cmake"
         DESTINATION "${package_dir}")

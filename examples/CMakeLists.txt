@@ -1,7 +1,7 @@
 function(assay_add_example name source)
   add_executable(${name})
   assay_gpu_sources(${name} ${source})
-  target_link_libraries(${name} PRIVATE Assay::assay)
+  target_link_libraries(${name} PRIVATE assay::assay)
 endfunction()
 
 foreach(name first_benchmark in_place own_main tolerance type_sweep)

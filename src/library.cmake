@@ -50,7 +50,7 @@ else()
 endif()
 
 add_library(assay STATIC src/harness/ready_main.cpp $<TARGET_OBJECTS:assay_core> $<TARGET_OBJECTS:assay_backend>)
-add_library(Assay::assay ALIAS assay)
+add_library(assay::assay ALIAS assay)
 target_include_directories(assay PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_compile_features(assay PUBLIC cxx_std_17)
 target_link_libraries(assay PUBLIC assay_runtime Threads::Threads ${CMAKE_DL_LIBS})

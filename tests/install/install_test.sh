@@ -18,9 +18,9 @@ diff <(./a.out --list --axis n=1KiB,7) - <<<$'scale n=1024\nscale n=7'
 cat >CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.22)
 project(user LANGUAGES CXX CUDA)
-find_package(Assay 0.1 REQUIRED)
+find_package(assay 0.1 REQUIRED)
 add_executable(my_bench my_bench.cu)
-target_link_libraries(my_bench PRIVATE Assay::assay)
+target_link_libraries(my_bench PRIVATE assay::assay)
 END
 cmake -B build -G Ninja -DCMAKE_PREFIX_PATH="$folder/prefix" -DCMAKE_CUDA_COMPILER="$nvcc" >/dev/null
 cmake --build build
