@@ -44,6 +44,10 @@ class Benchmark {
   Benchmark& name(const std::string& name);
   // Lower runs earlier. Equals run as registered; the default is 0.
   Benchmark& order(int position);
+  // Roughly how many seconds all its cases take on a large card, for a first estimate of a run's time.
+  Benchmark& weight(double seconds);
+  // Another word that selects it.
+  Benchmark& keyword(const std::string& word);
 
  private:
   Benchmark& add_axis(const std::string& name, std::vector<Value> values, bool closed);

@@ -143,11 +143,21 @@ class Case {
   // A further rate, in `noun`/s.
   void rate(const std::string& name, double count, const std::string& noun);
   void metric(const std::string& name, const Value& value, const std::string& unit = "");
+  // Values over time or size, for a plot. Series of one length go together.
+  void series(const std::string& name, const std::vector<double>& values, const std::string& unit);
+  void warn(const std::string& text);
+  // The median time of the latest measurement, for metrics of your own; 0 if there is none or it was wrong.
+  double microseconds() const;
 
   // The command line overrides this.
   void cache(Cache state);
   // Captures the call in a graph once, and times replays.
   void graph();
+  // Times the call on the host's clock, from an idle device until it returns: for allocations, launches and
+  // waits.
+  void host_clock();
+  // Takes exactly this many samples, unless the command line gives a number.
+  void trials(std::size_t count);
   // Leaves the benchmark, by an exception of its own.
   [[noreturn]] void skip(const std::string& reason);
 

@@ -26,6 +26,12 @@ struct Metric {
   std::string text() const;
 };
 
+struct Series {
+  std::string name;
+  std::vector<double> values;
+  std::string unit;
+};
+
 struct Kernel {
   std::string name;
   std::array<int, 3> grid{};
@@ -83,6 +89,7 @@ struct Record {
   std::vector<double> samples;  // us
   std::vector<Kernel> kernels;
   std::vector<std::string> throttle_reasons;
+  std::vector<Series> series;
   bool sweep_point = false;
   Params best;  // the fastest point, in the record that sums up a sweep
 

@@ -146,6 +146,23 @@ void Case::metric(const std::string& name, const Value& value, const std::string
   run_.tally.set_metric({name, value, unit});
 }
 
+void Case::series(const std::string& name, const std::vector<double>& values, const std::string& unit) {
+  run_.tally.add_series({name, values, unit});
+}
+
+void Case::warn(const std::string& text) { run_.tally.add_warning(text); }
+double Case::microseconds() const { return run_.latest_microseconds; }
+
+void Case::host_clock() {
+  run_.require_not_measured("host_clock()");
+  run_.on_host_clock = true;
+}
+
+void Case::trials(std::size_t count) {
+  run_.require_not_measured("trials()");
+  if (run_.options.trials == 0) run_.options.trials = count;
+}
+
 void Case::cache(Cache state) {
   run_.require_not_measured("cache()");
   run_.cache = state;

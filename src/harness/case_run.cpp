@@ -77,12 +77,14 @@ void CaseRun::measure(const Params* point, const Callback<void>& call) {
   job.workload.cache = options.cache.value_or(cache);
   // A user's reset may write from the host or on another stream, and would then overtake queued calls unseen.
   job.workload.reset_blocks = !resets.empty();
+  job.workload.on_host_clock = on_host_clock;
   job.before_verifying = [&] {
     buffers.note_call();
     observer_.before_verifying(checks);
   };
   measure::measure(session_, job, checks, options, record);
   unfinished_point.clear();
+  latest_microseconds = record.value("time").value_or(0);
 
   if (point == nullptr) {
     measured_ = record;  // its rates wait for the end, since counts may follow the call

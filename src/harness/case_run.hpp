@@ -51,6 +51,8 @@ struct CaseRun {
   const Record& subject;
   Options options;
   Cache cache = Cache::cold;
+  bool on_host_clock = false;
+  double latest_microseconds = 0;
   harness::Buffers buffers;
   measure::Checks checks;
   harness::Tally tally;

@@ -48,6 +48,16 @@ Benchmark& Benchmark::order(int position) {
   return *this;
 }
 
+Benchmark& Benchmark::weight(double seconds) {
+  definition_->weight = seconds;
+  return *this;
+}
+
+Benchmark& Benchmark::keyword(const std::string& word) {
+  definition_->keywords.push_back(word);
+  return *this;
+}
+
 std::vector<std::int64_t> powers_of_two(int first, int last, int step) {
   std::vector<std::int64_t> powers;
   if (first < 0 || last > 62 || step < 1) return powers;

@@ -18,6 +18,8 @@ struct Definition {
   Callback<void, Case&> body;
   std::vector<Axis> axes;
   int order = 0;
+  double weight = 0.25;
+  std::vector<std::string> keywords;
 };
 
 }  // namespace assay::detail

@@ -57,7 +57,9 @@ void Tally::make_room_for(const std::string& name) {
 }
 
 void Tally::add_to(Record& record, double buffer_bytes, double dram_peak) const {
+  record.warnings.insert(record.warnings.end(), warnings_.begin(), warnings_.end());
   if (record.status != Status::ok) return;
+  record.series = series_;
   // A hot cache is meant to beat the DRAM.
   const double peak = bandwidth_peak_.value_or(record.cache == "cold" ? dram_peak : 0);
   measure::add_rates(record, work_);

@@ -40,4 +40,7 @@ std::unique_ptr<CallTimer> make_trace_timer(gpu::Device& device);
 // From an event before the call to one after it. Nothing is subtracted.
 std::unique_ptr<CallTimer> make_event_timer(gpu::Device& device, bool can_hold);
 
+// From an idle device until the call returns, on the host's clock.
+std::unique_ptr<CallTimer> make_host_timer(gpu::Device& device);
+
 }  // namespace assay::measure

@@ -35,6 +35,18 @@ Sampler::Sampler(Session& session, Workload workload, Timer timer)
     : session_(session), device_(session.device()), workload_(std::move(workload)), conditions_(session) {
   cache_pinned_ = workload_.cache == Cache::cold && device_.cache_is_pinned();
   if (workload_.reset_blocks || cache_pinned_) fall_back(Pacing::one_by_one);
+  if (workload_.on_host_clock) {
+    fall_back(Pacing::unheld);
+    timer_ = make_host_timer(device_);
+  } else {
+    start_gpu_timer(timer);
+  }
+  // The first timed call pays for setting up the timer, and for finding the pacing.
+  if (const std::vector<double> first = take(1); !first.empty()) rough_microseconds_ = first.front();
+  if (timer == Timer::automatic && !timer_->sees_only_the_stream()) avoid_trace_overhead();
+}
+
+void Sampler::start_gpu_timer(Timer timer) {
   if (workload_.call_synchronizes || launches_block()) fall_back(Pacing::unheld);
   try {
     if (timer != Timer::events) timer_ = make_trace_timer(device_);
@@ -47,9 +59,6 @@ Sampler::Sampler(Session& session, Workload workload, Timer timer)
     use_events();
     if (leaves_work_on_other_streams()) fall_back(Pacing::fenced);
   }
-  // The first timed call pays for setting up the timer, and for finding the pacing.
-  if (const std::vector<double> first = take(1); !first.empty()) rough_microseconds_ = first.front();
-  if (timer == Timer::automatic && !timer_->sees_only_the_stream()) avoid_trace_overhead();
 }
 
 void Sampler::use_events() {
@@ -204,7 +213,9 @@ std::vector<std::string> Sampler::warnings() const {
   const bool events = timer_->sees_only_the_stream();
   if (!why_no_trace_.empty())
     warnings.push_back("timed with events, which add a few microseconds: " + why_no_trace_);
-  if (session_.launches_block()) {
+  if (workload_.on_host_clock) {
+    // Host delays are what it measures.
+  } else if (session_.launches_block()) {
     warnings.emplace_back(
         "launches block (CUDA_LAUNCH_BLOCKING, or a profiler), so the stream was not held and host delays "
         "can count");

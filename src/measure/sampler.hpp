@@ -20,6 +20,7 @@ struct Workload {
   Cache cache = Cache::cold;
   // Set it unless the reset only queues work on the stream. It is then finished before each call is queued.
   bool reset_blocks = false;
+  bool on_host_clock = false;
   bool call_synchronizes = false;  // this only saves finding out
 };
 
@@ -49,6 +50,7 @@ class Sampler {
     fenced,      // the device is idle before and after each call, which uses other streams
   };
 
+  void start_gpu_timer(Timer timer);
   void use_events();
   void avoid_trace_overhead();
   bool launches_block();

@@ -111,7 +111,7 @@ std::vector<Field> fields_of(const Group& group, bool several_benchmarks) {
   fields.push_back({{"+/-", Align::right, 100}, interval_cell});
   fields.push_back(
       {{"samples", Align::right, 101}, [](const Record& r) { return metric_cell(r, "sample_count"); }});
-  if (any(group, [](const Record& r) { return r.timer == "events"; }))
+  if (any(group, [](const Record& r) { return !r.timer.empty() && r.timer != "trace"; }))
     fields.push_back({{"timer", Align::left, 98}, [](const Record& r) { return Cell{r.timer}; }});
   int spare = 0;
   for (const auto& name : own_metric_names(group)) {

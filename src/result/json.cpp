@@ -24,6 +24,13 @@ void fields(V& v, Kernel& kernel) {
 }
 
 template <class V>
+void fields(V& v, Series& series) {
+  v.always("name", series.name);
+  v.always("unit", series.unit);
+  v.always("values", series.values);
+}
+
+template <class V>
 void fields(V& v, Example& example) {
   v.always("class", example.error_class);
   v.always("input", example.input);
@@ -67,6 +74,7 @@ void fields(V& v, Record& record) {
   v.always("metrics", record.metrics);
   v.if_set("throttle_reasons", record.throttle_reasons);
   v.if_set("kernels", record.kernels);
+  v.if_set("series", record.series);
   v.if_set("samples", record.samples);
   v.if_set("worst", record.worst);
   v.if_set("histogram", record.histogram);

@@ -19,7 +19,7 @@ struct Key {
 };
 
 // clang-format off
-constexpr std::array<Key, 11> keys = {{
+constexpr std::array<Key, 17> keys = {{
     {"trials",          &BenchmarkConfig::trials,            0, harness::most_trials},
     {"seed",            &BenchmarkConfig::seed,              0, std::numeric_limits<std::int64_t>::max()},
     {"timeout_seconds", &BenchmarkConfig::timeout_seconds,   1, 1'000'000},
@@ -31,6 +31,12 @@ constexpr std::array<Key, 11> keys = {{
     {"height",          &BenchmarkConfig::height,            1, 8192},
     {"triangles",       &BenchmarkConfig::triangles,         1, 10'000'000},
     {"triangle_pixels", &BenchmarkConfig::triangle_pixels,   1, 100'000},
+    {"scene_objects",   &BenchmarkConfig::scene_objects,     0, 1'000'000},
+    {"elements",        &BenchmarkConfig::elements,          0, std::int64_t{1} << 30U},
+    {"occupancy_elements", &BenchmarkConfig::occupancy_elements, 0, std::int64_t{1} << 30U},
+    {"transfer_bytes",  &BenchmarkConfig::transfer_bytes,    0, std::int64_t{1} << 32U, 16},
+    {"thermal_seconds", &BenchmarkConfig::thermal_seconds,   1, 604'800},
+    {"power_seconds",   &BenchmarkConfig::power_seconds,     1, 604'800},
 }};
 // clang-format on
 

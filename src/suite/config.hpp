@@ -21,6 +21,12 @@ struct BenchmarkConfig {
   std::int64_t height = 1080;
   std::int64_t triangles = 10'000;
   std::int64_t triangle_pixels = 1000;
+  std::int64_t scene_objects = 0;       // spheres, lights, patches ...
+  std::int64_t elements = 0;            // of the algorithms: keys, particles, vertices, cells ...
+  std::int64_t occupancy_elements = 0;  // of the occupancy and scheduling tests
+  std::int64_t transfer_bytes = 0;      // of the largest copy between the host and a card
+  std::int64_t thermal_seconds = 6;
+  std::int64_t power_seconds = 4;
   Timer timer = Timer::automatic;
 
   // Both throw a UsageError that names the key. `validate` looks at keys that limit each other.

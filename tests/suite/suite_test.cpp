@@ -22,6 +22,12 @@ class Suite : public test::GpuTest {
     config().width = 333;
     config().height = 77;
     config().triangles = 5001;
+    config().scene_objects = 37;
+    config().elements = 100'003;
+    config().occupancy_elements = 100'003;
+    config().transfer_bytes = 16 * 100'003;
+    config().thermal_seconds = 1;
+    config().power_seconds = 1;
   }
 
   Record run(const harness::PlannedCase& planned, const harness::Observer& observer = {}) {
@@ -48,7 +54,8 @@ TEST_F(Suite, EveryCaseIsCheckedAndRight) {
     if (record.status == Status::skipped) continue;
     EXPECT_EQ(record.status, Status::ok) << record.title() << ": " << record.message;
     EXPECT_TRUE(record.checked) << record.title();
-    EXPECT_TRUE(record.metric("bandwidth") || record.metric("flops") || record.metric("throughput"))
+    EXPECT_TRUE(record.metric("bandwidth") || record.metric("flops") || record.metric("throughput") ||
+                record.metric("latency"))
         << record.title();
     for (const auto& warning : record.warnings)
       EXPECT_EQ(warning.find("all zeros"), std::string::npos) << record.title();

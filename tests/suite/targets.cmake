@@ -7,3 +7,8 @@ endif()
 add_executable(scene_tests suite/triangle_scene_test.cpp "${PROJECT_SOURCE_DIR}/src/suite/graphics/triangle_scene.cpp")
 target_link_libraries(scene_tests PRIVATE GTest::gtest_main assay_test_support)
 assay_add_tests(scene_tests host)
+
+file(GLOB subjects CONFIGURE_DEPENDS suite/*/targets.cmake)
+foreach(subject IN LISTS subjects)
+  include("${subject}")
+endforeach()
