@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing for the named groups (build, test, lint, hip), and says so first.
+# Installs what is missing for the named groups (build, test, lint, hip, cache), and says so first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -7,6 +7,7 @@ declare -A packages_of=(
   [build]="g++ cmake ninja-build libcli11-dev libfmt-dev libmpfr-dev nlohmann-json3-dev"
   [test]="libgmock-dev libgtest-dev librapidcheck-dev python3"
   [lint]="clang-format-22 clang-tidy-22 git python3-venv shellcheck"
+  [cache]="ccache"
   [hip]="hipcc libamdhip64-dev librocm-smi-dev rocm-device-libs"
 )
 

@@ -18,7 +18,8 @@ std::vector<Metric> metrics_of(const Swept& swept, const Witnesses& witnesses) {
   const Tally& tally = swept.tally;
   std::vector<Metric> metrics;
   if (tally.inputs() > tally.counts.by_fault[static_cast<int>(Fault::wrong_nan)]) {
-    metrics.push_back({"max_distance", score_in(tally.worst_distance), "ulp"});
+    metrics.push_back(
+        {"max_distance", witnesses.worst_distance ? witnesses.worst_distance->verdict.distance : 0, "ulp"});
   }
   if (witnesses.worst_error) metrics.push_back({"max_error", witnesses.worst_error->verdict.error, "ulp"});
   metrics.push_back({"inputs", tally.inputs(), ""});

@@ -41,8 +41,9 @@ bool is_fixed(std::uint32_t input, const Exact& exact) {
 
 std::vector<std::uint32_t> inputs_to_audit(const Inputs& inputs, const Tally& tally) {
   std::vector<std::uint32_t> chosen(std::begin(special_inputs), std::end(special_inputs));
-  const Inputs sample{inputs.first, inputs.span, std::min(random_inputs, inputs.span), inputs.seed + 1};
-  for (std::uint32_t i = 0; i < sample.count; ++i) chosen.push_back(sample.at(i));
+  for (std::uint64_t i = 0; i < std::min(random_inputs, inputs.count); ++i)
+    chosen.push_back(
+        inputs.at(static_cast<std::uint32_t>(gpu::random_bits(inputs.seed + 1, i) % inputs.count)));
   chosen.push_back(input_in(tally.worst_distance));
   for (const Key key : tally.worst_fault) chosen.push_back(input_in(key));
   for (const Key key : tally.worst_error) {
@@ -70,6 +71,17 @@ std::map<std::uint32_t, Recomputed> recompute(Subject& subject, const Function& 
 bool has_scored_error(const Verdict& verdict, Key key) {
   return verdict.has_error &&
          std::abs(verdict.error - error_scored(score_in(key))) <= 0x1p-21 * (1 + verdict.error);
+}
+
+// A result that has been seen counts among the worst, even if the sample missed it.
+void add_unsampled(const Witness& seen, Witnesses& witnesses) {
+  const auto keep_worse = [&](std::optional<Witness>& worst, auto measure) {
+    if (!worst || seen.verdict.*measure > worst->verdict.*measure) worst = seen;
+  };
+  if (seen.verdict.has_error) keep_worse(witnesses.worst_error, &Verdict::error);
+  if (seen.verdict.distance > 0) keep_worse(witnesses.worst_distance, &Verdict::distance);
+  if (seen.verdict.fault != Fault::none)
+    keep_worse(witnesses.by_fault[static_cast<int>(seen.verdict.fault)], &Verdict::distance);
 }
 
 }  // namespace
@@ -116,7 +128,9 @@ Witnesses audit(Subject& subject, const Function& function, const Inputs& inputs
   for (const std::uint32_t input : special_inputs) {
     const auto& [witness, exact] = recomputed.at(input);
     const bool is_wrong = witness.verdict.distance != 0 || witness.verdict.fault != Fault::none;
-    if (is_wrong && inputs.spans(input) && is_fixed(input, exact)) witnesses.wrong_special_case = witness;
+    if (!is_wrong || !inputs.spans(input)) continue;
+    if (is_fixed(input, exact)) witnesses.wrong_special_case = witness;
+    if (!inputs.is_exhaustive()) add_unsampled(witness, witnesses);
   }
   return witnesses;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cfloat>
+#include <charconv>
 #include <cmath>
 
 #include "accuracy/inputs.hpp"
@@ -14,9 +15,21 @@ namespace {
 
 using gpu::F32;
 
-// A finite end never takes in an infinity.
-std::uint32_t nearest_ordinal(double end) {
-  return ordinal_of(F32::encode(std::isinf(end) ? end : std::clamp<double>(end, -FLT_MAX, FLT_MAX)));
+struct End {
+  double typed;
+  std::uint32_t ordinal;  // of the nearest float; a finite end never takes in an infinity
+};
+
+End parse_end(const std::string& text) {
+  const double typed = harness::parse_real(text);
+  // Straight to a float where the text allows, since by way of a double a few decimals round the other way.
+  const std::string digits = harness::trimmed(text);
+  const char* const last = digits.data() + digits.size();
+  float nearest = 0;
+  if (const auto read = std::from_chars(digits.data(), last, nearest);
+      read.ptr != last || read.ec != std::errc())
+    nearest = static_cast<float>(std::isinf(typed) ? typed : std::clamp<double>(typed, -FLT_MAX, FLT_MAX));
+  return {typed, ordinal_of(gpu::bit_cast<std::uint32_t>(nearest))};
 }
 
 double value_at(std::uint32_t ordinal) { return F32::decode(bits_at(ordinal)); }
@@ -26,17 +39,17 @@ double value_at(std::uint32_t ordinal) { return F32::decode(bits_at(ordinal)); }
 InputRange InputRange::parse(const std::string& text) {
   const auto colon = text.find(':');
   if (colon == std::string::npos) throw UsageError(harness::quoted(text) + " is not of the form LO:HI");
-  const double low = harness::parse_real(text.substr(0, colon));
-  const double high = harness::parse_real(text.substr(colon + 1));
-  const InputRange range{nearest_ordinal(low), nearest_ordinal(high)};
-  if (low > high || range.first > range.last)
+  const End low = parse_end(text.substr(0, colon));
+  const End high = parse_end(text.substr(colon + 1));
+  if (low.typed > high.typed || low.ordinal > high.ordinal)
     throw UsageError(harness::quoted(text) + " is reversed: the lower end comes first");
 
-  const std::uint32_t first_inside = range.first + (value_at(range.first) < low ? 1 : 0);
-  const bool names_one_float = low == high && std::isfinite(F32::decode(F32::encode(low)));
-  if (value_at(first_inside) > high && !names_one_float)
+  const double first = value_at(low.ordinal);
+  const bool misses_its_float = low.ordinal == high.ordinal && (first < low.typed || first > high.typed);
+  const bool names_one_float = low.typed == high.typed && std::isfinite(F32::decode(F32::encode(low.typed)));
+  if (misses_its_float && !names_one_float)
     throw UsageError(harness::quoted(text) + " is empty: no float lies in it");
-  return range;
+  return {low.ordinal, high.ordinal};
 }
 
 std::string InputRange::text() const {

@@ -74,6 +74,7 @@ ExitCode bench(const Invocation& invocation) {
   Campaign campaign(invocation, common);
   const std::vector<DeviceInfo>& gpus = campaign.find_gpus();
   if (gpus.empty()) throw Fatal(ExitCode::no_device, "no usable GPU: " + campaign.no_gpu_reason());
+  if (config.timer == Timer::trace) campaign.require_trace();
   Tasks tasks;
   add_benchmarks(tasks, selected, config, gpus);
   return campaign.run(tasks);

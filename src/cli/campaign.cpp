@@ -43,6 +43,16 @@ void Campaign::fall_back_to_host() {
   if (driver_installed_) note_shortfall();
 }
 
+void Campaign::require_trace() {
+  for (const auto& gpu : gpus_) {
+    const Params facts = supervisor_.capabilities_of(gpu.index);
+    const Value* timers = find(facts, "timers");
+    if (timers != nullptr && timers->to_string().rfind("trace", 0) != 0)
+      throw Fatal(ExitCode::no_device,
+                  "the trace timer is unavailable; there are only " + timers->to_string());
+  }
+}
+
 ExitCode Campaign::run(const std::vector<runner::Task>& tasks) {
   bool anything_ran = false;
   const ExitCode code = recorder_.record(Context::now(command_, gpus_), [&] {
@@ -55,6 +65,7 @@ ExitCode Campaign::run(const std::vector<runner::Task>& tasks) {
         if (news.type == runner::Reply::Type::progress) progress.advance(news.fraction);
       });
       anything_ran = anything_ran || record.status != Status::skipped;
+      if (skips_fall_short_ && record.status == Status::skipped) note_shortfall();
       recorder_.add(record);
     }
   });

@@ -35,6 +35,10 @@ class Campaign {
   void fall_back_to_host();
   // Part of what was asked for cannot run here.
   void note_shortfall() { fell_short_ = true; }
+  // Everything was asked for by name, so a skipped record falls short too.
+  void forbid_skips() { skips_fall_short_ = true; }
+  // Throws a Fatal unless every GPU has the trace timer.
+  void require_trace();
 
   ExitCode run(const std::vector<runner::Task>& tasks);
 
@@ -47,6 +51,7 @@ class Campaign {
   std::string no_gpu_reason_;
   bool driver_installed_ = false;
   bool fell_short_ = false;
+  bool skips_fall_short_ = false;
 };
 
 }  // namespace assay::cli

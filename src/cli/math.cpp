@@ -114,6 +114,9 @@ ExitCode math(const Invocation& invocation) {
   std::vector<const Provider*>& providers = request.providers;
   const bool wants_gpu = providers.empty() || std::any_of(providers.begin(), providers.end(),
                                                           [](const auto* p) { return p->on_gpu(); });
+  if (!wants_gpu && request.common.names_a_device())
+    throw UsageError("--device has no effect on a provider of the host");
+  if (request.functions.size() < accuracy::all_functions().size()) campaign.forbid_skips();
   const std::vector<DeviceInfo> gpus = wants_gpu ? campaign.find_gpus() : std::vector<DeviceInfo>();
   if (providers.empty() && gpus.empty()) campaign.fall_back_to_host();
   if (providers.empty()) providers = {&default_provider(gpus)};

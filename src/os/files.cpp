@@ -7,8 +7,10 @@
 #include <filesystem>
 #include <optional>
 #include <random>
+#include <thread>
 
 #include "os/descriptor.hpp"
+#include "os/signals.hpp"
 
 namespace assay::os {
 namespace {
@@ -35,6 +37,17 @@ fs::path target_of(fs::path path) {
     path = path.parent_path() / fs::read_symlink(path);
   }
   return path;
+}
+
+// A plain open of a pipe would wait for its reader, deaf to Ctrl-C.
+int open_once_read(const std::string& path) {
+  while (true) {
+    const int descriptor = ::open(path.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor != -1) return descriptor;
+    if (const int error = errno; error != ENXIO || !fs::is_fifo(path)) throw_errno(error);
+    throw_if_interrupted();
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
 }
 
 // A new file beside the target, which goes away unless it is committed.
@@ -88,7 +101,8 @@ void write_file(const std::string& path, std::string_view contents, Durability d
     std::fflush(nullptr);
     write_all(*stream, contents);
   } else {
-    Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    Descriptor file(open_once_read(path));
+    checked(::fcntl(file.get(), F_SETFL, 0));
     write_all(file.get(), contents);
     file.close();
   }

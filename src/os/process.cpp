@@ -10,7 +10,6 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 #include <thread>
 
 #include "os/descriptor.hpp"
@@ -89,7 +88,9 @@ Child::Started Child::start(const std::string& argument) {
   Descriptor ours(ends[0]);
   const Descriptor theirs(ends[1]);
 
-  std::string program = std::filesystem::read_symlink("/proc/self/exe");
+  // The link still leads to this program after a rebuild has replaced its file.
+  constexpr const char* own_program = "/proc/self/exe";
+  std::string program = program_invocation_name;
   std::string word = argument;
   const std::array<char*, 3> argv = {program.data(), word.data(), nullptr};
   posix_spawn_file_actions_t actions{};
@@ -97,7 +98,7 @@ Child::Started Child::start(const std::string& argument) {
   int error = ::posix_spawn_file_actions_init(&actions);
   if (error == 0) error = ::posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDIN_FILENO);
   if (error == 0) error = ::posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  if (error == 0) error = ::posix_spawn(&pid, program.c_str(), &actions, nullptr, argv.data(), environ);
+  if (error == 0) error = ::posix_spawn(&pid, own_program, &actions, nullptr, argv.data(), environ);
   ::posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + program);
   return {pid, ours.release()};
@@ -119,6 +120,7 @@ std::string Child::stop(double patience_seconds) {
 
 Channel attach_to_parent() {
   checked(::prctl(PR_SET_PDEATHSIG, SIGKILL));
+  checked(::prctl(PR_SET_NAME, program_invocation_short_name));  // or ps would call it "exe"
   std::signal(SIGINT, SIG_IGN);
   std::signal(SIGTERM, SIG_IGN);
   return Channel(STDIN_FILENO);

@@ -66,9 +66,23 @@ Params Supervisor::capabilities_of(int device) {
 
 Record Supervisor::run(const Task& task, const std::function<void(const Reply&)>& on_news) {
   if (task.subject.status != Status::ok) return task.subject;
-  // A new worker's start does not count against the task's time.
-  if (!worker_ && task.subject.device) try_to_open(*task.subject.device);
-  return ask({Request::Type::run, task.subject, task.settings}, task.patience_seconds, on_news).record;
+  if (const auto device = task.subject.device) {
+    // Opening does not count against the task's time. A hung card is waited for once, not for every task.
+    if (lost_devices_.count(*device) == 0) {
+      if (const auto problem = try_to_open(*device)) lost_devices_[*device] = *problem;
+    }
+    if (const auto lost = lost_devices_.find(*device); lost != lost_devices_.end()) {
+      Record record = task.subject;
+      record.status = Status::error;
+      record.message = "not run: the GPU does not open: " + lost->second;
+      return record;
+    }
+  }
+  Record record =
+      ask({Request::Type::run, task.subject, task.settings}, task.patience_seconds, on_news).record;
+  if (record.status == Status::timeout && record.kind == Kind::speed)
+    record.message += "; --set timeout_seconds allows more";
+  return record;
 }
 
 void Supervisor::dismiss() {

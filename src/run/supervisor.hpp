@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -36,6 +37,7 @@ class Supervisor {
             const std::function<void(const Reply&)>& on_news = {});
 
   std::optional<os::Child> worker_;
+  std::map<int, std::string> lost_devices_;  // why each would not open again
 };
 
 }  // namespace assay::runner

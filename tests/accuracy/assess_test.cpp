@@ -120,6 +120,9 @@ TEST(Assess, ASampleStillChecksTheSpecialCases) {
   const Record record = assessed(*wrong_at("expf", 0, 2), "expf", {0, std::uint64_t{1} << 32U, 1000, 1});
   EXPECT_EQ(record.coverage, "sampled");
   EXPECT_EQ(example_of(record, "special_case").got, "0x1p+1");
+  for (const float at_one : {NAN, INFINITY, 3.0F})
+    EXPECT_EQ(assessed(*wrong_at("expf", 1, at_one), "expf", {0, std::uint64_t{1} << 32U, 1000, 1}).status,
+              Status::wrong);
 }
 
 TEST(Assess, MpfrSettlesWhatTheReferenceRoundsTheWrongWay) {

@@ -37,8 +37,9 @@ TEST(Range, ReadsNumbersAsPeopleTypeThem) {
 }
 
 TEST(Range, ItsTextReadsBackTheSame) {
-  for (const char* typed : {"1e-45:1e-45", "-3.4028235e38:-3.4028235e38", "-0:0", "0.1:0.10000001",
-                            "-inf:-inf", "3.4028235e38:inf"}) {
+  for (const char* typed :
+       {"1e-45:1e-45", "-3.4028235e38:-3.4028235e38", "-0:0", "0.1:0.10000001", "-inf:-inf",
+        "0x1.5c87fap-84:0x1.5c87fap-84", "0x1.00000ap0:0x1.00000cp0", "3.4028235e38:inf"}) {
     const InputRange range = InputRange::parse(typed);
     EXPECT_EQ(InputRange::parse(range.text()).first, range.first) << typed;
     EXPECT_EQ(InputRange::parse(range.text()).last, range.last) << typed;

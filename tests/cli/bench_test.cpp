@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include <csignal>
 
 #include "cli/running.hpp"
@@ -61,6 +63,19 @@ TEST(Bench, ASignalLeavesTheFinishedRecords) {
     EXPECT_EQ(file["complete"], false);
     EXPECT_EQ(file["records"].size(), 1U);
   }
+}
+
+TEST(Bench, ATimerThatIsMissingIsFoundBeforeAnyWork) {
+  expect_refusal(bench({"--timer", "trace"}, {"ASSAY_FAKE_MACHINE=one,no_trace"}), 3,
+                 "the trace timer is unavailable");
+}
+
+TEST(Bench, APipeThatNobodyReadsDoesNotOutlastASignal) {
+  const Sandbox sandbox;
+  ASSERT_EQ(::mkfifo(sandbox.path("pipe").c_str(), 0600), 0);
+  const Words command = {"timeout", "--preserve-status", "-k",  "60", "3", sibling_program("assay_fake"),
+                         "bench",   "--json-file",       "pipe"};
+  EXPECT_EQ(sandbox.run(command).exit_code, 128 + SIGTERM);
 }
 
 TEST(Bench, ListsWithNoGpu) {

@@ -1,4 +1,5 @@
-// The fake GPU's math library is the reference, rounded. ASSAY_FAKE_EXPF_OF_ONE replaces that one result.
+// The fake GPU's math library is the reference, rounded. ASSAY_FAKE_EXPF_OF_ONE replaces that one result, and
+// ASSAY_FAKE_LACKS names a function that it does not have.
 #include <algorithm>
 #include <cstdlib>
 
@@ -13,6 +14,7 @@ namespace {
 class HastySubject final : public Subject {
  public:
   explicit HastySubject(const Function& function) {
+    if (function.name == os::environment("ASSAY_FAKE_LACKS")) throw gpu::Unavailable("not in this library");
     const std::string spoilt = function.name == "expf" ? os::environment("ASSAY_FAKE_EXPF_OF_ONE") : "";
     const auto reference = function.reference;
     whole_ = make_host_subject(

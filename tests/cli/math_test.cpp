@@ -63,6 +63,14 @@ TEST(Math, AProviderThatCannotRunLeavesAnEmptyColumn) {
   expect_refusal(math({"--provider", "hip-math"}), 3, "hip-math cannot run");
 }
 
+TEST(Math, AFunctionThatWasNamedAndIsMissingExits3) {
+  const Words without_logf = {"ASSAY_FAKE_LACKS=logf"};
+  EXPECT_EQ(math({}, without_logf).exit_code, 0);
+  const Ran ran = math({"expf", "logf"}, without_logf);
+  EXPECT_EQ(ran.exit_code, 3);
+  EXPECT_EQ(ran.all("status"), (Words{"ok", "skipped"}));
+}
+
 TEST(Math, BadUsageIsFoundBeforeAnyWork) {
   const auto refused = [](const Words& arguments, const std::string& cause) {
     expect_refusal(math(arguments, {"ASSAY_FAKE_MACHINE=no_driver"}), 2, cause);
@@ -80,6 +88,7 @@ TEST(Math, BadUsageIsFoundBeforeAnyWork) {
   refused({"--samples", "1.5"}, "not a whole number");
   refused({"--samples", "10", "--exhaustive"}, "exclude each other");
   refused({"--bounds", "tight"}, "'tight' is not opencl, cuda, cr or a number");
+  refused({"--provider", "host-libm", "--device", "7"}, "--device has no effect");
   refused({"--type", "f128"}, "'f128' is not one of");
 }
 

@@ -1,5 +1,5 @@
 // The rate of fused multiply-adds, without tensor cores. Every thread of one full wave runs independent
-// chains that touch no memory. The recurrences never settle, so one wrong or missing step changes the result.
+// chains that touch no memory. No recurrence forgets, so one wrong or missing step changes the result.
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -17,62 +17,73 @@ constexpr int block_size = 256;
 constexpr int chains = 8;
 constexpr int steps_unrolled = 128;       // so the loop's own instructions are 0.3% of all
 constexpr int steps_at_f32_rate = 32768;  // about 2 ms on a large card
-constexpr int distinct_starts = 251;      // a prime, so that neighbouring threads and warps differ
+constexpr int distinct_starts = 61;       // a prime, so that neighbouring threads and warps differ
 
-// x * x + offset is chaotic and stays within (-2, 2). Every type holds this offset exactly.
-constexpr double offset = -1.90625;
-
-// What each type does in one step, on the device and, for one lane, on the host.
+// What each type does in step `i` of a round, on the device and, for one lane, on the host. For float and
+// double, x * x - 1.9 is chaotic and stays within (-2, 2).
 template <class T>
 struct Recurrence {
   using Register = T;
   static constexpr int least_architecture = 0;
-  static __device__ T step(T x) { return fma(x, x, static_cast<T>(offset)); }
-  static T on_host(T x) { return std::fma(x, x, static_cast<T>(offset)); }
+  static T start(double fraction) { return static_cast<T>(fraction); }
+  static __device__ T step(T x, int /*i*/) { return fma(x, x, static_cast<T>(-1.9)); }
+  static T on_host(T x, int /*i*/) { return std::fma(x, x, static_cast<T>(-1.9)); }
 };
 
-// A linear congruential generator with the full period. Given constants, the compiler would fold many steps
-// into one.
+// Given constants, the compiler would fold many steps into one, or drop the multiplication.
 __constant__ std::uint32_t multiplier = 1664525;
 __constant__ std::uint32_t increment = 1013904223;
+__constant__ float minus_one = -1;
 
+// A linear congruential generator with the full period.
 template <>
 struct Recurrence<std::int32_t> {
   using Register = std::uint32_t;
   static constexpr int least_architecture = 0;
-  static __device__ Register step(Register x) { return x * multiplier + increment; }
-  static std::int32_t on_host(std::int32_t x) {
+  static std::int32_t start(double fraction) { return static_cast<std::int32_t>(fraction * 0x1p31); }
+  static __device__ Register step(Register x, int /*i*/) { return x * multiplier + increment; }
+  static std::int32_t on_host(std::int32_t x, int /*i*/) {
     return static_cast<std::int32_t>(x * 1664525LL + 1013904223LL);
   }
 };
 
-// A double holds x * x + offset exactly for the 16-bit types, so it is rounded only once.
+// Sixteen bits would round chaos to a fixed point. These take addend - x, in whole numbers that they hold
+// exactly: a round climbs by 32 and falls by 31, so the result also counts the rounds.
 template <class T, class Format>
-T narrow_step_on_host(T x) {
-  const double value = Format::decode(gpu::bit_cast<std::uint16_t>(x));
-  return gpu::from_bits<T>(static_cast<std::uint16_t>(Format::encode(value * value + offset)));
-}
+struct Counting {
+  static constexpr __host__ __device__ float addend(int i) {
+    if (i % 2 == 0 || i == steps_unrolled - 1) return 2;
+    return i < steps_unrolled / 2 ? 3 : 1;
+  }
+  static T narrowed(double value) {
+    return gpu::from_bits<T>(static_cast<std::uint16_t>(Format::encode(value)));
+  }
+  static T start(double fraction) { return narrowed(std::floor(120 * fraction) - 220); }
+  static T on_host(T x, int i) {
+    return narrowed(addend(i) - Format::decode(gpu::bit_cast<std::uint16_t>(x)));
+  }
+};
 
 template <>
-struct Recurrence<__half> {
+struct Recurrence<__half> : Counting<__half, gpu::F16> {
   using Register = __half2;
   static constexpr int least_architecture = 53;
-  static __device__ Register step(const Register& x) { return __hfma2(x, x, __float2half2_rn(offset)); }
-  static __half on_host(__half x) { return narrow_step_on_host<__half, gpu::F16>(x); }
+  static __device__ Register step(const Register& x, int i) {
+    return __hfma2(x, __float2half2_rn(minus_one), __float2half2_rn(addend(i)));
+  }
 };
 
 #if !ASSAY_HIP
 template <>
-struct Recurrence<gpu::Bfloat16> {
+struct Recurrence<gpu::Bfloat16> : Counting<gpu::Bfloat16, gpu::Bf16> {
   using Register = __nv_bfloat162;
   static constexpr int least_architecture = 80;
-  static __device__ Register step(Register x) {
+  static __device__ Register step(Register x, [[maybe_unused]] int i) {
 #if __CUDA_ARCH__ >= 800
-    x = __hfma2(x, x, __float2bfloat162_rn(offset));
+    x = __hfma2(x, __float2bfloat162_rn(minus_one), __float2bfloat162_rn(addend(i)));
 #endif
     return x;
   }
-  static gpu::Bfloat16 on_host(gpu::Bfloat16 x) { return narrow_step_on_host<gpu::Bfloat16, gpu::Bf16>(x); }
 };
 #endif
 
@@ -86,7 +97,8 @@ __global__ void __launch_bounds__(block_size)
 #pragma unroll 1
   for (int done = 0; done < steps; done += steps_unrolled) {
 #pragma unroll
-    for (int i = 0; i < steps_unrolled * chains; ++i) x[i % chains] = Recurrence<T>::step(x[i % chains]);
+    for (int i = 0; i < steps_unrolled * chains; ++i)
+      x[i % chains] = Recurrence<T>::step(x[i % chains], i / chains);
   }
   for (int chain = 0; chain < chains; ++chain) ends[slot(chain)] = x[chain];
 }
@@ -94,7 +106,7 @@ __global__ void __launch_bounds__(block_size)
 template <class T>
 std::vector<T> ends_on_host(std::vector<T> values, int steps, std::size_t size) {
   for (int step = 0; step < steps; ++step) {
-    for (T& x : values) x = Recurrence<T>::on_host(x);
+    for (T& x : values) x = Recurrence<T>::on_host(x, step % steps_unrolled);
   }
   std::vector<T> ends(size);
   for (std::size_t i = 0; i < size; ++i) ends[i] = values[i % values.size()];
@@ -115,9 +127,12 @@ void measure_type(Case& c, double peak) {
       gpu::divide_up(static_cast<int>(steps_at_f32_rate * pace), steps_unrolled) * steps_unrolled;
   const int blocks = gpu::resident_blocks(multiply_add<T>, block_size, c.device());
 
-  const auto starts = c.input<T>(distinct_starts * lanes);
+  std::vector<T> first(distinct_starts * lanes);
+  for (std::size_t i = 0; i < first.size(); ++i)
+    first[i] = Recurrence<T>::start(gpu::random_fraction(c.seed(), i));
+  const auto starts = c.input(first);
   const auto ends = c.output<T>(static_cast<std::size_t>(blocks) * block_size * chains * lanes);
-  c.expect(ends, ends_on_host(starts.host(), steps, ends.size()));
+  c.expect(ends, ends_on_host(first, steps, ends.size()));
   c.flops(2.0 * steps * static_cast<double>(ends.size()), peak);
   c.bytes(0);
   c.measure([&] {
