@@ -1,0 +1,108 @@
+// One step of diffusion by star stencils of 7 and 25 points, on a grid far larger than the L2 cache. Bytes
+// count each cell once in and once out, however often the caches serve it.
+#include <vector>
+
+#include "assay/assay.hpp"
+#include "suite/common/launch.cuh"
+#include "suite/common/packet.cuh"
+#include "suite/stencils/grid.hpp"
+
+namespace assay::suite {
+namespace {
+
+constexpr int lanes = Packet<float>::size;
+
+// By distance from the centre.
+template <int Radius>
+struct Star {
+  float weights[Radius + 1];
+};
+
+// The identity plus a tenth of the Laplacian, to second order and to eighth.
+constexpr Star<1> second_order{{0.4F, 0.1F}};
+constexpr Star<4> eighth_order{{1 - 0.3F * 205 / 72, 0.1F * 8 / 5, -0.1F / 5, 0.1F * 8 / 315, -0.1F / 560}};
+
+// `column` holds the packet at `at` and its neighbours in z. Those in x and y come from `plane`, by the L1
+// cache.
+template <int Radius>
+__device__ Packet<float> apply(const Star<Radius>& star, Grid grid, const float* plane, Cell at,
+                               const Packet<float>* column) {
+  const auto load = [&](int dx, int dy) {
+    return *packets(plane + (grid.wrapped(at.y + dy) * grid.side + grid.wrapped(at.x + dx)));
+  };
+  const Packet<float> row[] = {load(-lanes, 0), column[Radius], load(lanes, 0)};
+  const auto in_row = [&](int x) { return row[(x + lanes) / lanes].lanes[(x + lanes) % lanes]; };
+  Packet<float> sum;
+#pragma unroll
+  for (int x = 0; x < lanes; ++x) sum.lanes[x] = star.weights[0] * in_row(x);
+#pragma unroll
+  for (int d = 1; d <= Radius; ++d) {
+    const Packet<float> above = load(0, -d);
+    const Packet<float> below = load(0, d);
+#pragma unroll
+    for (int x = 0; x < lanes; ++x) {
+      sum.lanes[x] += star.weights[d] * (in_row(x - d) + in_row(x + d) + column[Radius - d].lanes[x] +
+                                         column[Radius + d].lanes[x] + above.lanes[x] + below.lanes[x]);
+    }
+  }
+  return sum;
+}
+
+// Each thread walks one packet through `Planes` planes, and keeps its neighbours in z in registers.
+template <int Radius, int Planes>
+__global__ void __launch_bounds__(1024)
+    diffuse(Star<Radius> star, Grid grid, const float* __restrict__ input, float* __restrict__ output) {
+  const std::size_t bricks = grid.cells() / (lanes * Planes);
+  for (std::size_t brick = gpu::thread_index(); brick < bricks; brick += gpu::thread_count()) {
+    const Cell at = grid.corner_of(static_cast<unsigned>(brick), {lanes, 1, Planes});
+    const int place = at.y * grid.side + at.x;
+    Packet<float> column[2 * Radius + 1];
+#pragma unroll
+    for (int k = 0; k < 2 * Radius; ++k) column[k + 1] = *packets(input + grid.start_of(at.z + k) + place);
+#pragma unroll(Radius == 1 ? 4 : 1)
+    for (int step = 0; step < Planes; ++step) {
+      const int z = at.z + step;
+#pragma unroll
+      for (int k = 0; k < 2 * Radius; ++k) column[k] = column[k + 1];
+      column[2 * Radius] = *packets(input + grid.start_of(z + 2 * Radius) + place);
+      *packets(output + grid.start_of(z) + place) =
+          apply(star, grid, input + grid.start_of(z + Radius), at, column);
+    }
+  }
+}
+
+template <int Radius>
+std::vector<Tap> taps_of(const Star<Radius>& star) {
+  std::vector<Tap> taps = {{{0, 0, 0}, star.weights[0]}};
+  for (int d = 1; d <= Radius; ++d) {
+    for (const Cell offset : {Cell{d, 0, 0}, {-d, 0, 0}, {0, d, 0}, {0, -d, 0}, {0, 0, d}, {0, 0, -d}})
+      taps.push_back({offset, star.weights[d]});
+  }
+  return taps;
+}
+
+template <int Planes, int Radius>
+void measure_star(Case& c, const Star<Radius>& star) {
+  static_assert(Grid::depth_step % Planes == 0 && Radius <= lanes);
+  const Grid grid = grid_for(c.device(), Radius);
+  const auto input = c.input<float>(grid.input_cells());
+  const auto output = c.output<float>(grid.cells());
+  expect_weighted_sums(c, grid, taps_of(star), input, output);
+  c.items(static_cast<double>(grid.cells()), "cells");
+  c.trials(5);
+  sweep_kernel(c, grid.cells() / (lanes * Planes), diffuse<Radius, Planes>, star, grid, input.data(),
+               output.data());
+}
+
+void stencil_3d(Case& c) {
+  const int points = c.get<int>("points");
+  if (points == 7) measure_star<4>(c, second_order);
+  if (points == 716) measure_star<16>(c, second_order);
+  if (points == 25) measure_star<32>(c, eighth_order);
+  if (points == 2508) measure_star<8>(c, eighth_order);
+}
+
+ASSAY_BENCH(stencil_3d).name("Stencil3D").order(52).weight(0.4).choices("points", {7, 716, 25, 2508});
+
+}  // namespace
+}  // namespace assay::suite
