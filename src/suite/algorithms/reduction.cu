@@ -100,6 +100,7 @@ void reduction(Case& c) {
 ASSAY_BENCH_TYPES(reduction, float, std::uint32_t)
     .name("Reduction")
     .order(10)
+    .weight(0.15)
     .choices("variant", {"own", "cub"});
 
 }  // namespace

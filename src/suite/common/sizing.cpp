@@ -22,14 +22,15 @@ constexpr std::size_t several_waves = 16;
 
 std::size_t dram_array_bytes(Case& c, int arrays) {
   if (config().memory_bytes > 0) return config().memory_bytes;
-  const std::size_t least = least_caches * c.device().l2_bytes;
-  const std::size_t room = c.free_memory() / 4 * 3 / arrays;
-  if (room < least) {
+  // The arrays share that between them, but every second one may be a reference that is not streamed.
+  const std::size_t least = least_caches * c.device().l2_bytes / gpu::divide_up(arrays, 2);
+  const std::size_t share = c.free_memory() / arrays;
+  if (share / 10 * 9 < least) {
     c.skip(formatted("it needs {} arrays of {}, and {} is free", arrays,
                      binary_size(static_cast<double>(least)),
                      binary_size(static_cast<double>(c.free_memory()))));
   }
-  return std::clamp(ample_bytes, least, room) / 16 * 16;
+  return std::max(least, std::min(ample_bytes, share / 4 * 3)) / 16 * 16;
 }
 
 void sweep_shapes(Case& c, std::size_t elements, const std::function<int(int)>& blocks_in_a_wave,

@@ -1,10 +1,12 @@
 // DRAM bandwidth: streams arrays far larger than the L2 cache, 16 bytes a thread at a time. `memcpy` is the
 // runtime's own copy, as a yardstick for ours.
+#include <algorithm>
 #include <cstdint>
 
 #include "assay/assay.hpp"
 #include "suite/common/launch.cuh"
 #include "suite/common/packet.cuh"
+#include "suite/config.hpp"
 
 namespace assay::suite {
 namespace {
@@ -120,20 +122,28 @@ void measure_triad(Case& c, std::size_t size) {
                size / 4);
 }
 
-void memory_bandwidth(Case& c) {
-  constexpr int most_arrays = 4;  // every variant gets the size that the triad can have
-  const std::size_t bytes = dram_array_bytes(c, most_arrays);
+// The words in each array, of which a call streams some and the check needs the rest. Every variant moves as
+// many bytes as the read, if there is room.
+std::size_t array_words(Case& c, int streamed, int references) {
+  std::size_t bytes = dram_array_bytes(c, streamed + references);
+  if (config().memory_bytes == 0) bytes = std::min(bytes, dram_array_bytes(c, 1) / streamed / 16 * 16);
   c.metric("array_size", static_cast<double>(bytes) / 0x1p30, "GiB");
+  return bytes / sizeof(Word);
+}
+
+void memory_bandwidth(Case& c) {
+  c.trials(3);  // calls this long agree to a fraction of a percent, and the sweeps have sixty points
   const auto variant = c.get<std::string>("variant");
-  if (variant == "read") measure_read(c, bytes / 4);
-  if (variant == "write") measure_write(c, bytes / 4);
-  if (variant == "copy" || variant == "memcpy") measure_copy(c, bytes / 4, variant == "memcpy");
-  if (variant == "triad") measure_triad(c, bytes / 4);
+  if (variant == "read") measure_read(c, array_words(c, 1, 0));
+  if (variant == "write") measure_write(c, array_words(c, 1, 1));
+  if (variant == "copy" || variant == "memcpy") measure_copy(c, array_words(c, 2, 0), variant == "memcpy");
+  if (variant == "triad") measure_triad(c, array_words(c, 3, 1));
 }
 
 ASSAY_BENCH(memory_bandwidth)
     .name("MemoryBandwidth")
     .order(8)
+    .weight(1)
     .choices("variant", {"read", "write", "copy", "triad", "memcpy"});
 
 }  // namespace

@@ -1,0 +1,51 @@
+// Stores from a kernel into another card's memory, for each pair that NVLink joins: one way, and both at
+// once. The size keeps the launch and the wait to a few percent on the fastest links.
+#include "assay/assay.hpp"
+#include "gpu/kernel.cuh"
+#include "suite/interconnect/exchange.hpp"
+#include "suite/interconnect/machine.hpp"
+#include "suite/interconnect/transfer.hpp"
+
+namespace assay::suite {
+namespace {
+
+constexpr int block_size = 256;
+constexpr std::size_t usual_bytes = std::size_t{128} << 20U;
+
+__global__ void push(const uint4* __restrict__ source, uint4* __restrict__ landing, std::size_t count) {
+  if (const std::size_t i = gpu::thread_index(); i < count) landing[i] = source[i];
+}
+
+void push_to_peer(const Transfer& transfer) {
+  const std::size_t count = transfer.bytes / sizeof(uint4);
+  push<<<gpu::divide_up<std::size_t>(count, block_size), block_size, 0, transfer.stream>>>(
+      static_cast<const uint4*>(transfer.source), static_cast<uint4*>(transfer.landing), count);
+}
+
+void nvlink_bandwidth(Case& c) {
+  const RoutePlan plan = plan_nvlink_copies(Machine(), c.get<int>("ways") == 2);
+  const Matrix matrix = measure_exchange(c, plan, transfer_bytes(usual_bytes), push_to_peer);
+  c.metric("worst", matrix.bandwidth[matrix.slowest], "GB/s");
+  c.metric("pairs", plan.routes.size());
+  c.metric("links_up", plan.links_up);
+}
+
+ASSAY_BENCH(nvlink_bandwidth).name("NVLink_Bandwidth").order(48).weight(0.05).choices("ways", {1, 2});
+
+// TRIAL
+void loopback(Case& c) {
+  RoutePlan plan;
+  plan.routes = {{0, 0, false, false}, {0, 0, false, true}};
+  const auto peer = [](const Transfer& t) {
+    GPU_CALL(MemcpyPeerAsync, t.landing, t.to, t.source, t.from, t.bytes, t.stream);
+  };
+  if (c.get<int>("kernel") == 1)
+    measure_exchange(c, plan, transfer_bytes(usual_bytes), push_to_peer);
+  else
+    measure_exchange(c, plan, 16, peer);
+}
+ASSAY_BENCH(loopback).name("TrialLoopback").order(48).choices("kernel", {1, 0});
+// END TRIAL
+
+}  // namespace
+}  // namespace assay::suite

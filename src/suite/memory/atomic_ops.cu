@@ -1,0 +1,135 @@
+// The rate of 32-bit atomics in global and in shared memory, by how many threads share a counter. Counters
+// that are shared lie on cache lines of their own, so contention is the only variable.
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "assay/assay.hpp"
+#include "suite/common/launch.cuh"
+
+namespace assay::suite {
+namespace {
+
+using gpu::thread_count;
+using gpu::thread_index;
+
+constexpr int block_size = 1024;
+// Contention makes an atomic some thirty times slower.
+constexpr int steps_alone = 2048;
+constexpr int steps_contended = 128;
+
+enum class Op : std::uint8_t { add, min, max, cas };
+
+struct Job {
+  const unsigned* seeds;  // one a thread, and the counters' first values
+  unsigned sharers;
+  int steps;
+};
+
+__device__ unsigned operand(unsigned seed, int step) { return seed + step * 0x9e3779b1U; }
+
+// Every sharer tries to swap in each next value, and exactly one may succeed. Returns this thread's
+// successes.
+template <Op op>
+__device__ unsigned hammer(unsigned* counter, unsigned first_value, unsigned seed, int steps) {
+  unsigned swaps = 0;
+#pragma unroll 8
+  for (int step = 0; step < steps; ++step) {
+    if constexpr (op == Op::add) {
+      atomicAdd(counter, operand(seed, step));
+    } else if constexpr (op == Op::min) {
+      atomicMin(counter, operand(seed, step));
+    } else if constexpr (op == Op::max) {
+      atomicMax(counter, operand(seed, step));
+    } else {
+      const unsigned old = first_value + step;
+      swaps += atomicCAS(counter, old, old + 1) == old ? 1 : 0;
+    }
+  }
+  return swaps;
+}
+
+template <Op op, bool in_shared>
+__global__ void __launch_bounds__(block_size) atomics(Job job, unsigned* counters, unsigned* all_swaps) {
+  const unsigned slot = threadIdx.x / job.sharers * job.sharers;
+  const unsigned* seeds = job.seeds + blockIdx.x * block_size;
+  counters += blockIdx.x * block_size;
+  unsigned swaps = 0;
+  if constexpr (in_shared) {
+    __shared__ unsigned staged[block_size];
+    staged[threadIdx.x] = counters[threadIdx.x];
+    __syncthreads();
+    swaps = hammer<op>(staged + slot, seeds[slot], seeds[threadIdx.x], job.steps);
+    __syncthreads();
+    counters[threadIdx.x] = staged[threadIdx.x];
+  } else {
+    swaps = hammer<op>(counters + slot, seeds[slot], seeds[threadIdx.x], job.steps);
+  }
+  if constexpr (op == Op::cas) {
+    swaps = gpu::block_sum(swaps);
+    if (threadIdx.x == 0) atomicAdd(all_swaps, swaps);
+  }
+}
+
+// One thread does all of a counter's work, with no atomics.
+template <Op op>
+__global__ void reference(Job job, unsigned* counters, std::size_t size) {
+  for (std::size_t i = thread_index(); i < size; i += thread_count()) {
+    unsigned value = job.seeds[i];
+    const unsigned sharers = i % job.sharers == 0 ? job.sharers : 0;
+    for (unsigned sharer = 0; sharer < sharers; ++sharer) {
+      const unsigned seed = job.seeds[i + sharer];
+      for (int step = 0; step < job.steps; ++step) {
+        if (op == Op::add) value += operand(seed, step);
+        if (op == Op::min) value = min(value, operand(seed, step));
+        if (op == Op::max) value = max(value, operand(seed, step));
+      }
+    }
+    counters[i] = op == Op::cas && sharers > 0 ? value + job.steps : value;
+  }
+}
+
+template <Op op>
+void measure_op(Case& c) {
+  const int blocks = c.device().multiprocessors;
+  const auto seeds = c.input<unsigned>(static_cast<std::size_t>(blocks) * block_size);
+  const auto sharers = c.get<unsigned>("sharers");
+  const Job job{seeds.data(), sharers, sharers == 1 ? steps_alone : steps_contended};
+
+  const auto counters = c.inout(seeds.host());
+  const auto expected = c.scratch<unsigned>(seeds.size());
+  launch_plainly(c, reference<op>, job, expected.data(), expected.size());
+  c.expect(counters, expected);
+  unsigned* all_swaps = nullptr;
+  if (op == Op::cas) {
+    const auto swaps = c.inout(std::vector<unsigned>{0});
+    c.expect(swaps, seeds.size() / sharers * job.steps);
+    all_swaps = swaps.data();
+  }
+
+  c.cache(Cache::hot);
+  c.trials(7);
+  c.bytes(0);
+  c.items(static_cast<double>(seeds.size()) * job.steps, "atomics");
+  const auto kernel = c.get<std::string>("memory") == "shared" ? atomics<op, true> : atomics<op, false>;
+  c.measure([&] { kernel<<<blocks, block_size, 0, c.stream()>>>(job, counters.data(), all_swaps); });
+}
+
+void atomic_ops(Case& c) {
+  const auto op = c.get<std::string>("op");
+  if (op == "add") measure_op<Op::add>(c);
+  if (op == "min") measure_op<Op::min>(c);
+  if (op == "max") measure_op<Op::max>(c);
+  if (op == "cas") measure_op<Op::cas>(c);
+}
+
+ASSAY_BENCH(atomic_ops)
+    .name("AtomicOps")
+    .order(15)
+    .weight(0.3)
+    .choices("memory", {"global", "shared"})
+    .choices("op", {"add", "min", "max", "cas"})
+    .choices("sharers", {1, 32, block_size});
+
+}  // namespace
+}  // namespace assay::suite

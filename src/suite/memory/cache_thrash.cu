@@ -1,0 +1,85 @@
+// Useful bandwidth by working set and stride. The card reads one word in every `stride` bytes of the set, lap
+// after lap. A set that outgrows a cache evicts itself, and a stride wastes the rest of each line.
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "assay/assay.hpp"
+#include "suite/common/launch.cuh"
+#include "suite/memory/size_label.hpp"
+
+namespace assay::suite {
+namespace {
+
+using gpu::thread_count;
+using gpu::thread_index;
+using Word = std::uint32_t;
+
+constexpr int block_size = 1024;
+constexpr int loads_in_flight = 16;
+constexpr std::size_t sector_bytes = 32;
+constexpr std::size_t least_traffic = std::size_t{1} << 30U;
+
+// The set's size is a power of two, so an offset may overflow.
+__global__ void __launch_bounds__(block_size)
+    lap(const char* __restrict__ set, unsigned last_byte, unsigned stride, unsigned rounds, Word* total) {
+  const unsigned step = gridDim.x * block_size * stride;
+  unsigned offset = (blockIdx.x * block_size + threadIdx.x) * stride;
+  Word sum = 0;
+  for (unsigned round = 0; round < rounds; ++round) {
+    Word loaded[loads_in_flight];
+    for (Word& word : loaded) {
+      word = *reinterpret_cast<const Word*>(set + (offset & last_byte));
+      offset += step;
+    }
+    for (const Word word : loaded) sum += word;
+  }
+  sum = gpu::block_sum(sum);
+  if (threadIdx.x == 0) atomicAdd(total, sum);
+}
+
+// Weighs each word by the number of times that it is read.
+__global__ void reference_sum(const Word* set, std::size_t words_read, std::size_t words_apart,
+                              std::size_t loads, Word* total) {
+  const std::size_t laps = loads / words_read;
+  const std::size_t rest = loads % words_read;
+  Word sum = 0;
+  for (std::size_t i = thread_index(); i < words_read; i += thread_count())
+    sum += set[i * words_apart] * static_cast<Word>(laps + (i < rest ? 1 : 0));
+  atomicAdd(total, sum);
+}
+
+void cache_thrash(Case& c) {
+  const std::size_t bytes = labelled_bytes(c.get<std::string>("set"));
+  const auto stride = c.get<std::size_t>("stride");
+  // With an odd number of blocks, each meets the whole set and cannot keep a share of its own in L1.
+  const int blocks = (c.device().multiprocessors - 1) | 1;
+  const std::size_t loads_a_round = static_cast<std::size_t>(blocks) * block_size * loads_in_flight;
+  const std::size_t rounds =
+      gpu::divide_up(std::max(bytes / stride, least_traffic / std::min(stride, sector_bytes)), loads_a_round);
+  const std::size_t loads = rounds * loads_a_round;
+
+  const auto set = c.input<Word>(bytes / sizeof(Word));
+  const auto total = c.inout(std::vector<Word>{0});
+  const auto expected = c.scratch<Word>(1);
+  launch_plainly(c, reference_sum, set.data(), bytes / stride, stride / sizeof(Word), loads, expected.data());
+  c.expect(total, expected);
+  c.cache(Cache::hot);
+  c.trials(5);
+  c.bytes(static_cast<double>(loads * sizeof(Word)), 0);
+  c.measure([&] {
+    lap<<<blocks, block_size, 0, c.stream()>>>(reinterpret_cast<const char*>(set.data()), bytes - 1, stride,
+                                               rounds, total.data());
+  });
+}
+
+ASSAY_BENCH(cache_thrash)
+    .name("CacheThrashConf")
+    .order(32)
+    .weight(0.25)
+    .choices("stride", {4, 32, 128})
+    .choices("set", size_labels({16, 20, 24, 26, 30}));
+
+}  // namespace
+}  // namespace assay::suite

@@ -1,0 +1,141 @@
+// The latency of a load, by working set. One thread follows pointers round a shuffled ring with one node to a
+// cache line, so each cache level shows as a plateau. The cycles are the multiprocessor's own count.
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "assay/assay.hpp"
+#include "suite/common/launch.cuh"
+#include "suite/memory/size_label.hpp"
+
+namespace assay::suite {
+namespace {
+
+using gpu::thread_count;
+using gpu::thread_index;
+using Address = unsigned long long;
+
+constexpr int block_size = 1024;
+constexpr int hops = 2032;  // no multiple of a ring's length, so the chase never ends where it began
+constexpr unsigned shared_nodes = 4096;
+
+struct alignas(128) Node {
+  Address next;
+};
+
+struct Ring {
+  unsigned nodes;  // a power of two
+  unsigned seed;
+
+  // Where the node after `steps` hops lies. Each line is a permutation.
+  __host__ __device__ unsigned place(unsigned steps) const {
+    unsigned x = (steps * 0x9e3779b1U + seed) & (nodes - 1);
+    x ^= x >> 5U;
+    x = x * 0x85ebca6bU & (nodes - 1);
+    return x ^ x >> 11U;
+  }
+};
+
+struct Elapsed {
+  long long cycles;
+  long long nanoseconds;  // 0 under HIP
+};
+
+__device__ Elapsed now() {
+  long long nanoseconds = 0;  // NOLINT(misc-const-correctness): the assembly writes it
+#if !ASSAY_HIP
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds) : : "memory");
+#endif
+  return {clock64(), nanoseconds};
+}
+
+__device__ Elapsed since(Elapsed start) {
+  const Elapsed end = now();
+  return {end.cycles - start.cycles, end.nanoseconds - start.nanoseconds};
+}
+
+__device__ Address follow(Address address) {
+  const auto* next = reinterpret_cast<const Address*>(address);  // NOLINT(performance-no-int-to-ptr)
+  return GPU_EITHER(__ldca(next), *next);
+}
+
+__global__ void link(Ring ring, Node* nodes) {
+  for (std::size_t i = thread_index(); i < ring.nodes; i += thread_count())
+    nodes[ring.place(i)].next = reinterpret_cast<Address>(nodes + ring.place(i + 1));
+}
+
+// The block first reads `warm_nodes` in the ring's order. That leaves the caches as a whole lap would, in a
+// fraction of its time.
+__global__ void __launch_bounds__(block_size)
+    chase_global(Ring ring, const Node* nodes, unsigned warm_nodes, unsigned* end, Elapsed* elapsed) {
+  Address linked = 0;
+#pragma unroll 4
+  for (unsigned i = threadIdx.x; i < warm_nodes; i += block_size) linked |= nodes[ring.place(i)].next;
+  const bool is_broken = __syncthreads_or(static_cast<int>(linked % sizeof(Node))) != 0;
+  if (is_broken || threadIdx.x != 0) return;
+
+  auto at = reinterpret_cast<Address>(nodes + ring.place(0));
+  const Elapsed start = now();
+#pragma unroll 16
+  for (int hop = 0; hop < hops; ++hop) at = follow(at);
+  *elapsed = since(start);
+  *end = (at - reinterpret_cast<Address>(nodes)) / sizeof(Node);
+}
+
+// A node is the next one's offset in bytes, so a hop needs no arithmetic.
+__global__ void __launch_bounds__(block_size) chase_shared(Ring ring, unsigned* end, Elapsed* elapsed) {
+  __shared__ unsigned nodes[shared_nodes];
+  for (unsigned i = threadIdx.x; i < shared_nodes; i += block_size)
+    nodes[ring.place(i)] = ring.place(i + 1) * sizeof(unsigned);
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+
+  unsigned at = ring.place(0) * sizeof(unsigned);
+  const Elapsed start = now();
+#pragma unroll 16
+  for (int hop = 0; hop < hops; ++hop)
+    at = *reinterpret_cast<volatile unsigned*>(reinterpret_cast<char*>(nodes) + at);
+  *elapsed = since(start);
+  *end = at / sizeof(unsigned);
+}
+
+void memory_latency(Case& c) {
+  const auto set = c.get<std::string>("set");
+  const bool in_shared = set == "shared";
+  const Ring ring{in_shared ? shared_nodes : static_cast<unsigned>(labelled_bytes(set) / sizeof(Node)),
+                  static_cast<unsigned>(c.seed())};
+  const auto end = c.output<unsigned>(1);
+  const auto elapsed = c.scratch<Elapsed>(1);
+  c.expect(end, ring.place(hops));
+  c.bytes(0);
+  c.trials(3);
+  if (in_shared) {
+    c.measure([&] { chase_shared<<<1, block_size, 0, c.stream()>>>(ring, end.data(), elapsed.data()); });
+  } else {
+    const auto nodes = c.scratch<Node>(ring.nodes);
+    launch_plainly(c, link, ring, nodes.data());
+    // A lap of a larger ring leaves none of its start in L2, and nor does the flush.
+    const unsigned warm_nodes = nodes.bytes() <= 2 * c.device().l2_bytes ? ring.nodes : 0;
+    c.measure([&] {
+      chase_global<<<1, block_size, 0, c.stream()>>>(ring, nodes.data(), warm_nodes, end.data(),
+                                                     elapsed.data());
+    });
+  }
+  const Elapsed took = elapsed.download().front();
+  const double cycles = static_cast<double>(took.cycles) / hops;
+  c.metric("latency", cycles, "cycles");
+  c.metric("load_time",
+           GPU_EITHER(static_cast<double>(took.nanoseconds) / hops, cycles / c.device().clock_mhz * 1e3),
+           "ns");
+}
+
+std::vector<Value> sets() {
+  std::vector<Value> labels = size_labels({14, 17, 19, 22, 24, 25, 26, 28, 30});
+  labels.insert(labels.begin(), "shared");
+  return labels;
+}
+
+ASSAY_BENCH(memory_latency).name("MemoryLatency").order(27).weight(0.15).choices("set", sets());
+
+}  // namespace
+}  // namespace assay::suite
