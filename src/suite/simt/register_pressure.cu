@@ -1,0 +1,105 @@
+// One kernel, compiled under falling register caps. It keeps 72 values alive; those that no longer fit spill
+// to local memory, while more warps become resident.
+#include <cstdint>
+#include <vector>
+
+#include "assay/assay.hpp"
+#include "suite/simt/residency.cuh"
+
+#if defined(__NVCC__) && CUDART_VERSION >= 12040
+#define ASSAY_REGISTER_CAP(count) __maxnreg__(count)
+#define ASSAY_CAN_CAP_REGISTERS 1
+#else
+#define ASSAY_REGISTER_CAP(count)
+#define ASSAY_CAN_CAP_REGISTERS 0
+#endif
+
+namespace assay::suite {
+namespace {
+
+using Word = std::uint32_t;
+
+constexpr int block_size = 128;
+constexpr int live_values = 72;
+constexpr int rounds = 64;
+constexpr int ample_cap = 128;
+constexpr Word multiplier = 1664525;  // odd, so a round loses no bits
+
+template <int Cap>
+__global__ void ASSAY_REGISTER_CAP(Cap) stir(const Word* seeds, Word* digests, int length) {
+  const Word seed = seeds[gpu::thread_index()];
+  Word x[live_values];
+#pragma unroll
+  for (int i = 0; i < live_values; ++i) x[i] = seed + i;
+#pragma unroll 1
+  for (int round = 0; round < length; ++round) {
+#pragma unroll
+    for (int i = 0; i < live_values; ++i) x[i] = x[i] * multiplier + x[(i + 1) % live_values];
+  }
+  Word digest = 0;
+#pragma unroll
+  for (const Word value : x) digest = digest * multiplier + value;
+  digests[gpu::thread_index()] = digest;
+}
+
+Word digest_on_host(Word seed) {
+  std::vector<Word> x;
+  for (Word i = 0; i < live_values; ++i) x.push_back(seed + i);
+  for (int step = 0; step < rounds * live_values; ++step)
+    x[step % live_values] = x[step % live_values] * multiplier + x[(step + 1) % live_values];
+  Word digest = 0;
+  for (const Word value : x) digest = digest * multiplier + value;
+  return digest;
+}
+
+// Every step is linear modulo 2^32, so two digests give all the others.
+std::vector<Word> digests_on_host(std::vector<Word> seeds) {
+  const Word intercept = digest_on_host(0);
+  const Word slope = digest_on_host(1) - intercept;
+  for (Word& value : seeds) value = slope * value + intercept;
+  return seeds;
+}
+
+auto kernel_for(int cap) {
+  switch (cap) {
+    case 32:
+      return stir<32>;
+    case 48:
+      return stir<48>;
+    case 64:
+      return stir<64>;
+    default:
+      return stir<ample_cap>;
+  }
+}
+
+void register_pressure(Case& c) {
+  const int cap = c.get<int>("cap");
+  if (ASSAY_CAN_CAP_REGISTERS == 0 && cap != ample_cap) c.skip("a register cap needs CUDA 12.4 or later");
+  const auto kernel = kernel_for(cap);
+  const auto seeds = c.input<Word>(occupancy_elements(c, 2, block_size));
+  const auto digests = c.output<Word>(seeds.size());
+  c.expect(digests, digests_on_host(seeds.host()));
+
+  GPU(FuncAttributes) attributes{};
+  GPU_CALL(FuncGetAttributes, &attributes, reinterpret_cast<const void*>(kernel));
+  c.metric("registers", attributes.numRegs);
+  c.metric("spilled", attributes.localSizeBytes, "B");
+  report_occupancy(c, blocks_per_multiprocessor(kernel, block_size) * block_size);
+  c.items(static_cast<double>(seeds.size()) * rounds * live_values, "steps");
+  c.bytes(0);
+  c.cache(Cache::hot);
+  c.trials(5);
+  c.measure([&] {
+    kernel<<<seeds.size() / block_size, block_size, 0, c.stream()>>>(seeds.data(), digests.data(), rounds);
+  });
+}
+
+ASSAY_BENCH(register_pressure)
+    .name("RegisterPressure")
+    .order(26)
+    .weight(0.1)
+    .choices("cap", {ample_cap, 64, 48, 32});
+
+}  // namespace
+}  // namespace assay::suite

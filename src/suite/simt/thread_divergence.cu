@@ -1,0 +1,60 @@
+// The cost of a branch that splits each warp 1 to 32 ways. Every element takes the same one of 32 paths in
+// every case; only the grouping of elements into warps changes.
+#include <algorithm>
+
+#include "gpu/runtime/events.hpp"
+#include "suite/simt/paths.cuh"
+#include "suite/simt/residency.cuh"
+
+namespace assay::suite {
+namespace {
+
+constexpr int block_size = 256;
+constexpr int paths = 32;
+constexpr int steps = 2048;  // the branch itself and the launch are then a few percent of the uniform case
+
+__global__ void __launch_bounds__(block_size)
+    many_paths(const float* starts, float* ends, int ways, int length) {
+  const std::size_t i = element_among_rows(gpu::thread_index(), ways);
+  const float x = starts[i];
+  ends[i] = branch_and_follow<paths>(x, PathByRow{paths}(i, x), length);
+}
+
+// Both times of a ratio must come from one timer. The first launch keeps the host's delay out of the others.
+template <class Launch>
+double least_microseconds(Case& c, Launch launch) {
+  gpu::RuntimeEvents events(c.stream());
+  launch();
+  for (int trial = 0; trial < 2; ++trial) {
+    events.mark();
+    launch();
+    events.mark();
+  }
+  gpu::check_launch();
+  GPU_CALL(StreamSynchronize, c.stream());
+  const auto times = events.take();
+  return *std::min_element(times.begin(), times.end());
+}
+
+void thread_divergence(Case& c) {
+  const int ways = c.get<int>("ways");
+  const auto starts = c.input<float>(occupancy_elements(c, 4, paths * c.device().warp_size));
+  const auto ends = checked_ends(c, starts, PathByRow{paths}, steps);
+  const auto launch = [&](int split) {
+    many_paths<<<starts.size() / block_size, block_size, 0, c.stream()>>>(starts.data(), ends.data(), split,
+                                                                          steps);
+  };
+  c.trials(5);
+  c.measure([&] { launch(ways); });
+  const double uniform = least_microseconds(c, [&] { launch(1); });
+  c.metric("cost", ways == 1 ? 1 : least_microseconds(c, [&] { launch(ways); }) / uniform, "x");
+}
+
+ASSAY_BENCH(thread_divergence)
+    .name("ThreadDivergence")
+    .order(21)
+    .weight(0.1)
+    .choices("ways", {1, 2, 4, 8, 16, 32});
+
+}  // namespace
+}  // namespace assay::suite
