@@ -26,6 +26,15 @@ if(NOT backend STREQUAL "none")
     list(FILTER suite_host_sources EXCLUDE REGEX "/suite/cuda/")
   endif()
   add_library(assay_suite OBJECT ${suite_host_sources})
+  if(backend STREQUAL "cuda")
+    # Device-side launches need relocatable device code. Their archive holds its own device link, so no other file
+    # and no program is built differently.
+    list(FILTER suite_sources EXCLUDE REGEX "/launch_tree\\.cu$")
+    add_library(assay_launch_tree STATIC src/suite/scheduling/launch_tree.cu)
+    set_target_properties(assay_launch_tree PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+    target_link_libraries(assay_launch_tree PRIVATE assay_internal assay_runtime)
+    target_link_libraries(assay_suite PUBLIC assay_launch_tree)
+  endif()
   assay_gpu_sources(assay_suite ${suite_sources})
   target_link_libraries(assay_suite PUBLIC assay_internal)
 

@@ -1,0 +1,13 @@
+// Kernels that launch kernels. They need relocatable device code, so their file is built apart from the rest.
+#pragma once
+
+#include "suite/scheduling/tree_job.cuh"
+
+namespace assay::suite {
+
+bool can_launch_from_device();
+
+// Splits the job `depth` times on the device, and adds each device-side launch that succeeds to `launches`.
+void launch_tree(TreeJob job, int depth, unsigned* launches, Stream stream);
+
+}  // namespace assay::suite
