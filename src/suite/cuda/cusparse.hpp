@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "assay/case.hpp"
+#include "suite/algorithms/sparse_pattern.hpp"
+
+namespace assay::suite {
+
+// y = A x by cuSPARSE, on a case's stream. The library is loaded on first use.
+class CusparseProduct {
+ public:
+  // Skips the case where there is none.
+  CusparseProduct(Case& c, const SparsePattern& pattern, const float* values, const float* x, float* y);
+  CusparseProduct(const CusparseProduct&) = delete;
+  CusparseProduct& operator=(const CusparseProduct&) = delete;
+  ~CusparseProduct();
+
+  void multiply() const;
+
+ private:
+  struct Handle;
+  std::unique_ptr<Handle> handle_;
+};
+
+}  // namespace assay::suite
