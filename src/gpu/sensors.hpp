@@ -31,6 +31,8 @@ class Sensors {
 
   virtual Description describe() = 0;
   virtual Reading read() = 0;
+  // A reading's power can be the mean of the last second. This is the latest sample, where there is one.
+  virtual std::optional<double> instant_watts() { return std::nullopt; }
 };
 
 // Finds the card by UUID or PCI address, never by index, which CUDA_VISIBLE_DEVICES changes. Throws

@@ -75,6 +75,16 @@ class NvmlSensors final : public Sensors {
     return reading;
   }
 
+#ifdef NVML_FI_DEV_POWER_INSTANT
+  std::optional<double> instant_watts() override {
+    nvmlFieldValue_t field{};
+    field.fieldId = NVML_FI_DEV_POWER_INSTANT;
+    if (!NVML_TRY(nvmlDeviceGetFieldValues, card_, 1, &field) || field.nvmlReturn != NVML_SUCCESS)
+      return std::nullopt;
+    return field.value.uiVal / 1e3;
+  }
+#endif
+
  private:
   os::Library library_ = open_nvml();
   nvmlDevice_t card_ = nullptr;

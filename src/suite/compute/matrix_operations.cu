@@ -68,6 +68,8 @@ void matrix_operations(Case& c) {
   c.flops(2.0 * n * n * n, is_float ? c.device().peaks.f32 : f64_peak);
   c.bytes(0);
   c.metric("size", n);
+  // Calls are long and steady, so a few tell the time.
+  c.trials(variant == "naive" ? 2 : 5);
   if (variant == "naive") {
     c.measure([&] {
       naive_gemm<<<patches, dim3(patch, patch), 0, c.stream()>>>(a.data(), b.data(), product.data(), n);
@@ -90,6 +92,7 @@ void matrix_operations(Case& c) {
 ASSAY_BENCH_TYPES(matrix_operations, float, double)
     .name("MatrixOperations")
     .order(7)
+    .weight(0.8)
     .choices("variant", {"naive", "tiled", "cublas"});
 
 }  // namespace

@@ -1,0 +1,124 @@
+#include "suite/cuda/cublaslt.hpp"
+
+#include <cublasLt.h>
+
+#include <array>
+
+#include "gpu/cuda/toolkit.hpp"
+#include "result/text.hpp"
+
+namespace assay::suite {
+namespace {
+
+constexpr std::size_t workspace_bytes = std::size_t{32} << 20U;  // what NVIDIA advises for Hopper
+
+struct Formats {
+  cudaDataType operand;
+  cudaDataType result;
+  cudaDataType scale;
+  cublasComputeType_t compute;
+};
+
+// In the order of MatrixType.
+constexpr std::array<Formats, 5> formats_by_type = {{
+    {CUDA_R_32F, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32},
+    {CUDA_R_16F, CUDA_R_16F, CUDA_R_32F, CUBLAS_COMPUTE_32F},
+    {CUDA_R_16BF, CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F},
+    {CUDA_R_8F_E4M3, CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F},
+    {CUDA_R_8I, CUDA_R_32I, CUDA_R_32I, CUBLAS_COMPUTE_32I},
+}};
+
+template <class Pointer>
+using Owned = std::unique_ptr<std::remove_pointer_t<Pointer>, cublasStatus_t (*)(Pointer)>;
+
+}  // namespace
+
+struct CublasLtGemm::Plan {
+  Plan(const Formats& formats, int n)
+      : formats(formats),
+        context(make(ASSAY_REQUIRE(library, cublasLtCreate), ASSAY_REQUIRE(library, cublasLtDestroy))),
+        operation(make(ASSAY_REQUIRE(library, cublasLtMatmulDescCreate),
+                       ASSAY_REQUIRE(library, cublasLtMatmulDescDestroy), formats.compute, formats.scale)),
+        operand(square(formats.operand, n)),
+        result(square(formats.result, n)) {
+    const cublasOperation_t transposed = CUBLAS_OP_T;
+    check(ASSAY_REQUIRE(library, cublasLtMatmulDescSetAttribute)(operation.get(), CUBLASLT_MATMUL_DESC_TRANSA,
+                                                                 &transposed, sizeof transposed));
+  }
+
+  void check(cublasStatus_t status) const {
+    if (status != CUBLAS_STATUS_SUCCESS) throw gpu::Error(formatted("cuBLASLt failed: {}", describe(status)));
+  }
+
+  template <class Create, class Pointer, class... Arguments>
+  Owned<Pointer> make(Create* create, cublasStatus_t (*destroy)(Pointer), Arguments... arguments) const {
+    Pointer made = nullptr;
+    check(create(&made, arguments...));
+    return {made, destroy};
+  }
+
+  Owned<cublasLtMatrixLayout_t> square(cudaDataType type, int n) const {
+    return make(ASSAY_REQUIRE(library, cublasLtMatrixLayoutCreate),
+                ASSAY_REQUIRE(library, cublasLtMatrixLayoutDestroy), type, n, n, n);
+  }
+
+  // Whether there is any.
+  bool choose_kernel() {
+    const auto preference = make(ASSAY_REQUIRE(library, cublasLtMatmulPreferenceCreate),
+                                 ASSAY_REQUIRE(library, cublasLtMatmulPreferenceDestroy));
+    check(ASSAY_REQUIRE(library, cublasLtMatmulPreferenceSetAttribute)(
+        preference.get(), CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &workspace_bytes,
+        sizeof workspace_bytes));
+    int found = 0;
+    const cublasStatus_t status = ASSAY_REQUIRE(library, cublasLtMatmulAlgoGetHeuristic)(
+        context.get(), operation.get(), operand.get(), operand.get(), result.get(), result.get(),
+        preference.get(), 1, &kernel, &found);
+    if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH) return false;
+    check(status);
+    return found > 0;
+  }
+
+  // cuBLASLt is column-major, and the transpose of a product is that of the transposes in the other order.
+  template <class Scale>
+  void multiply(const void* a, const void* b, void* product) const {
+    const Scale one = 1;
+    const Scale zero = 0;
+    check(matmul(context.get(), operation.get(), &one, b, operand.get(), a, operand.get(), &zero, product,
+                 result.get(), product, result.get(), &kernel.algo, workspace, workspace_bytes, stream));
+  }
+
+  os::Library library = gpu::open_toolkit_library(formatted("libcublasLt.so.{}", CUBLAS_VER_MAJOR));
+  decltype(cublasLtGetStatusString)* describe = ASSAY_REQUIRE(library, cublasLtGetStatusString);
+  decltype(cublasLtMatmul)* matmul = ASSAY_REQUIRE(library, cublasLtMatmul);
+  Formats formats;
+  Owned<cublasLtHandle_t> context;
+  Owned<cublasLtMatmulDesc_t> operation;
+  Owned<cublasLtMatrixLayout_t> operand;
+  Owned<cublasLtMatrixLayout_t> result;
+  cublasLtMatmulHeuristicResult_t kernel{};
+  void* workspace = nullptr;
+  cudaStream_t stream = nullptr;
+};
+
+CublasLtGemm::CublasLtGemm(Case& c, MatrixType type, int n) {
+  try {
+    plan_ = std::make_unique<Plan>(formats_by_type.at(static_cast<std::size_t>(type)), n);
+    if (!plan_->choose_kernel()) c.skip("cuBLASLt has no kernel for this type on this card");
+  } catch (const gpu::Unavailable& reason) {
+    c.skip(reason.what());
+  }
+  plan_->workspace = c.scratch<char>(workspace_bytes).data();
+  plan_->stream = c.stream();
+}
+
+CublasLtGemm::~CublasLtGemm() = default;
+
+void CublasLtGemm::multiply(const void* a, const void* b, void* product) const {
+  if (plan_->formats.scale == CUDA_R_32I) {
+    plan_->multiply<std::int32_t>(a, b, product);
+  } else {
+    plan_->multiply<float>(a, b, product);
+  }
+}
+
+}  // namespace assay::suite

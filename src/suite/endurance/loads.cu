@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "suite/common/launch.cuh"
+#include "suite/common/packet.cuh"
+#include "suite/endurance/loads.hpp"
+#include "suite/ml/matrix_load.hpp"
+
+namespace assay::suite {
+namespace {
+
+using gpu::thread_count;
+using gpu::thread_index;
+using Word = std::uint32_t;
+
+constexpr int block_size = 256;
+
+__global__ void __launch_bounds__(block_size)
+    read_all(const Packet<Word>* __restrict__ values, std::size_t count, Word* sums) {
+  Word sum = 0;
+#pragma unroll 4
+  for (std::size_t i = thread_index(); i < count; i += thread_count()) {
+    const Packet<Word> packet = values[i];
+    sum += packet.lanes[0] + packet.lanes[1] + packet.lanes[2] + packet.lanes[3];
+  }
+  sums[thread_index()] = sum;
+}
+
+__global__ void reference_sums(const Word* values, std::size_t size, Word* sums, unsigned threads) {
+  for (std::size_t i = thread_index(); i < size; i += thread_count())
+    atomicAdd(&sums[i / Packet<Word>::size % threads], values[i]);
+}
+
+constexpr int orbits = 4;
+constexpr int turns = 4096;
+constexpr int blocks_a_multiprocessor = 64;
+constexpr int distinct_starts = 61;  // a prime, so that neighbouring threads and warps differ
+constexpr int start_size = 2 * orbits + 1;
+constexpr unsigned most_multiprocessors = 1024;  // their numbers can have gaps
+
+// Points go round ellipses, two shears a turn. Nothing grows or decays, so an error stays to the end, and all
+// three operands of every multiply-add keep their bits busy. Returns a hash of where they end.
+__host__ __device__ Word orbit(const float* start) {
+  const float shear = 1 + start[2 * orbits] / 2;
+  float x[orbits];
+  float y[orbits];
+  for (int i = 0; i < orbits; ++i) {
+    x[i] = start[2 * i];
+    y[i] = start[2 * i + 1];
+  }
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#pragma unroll 64
+#endif
+  for (int turn = 0; turn < turns; ++turn) {
+    for (int i = 0; i < orbits; ++i) x[i] = fmaf(-shear, y[i], x[i]);
+    for (int i = 0; i < orbits; ++i) y[i] = fmaf(shear, x[i], y[i]);
+  }
+  Word hash = 0;
+  for (int i = 0; i < orbits; ++i)
+    hash = (hash * 31 + gpu::bit_cast<Word>(x[i])) * 31 + gpu::bit_cast<Word>(y[i]);
+  return hash;
+}
+
+__device__ unsigned multiprocessor_number() {
+#if ASSAY_HIP
+  return __smid();
+#else
+  unsigned number = 0;  // NOLINT(misc-const-correctness): the assembly writes it
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(number));
+  return number;
+#endif
+}
+
+__global__ void __launch_bounds__(block_size)
+    run_orbits(const float* starts, Word* hashes, unsigned long long* blocks_run) {
+  hashes[thread_index()] =
+      orbit(starts + static_cast<unsigned>(thread_index()) % distinct_starts * start_size);
+  if (threadIdx.x == 0) atomicAdd(&blocks_run[multiprocessor_number() % most_multiprocessors], 1ULL);
+}
+
+std::vector<double> shares_of(std::vector<unsigned long long> counts, std::size_t multiprocessors) {
+  counts.erase(std::remove(counts.begin(), counts.end(), 0ULL), counts.end());
+  // One that ran nothing comes last. HIP can give several the same number, so there a missing one says
+  // nothing.
+  if (!ASSAY_HIP && counts.size() < multiprocessors) counts.resize(multiprocessors);
+  const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+  std::vector<double> shares(counts.begin(), counts.end());
+  for (double& share : shares) share *= 100 / total;
+  return shares;
+}
+
+}  // namespace
+
+Load memory_load(Case& c) {
+  const auto values = c.input<Word>(dram_array_bytes(c, 1) / sizeof(Word));
+  const int blocks = gpu::resident_blocks(read_all, block_size, c.device());
+  const auto sums = c.output<Word>(static_cast<std::size_t>(blocks) * block_size);
+  const auto expected = c.scratch<Word>(sums.size());
+  launch_plainly(c, reference_sums, values.data(), values.size(), expected.data(), blocks * block_size);
+  c.expect(sums, expected);
+  const auto launch = [=, stream = c.stream()] {
+    read_all<<<blocks, block_size, 0, stream>>>(packets(values.data()), values.size() / Packet<Word>::size,
+                                                sums.data());
+  };
+  return {launch, static_cast<double>(values.bytes() + sums.bytes()), sums.data(), expected.data(),
+          sums.size()};
+}
+
+Load tensor_load(Case& c) {
+  const MatrixLoad load = matrix_load(c, MatrixType::f16);
+  c.expect(load.sums, load.expected);
+  c.flops(load.flops, tensor_peak(c.device(), MatrixType::f16));
+  c.bytes(0);
+  return {load.launch, load.flops, load.sums.data(), load.expected.data(), load.sums.size()};
+}
+
+ArithmeticLoad arithmetic_load(Case& c) {
+  const int multiprocessors = c.device().multiprocessors;
+  const int blocks = multiprocessors * blocks_a_multiprocessor;
+  const auto starts = c.input<float>(distinct_starts * start_size);
+  const auto hashes = c.output<Word>(static_cast<std::size_t>(blocks) * block_size);
+  const auto blocks_run = c.scratch<unsigned long long>(most_multiprocessors);
+  std::vector<Word> on_host(hashes.size());
+  for (std::size_t i = 0; i < on_host.size(); ++i)
+    on_host[i] = i < distinct_starts ? orbit(&starts.host()[i * start_size]) : on_host[i - distinct_starts];
+  const auto expected = c.input(on_host);
+  c.expect(hashes, expected);
+  const double flops = 4.0 * orbits * turns * static_cast<double>(hashes.size());
+  c.flops(flops, c.device().peaks.f32);
+  c.bytes(0);
+  const auto launch = [=, stream = c.stream()] {
+    run_orbits<<<blocks, block_size, 0, stream>>>(starts.data(), hashes.data(), blocks_run.data());
+  };
+  return {{launch, flops, hashes.data(), expected.data(), hashes.size()},
+          [=] { return shares_of(blocks_run.download(), multiprocessors); }};
+}
+
+}  // namespace assay::suite

@@ -1,0 +1,71 @@
+// The power test: what the card draws at rest and under three checked loads, and how much work a joule buys.
+// Each load has a third of the time, and rests for the first quarter of that. The sensor trails the truth, so
+// only the later half of a rest or a load counts.
+#include <memory>
+#include <string>
+
+#include "assay/assay.hpp"
+#include "gpu/device.hpp"
+#include "suite/config.hpp"
+#include "suite/endurance/sustain.hpp"
+
+namespace assay::suite {
+namespace {
+
+constexpr double loads = 3;
+constexpr double resting_share = 0.25;
+constexpr double instant_lag_seconds = 0.125;
+constexpr double average_lag_seconds = 1;
+
+std::unique_ptr<gpu::Sensors> power_sensor(Case& c) {
+  try {
+    auto sensors = gpu::open_sensors(c.device());
+    if (!sensors->instant_watts() && !sensors->read().power_watts)
+      c.skip("the card does not report its power");
+    return sensors;
+  } catch (const gpu::Unavailable& reason) {
+    c.skip(std::string("it needs a power sensor: ") + reason.what());
+  }
+}
+
+Load load_named(Case& c, const std::string& name) {
+  if (name == "memory") return memory_load(c);
+  return name == "tensor" ? tensor_load(c) : arithmetic_load(c);
+}
+
+double settled(const Timeline& timeline, Timeline::Quantity quantity) {
+  const auto mean = timeline.mean(quantity, timeline.seconds() / 2);
+  if (!mean) throw gpu::Error("the power sensor stopped answering");
+  return *mean;
+}
+
+void power_efficiency(Case& c) {
+  const Stopwatch watch;
+  const double seconds = static_cast<double>(config().power_seconds) / loads;
+  const auto name = c.get<std::string>("load");
+  const auto sensors = power_sensor(c);
+  const Load load = load_named(c, name);
+  const Timeline idle = rest(*sensors, resting_share * seconds);
+  const Timeline busy = sustain_and_measure(c, load, sensors.get(), seconds - watch.seconds());
+
+  const double watts = settled(busy, Timeline::power);
+  c.metric("load_power", watts, "W");
+  if (watts > 0)
+    c.metric("efficiency", settled(busy, Timeline::rate) / watts / 1e9,
+             name == "memory" ? "GB/J" : "GFLOP/J");
+  c.metric("idle_power", settled(idle, Timeline::power), "W");
+  c.metric("energy", watts * busy.seconds(), "J");
+  c.series("seconds", busy.ends(), "s");
+  c.series("power", busy.values(Timeline::power), "W");
+  if (idle.seconds() / 2 < (sensors->instant_watts() ? instant_lag_seconds : average_lag_seconds))
+    c.warn("the power sensor may not have settled: raise power_seconds");
+}
+
+ASSAY_BENCH(power_efficiency)
+    .name("PowerEfficiency")
+    .order(49)
+    .weight(4)
+    .choices("load", {"memory", "f32", "tensor"});
+
+}  // namespace
+}  // namespace assay::suite

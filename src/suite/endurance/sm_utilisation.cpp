@@ -1,0 +1,61 @@
+// The thermal test: a constant, checked FP32 load for a set time, and what that does to the rate, the clock
+// and the temperature. `flops` is the rate at the end, and `sustained` the mean with the checks' time
+// included.
+#include <algorithm>
+#include <memory>
+
+#include "assay/assay.hpp"
+#include "gpu/device.hpp"
+#include "suite/config.hpp"
+#include "suite/endurance/sustain.hpp"
+
+namespace assay::suite {
+namespace {
+
+std::unique_ptr<gpu::Sensors> sensors_if_any(Case& c) {
+  try {
+    return gpu::open_sensors(c.device());
+  } catch (const gpu::Unavailable& reason) {
+    c.warn(std::string("no clock, temperature or throttling was read: ") + reason.what());
+    return nullptr;
+  }
+}
+
+void add_series(Case& c, const Timeline& timeline) {
+  c.series("seconds", timeline.ends(), "s");
+  std::vector<double> rates = timeline.values(Timeline::rate);
+  for (double& rate : rates) rate /= 1e12;
+  c.series("flops", rates, "TFLOP/s");
+  const auto add_sensor = [&](const char* name, Timeline::Quantity quantity, const char* unit) {
+    if (const auto values = timeline.values(quantity); !values.empty()) c.series(name, values, unit);
+  };
+  add_sensor("clock", Timeline::clock, "MHz");
+  add_sensor("temperature", Timeline::temperature, "C");
+  add_sensor("power", Timeline::power, "W");
+  add_sensor("throttled", Timeline::throttled, "%");
+}
+
+void sm_utilisation(Case& c) {
+  const Stopwatch watch;
+  const auto sensors = sensors_if_any(c);
+  const ArithmeticLoad load = arithmetic_load(c);
+  const Timeline timeline = sustain_and_measure(
+      c, load, sensors.get(), static_cast<double>(config().thermal_seconds) - watch.seconds());
+
+  add_series(c, timeline);
+  c.metric("sustained", timeline.mean(Timeline::rate).value_or(0) / 1e12, "TFLOP/s");
+  if (const auto celsius = timeline.values(Timeline::temperature); !celsius.empty())
+    c.metric("hottest", *std::max_element(celsius.begin(), celsius.end()), "C");
+  if (const auto warning = timeline.throttling()) c.warn(*warning);
+
+  const std::vector<double> shares = load.shares();
+  c.series("sm_share", shares, "%");
+  if (!shares.empty())  // against an even share
+    c.metric("slowest_sm",
+             *std::min_element(shares.begin(), shares.end()) * static_cast<double>(shares.size()), "%");
+}
+
+ASSAY_BENCH(sm_utilisation).name("SMUtilisation").order(36).weight(6).keyword("thermal");
+
+}  // namespace
+}  // namespace assay::suite

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <chrono>
+
+#include "assay/case.hpp"
+#include "gpu/sensors.hpp"
+#include "suite/endurance/loads.hpp"
+#include "suite/endurance/timeline.hpp"
+
+namespace assay::suite {
+
+class Stopwatch {
+ public:
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+// Leaves the card idle for that long.
+Timeline rest(gpu::Sensors& sensors, double seconds);
+
+// Launches the load back to back and checks every launch, for that long or until one is wrong. Then measures
+// it while the card is hot, which makes the case's record. `sensors` may be null.
+Timeline sustain_and_measure(Case& c, const Load& load, gpu::Sensors* sensors, double seconds);
+
+}  // namespace assay::suite

@@ -1,0 +1,140 @@
+// Every block of one wave adds the same small product to its sums over and over, and touches no DRAM
+// meanwhile.
+#include <string>
+
+#include "suite/common/launch.cuh"
+#include "suite/ml/matrix_load.hpp"
+#include "suite/ml/matrix_operands.hpp"
+
+#if !ASSAY_HIP
+#include "suite/ml/tensor_instructions.cuh"
+#endif
+
+namespace assay::suite {
+
+#if !ASSAY_HIP
+
+namespace {
+
+constexpr int block_size = 256;
+constexpr int side = 128;  // of the product
+constexpr int slices = 4;
+constexpr int line_words = slices * tensor::slice_words;
+constexpr int repeats = 2048;  // about 1 ms on Hopper
+static_assert(repeats * MatrixOperands::largest <= 6144,
+              "with a partial sum on top, it must stay under 2^13");
+
+template <MatrixType Type>
+__device__ void repeat_wgmma(SumOf<Type> (&sums)[side / 8][4], const std::uint32_t (&a)[slices][4],
+                             const std::uint32_t* columns) {
+  __shared__ __align__(tensor::panel_alignment) std::uint32_t panel[side * line_words];
+  for (unsigned i = threadIdx.x; i < side * line_words; i += block_size)
+    panel[tensor::panel_offset(i / line_words, i % line_words / 4) / 4 + i % 4] = columns[i];
+  tensor::publish_to_wgmma();
+  __syncthreads();
+#pragma unroll 1
+  for (int done = 0; done < repeats; ++done) {
+    tensor::run_wgmmas(sums, [&] {
+#pragma unroll
+      for (int s = 0; s < slices; ++s)
+        tensor::wgmma<Type>(sums, a[s],
+                            tensor::describe(tensor::shared_address(panel + s * tensor::slice_words)));
+    });
+  }
+}
+
+template <MatrixType Type>
+__device__ void repeat_mma(SumOf<Type> (&sums)[side / 8][4], const std::uint32_t (&a)[slices][4],
+                           const std::uint32_t* columns) {
+  std::uint32_t b[side / 8][2 * slices];
+#pragma unroll
+  for (int group = 0; group < side / 8; ++group) {
+#pragma unroll
+    for (int i = 0; i < 2 * slices; ++i)
+      b[group][i] = columns[(group * 8 + tensor::own_row() % 8) * line_words + i * 4 + tensor::own_pair()];
+  }
+#pragma unroll 1
+  for (int done = 0; done < repeats; ++done) {
+#pragma unroll
+    for (int s = 0; s < slices; ++s) {
+#pragma unroll
+      for (int group = 0; group < side / 8; ++group)
+        tensor::mma<Type>(sums[group], a[s], b[group][2 * s], b[group][2 * s + 1]);
+    }
+  }
+}
+
+template <MatrixType Type, bool Wgmma>
+__global__ void __launch_bounds__(block_size)
+    repeat_product(const std::uint32_t* rows, const std::uint32_t* columns, float2* products) {
+  if constexpr (Wgmma ? tensor::has_wgmma : tensor::architecture >= tensor::least_architecture(Type)) {
+    std::uint32_t a[slices][4];
+    tensor::load_rows(a, rows);
+    SumOf<Type> sums[side / 8][4] = {};
+    if constexpr (Wgmma) {
+      repeat_wgmma<Type>(sums, a, columns);
+    } else {
+      repeat_mma<Type>(sums, a, columns);
+    }
+    float2* own = products + (blockIdx.x * side + tensor::own_row()) * side / 2 + tensor::own_pair();
+#pragma unroll
+    for (int group = 0; group < side / 8; ++group) {
+      own[group * 4] = make_float2(sums[group][0], sums[group][1]);
+      own[group * 4 + 8 * side / 2] = make_float2(sums[group][2], sums[group][3]);
+    }
+  }
+}
+
+__global__ void reference_product(const std::int8_t* a, const std::int8_t* b, int depth, float* products,
+                                  std::size_t size) {
+  for (std::size_t i = gpu::thread_index(); i < side * side; i += gpu::thread_count()) {
+    int sum = 0;
+    for (int k = 0; k < depth; ++k) sum += a[i / side * depth + k] * b[i % side * depth + k];
+    for (std::size_t copy = i; copy < size; copy += side * side)
+      products[copy] = static_cast<float>(sum * repeats);
+  }
+}
+
+template <MatrixType Type>
+auto kernel_for(bool wgmma) {
+  return wgmma ? repeat_product<Type, true> : repeat_product<Type, false>;
+}
+
+}  // namespace
+
+MatrixLoad matrix_load(Case& c, MatrixType type) {
+  const bool wgmma = tensor::built_with_wgmma();
+  auto* kernel = kernel_for<MatrixType::f16>(wgmma);
+  if (type == MatrixType::tf32) kernel = kernel_for<MatrixType::tf32>(wgmma);
+  if (type == MatrixType::bf16) kernel = kernel_for<MatrixType::bf16>(wgmma);
+  if (type == MatrixType::fp8) kernel = kernel_for<MatrixType::fp8>(wgmma);
+  if (type == MatrixType::i8) kernel = kernel_for<MatrixType::i8>(wgmma);
+  if (gpu::compiled_architecture(kernel) < tensor::least_architecture(type))
+    c.skip("it needs code built for sm_" + std::to_string(tensor::least_architecture(type)) + " or later");
+  if (!wgmma && c.device().architecture == "sm_90")
+    c.warn("this card's best instruction, wgmma, needs code built for sm_90a");
+
+  const int depth = line_words * 4 / bytes_of(type);
+  const int blocks = gpu::resident_blocks(kernel, block_size, c.device());
+  const MatrixOperands operands(side, depth, c.seed());
+  const auto rows = c.input(encoded(operands.a, type));
+  const auto columns = c.input(encoded(operands.b, type));
+  const auto sums = c.output<float>(static_cast<std::size_t>(blocks) * side * side);
+  const auto expected = c.scratch<float>(sums.size());
+  launch_plainly(c, reference_product, c.input(operands.a).data(), c.input(operands.b).data(), depth,
+                 expected.data(), expected.size());
+  auto* const pairs = reinterpret_cast<float2*>(sums.data());
+  const auto launch = [=, stream = c.stream()] {
+    kernel<<<blocks, block_size, 0, stream>>>(rows.data(), columns.data(), pairs);
+  };
+  return {wgmma ? "wgmma" : "mma", 2.0 * repeats * depth * static_cast<double>(sums.size()), sums, expected,
+          launch};
+}
+
+#else
+
+MatrixLoad matrix_load(Case& c, MatrixType /*type*/) { c.skip("the matrix instructions are NVIDIA's"); }
+
+#endif
+
+}  // namespace assay::suite

@@ -1,0 +1,104 @@
+// cuBLASLt's product of two square matrices of random values, by type: what the tensor cores give a real
+// program. B is stored by columns, the only order that every type supports.
+#include <cmath>
+#include <cstdint>
+
+#include "assay/assay.hpp"
+#include "gpu/half.cuh"
+#include "suite/common/launch.cuh"
+#include "suite/config.hpp"
+#include "suite/ml/matrix_type.hpp"
+
+#if !ASSAY_HIP
+#include <cuda_fp8.h>
+
+#include "suite/cuda/cublaslt.hpp"
+#include "suite/ml/plain_product.cuh"
+#endif
+
+namespace assay::suite {
+namespace {
+
+#if !ASSAY_HIP
+
+__global__ void round_to_fp8(const __half* values, __nv_fp8_e4m3* rounded, std::size_t size) {
+  for (std::size_t i = gpu::thread_index(); i < size; i += gpu::thread_count())
+    rounded[i] = __nv_fp8_e4m3(values[i]);
+}
+
+template <class T>
+const T* random_matrix(Case& c, std::size_t size) {
+  if constexpr (std::is_same_v<T, __nv_fp8_e4m3>) {
+    const auto rounded = c.scratch<T>(size);
+    launch_plainly(c, round_to_fp8, c.input<__half>(size).data(), rounded.data(), size);
+    return rounded.data();
+  } else {
+    return c.input<T>(size).data();
+  }
+}
+
+Tolerance tolerance_for(MatrixType type, int n) {
+  if (type == MatrixType::i8) return exact();
+  const double deviation = std::sqrt(n) / 3;  // of an element of the product
+  // Tensor cores truncate their sums, so these errors add up: n / 8 of them, on sums within 8 deviations.
+  const Tolerance summing = absolute(n * 0x1p-23 * deviation);
+  // tf32 cuts its operands to 11 bits, and fp8 its partial sums to 14. That moves a term by 2^-10 of a
+  // typical one at most, either way, and the walk stays within 8 of its deviations.
+  const Tolerance cutting = absolute(8 * 0x1p-10 * deviation);
+  if (type == MatrixType::tf32) return summing + cutting;
+  if (type == MatrixType::f16) return summing + relative(0x1p-11);  // the result's own rounding
+  return summing + relative(0x1p-8) + (type == MatrixType::fp8 ? cutting : exact());
+}
+
+template <MatrixType Type, class Operand, class Result>
+void measure_type(Case& c) {
+  const auto n = static_cast<int>(config().matrix_size);
+  const std::size_t size = static_cast<std::size_t>(n) * n;
+  const CublasLtGemm gemm(c, Type, n);
+  const auto* a = random_matrix<Operand>(c, size);
+  const auto* b = random_matrix<Operand>(c, size);
+  const auto product = c.output<Result>(size);
+  const auto expected = c.scratch<SumOf<Type>>(size);
+  multiply_plainly<SumOf<Type>, Stored::by_columns>(a, b, expected.data(), {1, n, n, n}, c.stream());
+  gpu::check_launch();
+  c.expect(product, expected, tolerance_for(Type, n));
+  c.flops(2.0 * n * n * n, tensor_peak(c.device(), Type));
+  c.bytes(0);
+  c.metric("size", n);
+  c.measure([&] { gemm.multiply(a, b, product.data()); });
+}
+
+void mixed_precision_gemm(Case& c) {
+  switch (matrix_type_named(c.get<std::string>("type"))) {
+    case MatrixType::tf32:
+      measure_type<MatrixType::tf32, float, float>(c);
+      break;
+    case MatrixType::f16:
+      measure_type<MatrixType::f16, __half, __half>(c);
+      break;
+    case MatrixType::bf16:
+      measure_type<MatrixType::bf16, gpu::Bfloat16, gpu::Bfloat16>(c);
+      break;
+    case MatrixType::fp8:
+      measure_type<MatrixType::fp8, __nv_fp8_e4m3, gpu::Bfloat16>(c);
+      break;
+    case MatrixType::i8:
+      measure_type<MatrixType::i8, std::int8_t, std::int32_t>(c);
+      break;
+  }
+}
+
+#else
+
+void mixed_precision_gemm(Case& c) { c.skip("cuBLASLt needs CUDA"); }
+
+#endif
+
+ASSAY_BENCH(mixed_precision_gemm)
+    .name("MixedPrecisionGEMM")
+    .order(55)
+    .weight(0.6)
+    .choices("type", matrix_type_names());
+
+}  // namespace
+}  // namespace assay::suite

@@ -1,0 +1,198 @@
+// Softmax over rows of a given length, and attention over sequences of that length. Softmax is bound by the
+// DRAM: three passes read the matrix three times and the online form once, and both count one read and one
+// write. Attention is f16, not causal, with heads of 128: naive through scores in memory, or fused on the
+// tensor cores.
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <string>
+
+#include "assay/assay.hpp"
+#include "gpu/half.cuh"
+#include "suite/common/launch.cuh"
+#include "suite/config.hpp"
+#include "suite/ml/matrix_type.hpp"
+#include "suite/ml/plain_product.cuh"
+#include "suite/ml/softmax.cuh"
+
+#if !ASSAY_HIP
+#include "suite/ml/fused_attention.cuh"
+#endif
+
+namespace assay::suite {
+namespace {
+
+constexpr int length_step = 64 * softmax::own_size;  // whole warps on any card
+constexpr int longest = softmax::largest_block * softmax::own_size;
+constexpr int head_size = 128;
+constexpr float score_scale = 0.088388348F;  // 1 / sqrt(head_size)
+constexpr std::int64_t default_queries =
+    65536;  // in all heads: four waves of the fused kernel on a large card
+constexpr std::size_t most_scores = std::size_t{1}
+                                    << 26U;  // that the naive form keeps at once, unless a head has more
+
+// A reference as large as the output would not fit on a small card, so this compares as it goes: a warp to a
+// row.
+__global__ void count_wrong_weights(const float* in, const float* out, std::size_t rows, int length,
+                                    unsigned long long* wrong) {
+  // Fast exponentials of arguments down to -16 are within 26 ulp, above the line and below it, and the sum's
+  // own roundings are fewer than 30.
+  constexpr float tolerance = 96 * 0x1p-23F;
+  const int lane = static_cast<int>(threadIdx.x % warpSize);
+  for (std::size_t row = gpu::thread_index() / warpSize; row < rows; row += gpu::thread_count() / warpSize) {
+    double sum = 0;
+    for (int i = lane; i < length; i += warpSize) sum += expf(in[row * length + i]);
+    const auto factor = static_cast<float>(1 / gpu::warp_sum(sum));
+    unsigned long long count = 0;
+    for (int i = lane; i < length; i += warpSize) {
+      const float expected = expf(in[row * length + i]) * factor;
+      count += fabsf(out[row * length + i] - expected) <= tolerance * expected ? 0 : 1;
+    }
+    if (count > 0) atomicAdd(wrong, count);
+  }
+}
+
+void measure_softmax(Case& c, int length, bool online) {
+  const auto rows = static_cast<unsigned>(gpu::divide_up(dram_array_bytes(c, 2), length * sizeof(float)));
+  const auto in = c.input<float>(std::size_t{rows} * length, {-8, 8});
+  const auto out = c.output<float>(in.size());
+  const auto summaries = c.scratch<softmax::Summary>(rows);
+  const auto wrong = c.scratch<unsigned long long>(1);
+  c.check([&] {
+    launch_plainly(c, count_wrong_weights, in.data(), out.data(), rows, length, wrong.data());
+    GPU_CALL(StreamSynchronize, c.stream());
+    const auto count = wrong.download().front();
+    return count == 0 ? "" : std::to_string(count) + " weights differ from the reference";
+  });
+  c.trials(5);
+  const int block = length / softmax::own_size;
+  c.measure([&] {
+    if (online) {
+      softmax::online<<<rows, block, 0, c.stream()>>>(in.data(), out.data(), 1);
+    } else {
+      softmax::find_largest<<<rows, block, 0, c.stream()>>>(in.data(), summaries.data());
+      softmax::add_up<<<rows, block, 0, c.stream()>>>(in.data(), summaries.data());
+      softmax::normalise<<<rows, block, 0, c.stream()>>>(in.data(), summaries.data(), out.data());
+    }
+  });
+}
+
+struct Attention {
+  const __half* q;
+  const __half* k;
+  const __half* v;
+  int heads;
+  int length;
+};
+
+// Eight lanes to a query. These scores are too small to overflow, so it needs no maximum.
+__global__ void reference_attention(Attention job, float* out) {
+  constexpr int lanes = 8;
+  constexpr int own = head_size / lanes;
+  struct alignas(16) Piece {
+    __half at[own];
+  };
+  const std::size_t query = gpu::thread_index() / lanes;
+  const std::size_t first = query / job.length * job.length * lanes + threadIdx.x % lanes;
+  const Piece q = reinterpret_cast<const Piece*>(job.q)[gpu::thread_index()];
+  float sums[own] = {};
+  float total = 0;
+  for (int key = 0; key < job.length; ++key) {
+    const Piece k = reinterpret_cast<const Piece*>(job.k)[first + key * lanes];
+    const Piece v = reinterpret_cast<const Piece*>(job.v)[first + key * lanes];
+    float score = 0;
+    for (int i = 0; i < own; ++i) score += __half2float(q.at[i]) * __half2float(k.at[i]);
+    for (int mask = 1; mask < lanes; mask *= 2) score += gpu::from_lane_xor(score, mask);
+    const float weight = expf(score * score_scale);
+    total += weight;
+    for (int i = 0; i < own; ++i) sums[i] += weight * __half2float(v.at[i]);
+  }
+  for (int i = 0; i < own; ++i) out[gpu::thread_index() * own + i] = sums[i] / total;
+}
+
+void measure_naive(Case& c, const Attention& job, __half* out) {
+  const int length = job.length;
+  const std::size_t head_scores = static_cast<std::size_t>(length) * length;
+  const int at_once = std::clamp(static_cast<int>(most_scores / head_scores), 1, job.heads);
+  float* scores = c.scratch<float>(at_once * head_scores).data();
+  c.trials(3);
+  c.measure([&] {
+    for (int head = 0; head < job.heads; head += at_once) {
+      const int heads = std::min(at_once, job.heads - head);
+      const std::size_t first = static_cast<std::size_t>(head) * length * head_size;
+      multiply_plainly<float, Stored::by_columns>(job.q + first, job.k + first, scores,
+                                                  {heads, length, length, head_size}, c.stream());
+      softmax::online<<<heads * length, length / softmax::own_size, 0, c.stream()>>>(scores, scores,
+                                                                                     score_scale);
+      multiply_plainly<float, Stored::by_rows>(scores, job.v + first, out + first,
+                                               {heads, length, head_size, length}, c.stream());
+    }
+  });
+}
+
+void measure_fused(Case& c, [[maybe_unused]] const Attention& job, [[maybe_unused]] __half* out) {
+#if ASSAY_HIP
+  c.skip("the matrix instructions are NVIDIA's");
+#else
+  static_assert(fused::head_size == head_size);
+  const bool wgmma = tensor::built_with_wgmma();
+  auto* const kernel = wgmma ? fused::attend<true> : fused::attend<false>;
+  if (gpu::compiled_architecture(kernel) < fused::least_architecture)
+    c.skip("it needs code built for sm_80 or later");
+  const int shared_bytes = wgmma ? fused::Tile<true>::shared_bytes : fused::Tile<false>::shared_bytes;
+  GPU_CALL(FuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+  c.metric("instruction", wgmma ? "wgmma" : "mma");
+  const int blocks = job.heads * (job.length / fused::block_queries);
+  c.measure([&] {
+    kernel<<<blocks, fused::block_size, shared_bytes, c.stream()>>>(job.q, job.k, job.v, out, job.length,
+                                                                    score_scale);
+  });
+#endif
+}
+
+void measure_attention(Case& c, int length, bool is_fused) {
+  const std::int64_t elements = config().elements > 0 ? config().elements : default_queries * head_size;
+  const auto heads = static_cast<int>(gpu::divide_up<std::int64_t>(elements, length * head_size));
+  const std::size_t size = static_cast<std::size_t>(heads) * length * head_size;
+  // Large queries give a few keys most of the weight. Even weights would average every answer to nearly 0.
+  const Attention job{c.input<__half>(size, {-8, 8}).data(), c.input<__half>(size).data(),
+                      c.input<__half>(size).data(), heads, length};
+  const auto out = c.output<__half>(size);
+  const auto expected = c.scratch<float>(size);
+  reference_attention<<<size / 16 / 256, 256, 0, c.stream()>>>(job, expected.data());
+  gpu::check_launch();
+  // Values are under 1, so rounding the weights to f16 costs at most 2^-11, and so does rounding the answer.
+  c.expect(out, expected, absolute(0x1p-10));
+  c.flops(4.0 * length * static_cast<double>(size),
+          is_fused ? tensor_peak(c.device(), MatrixType::f16) : c.device().peaks.f32);
+  c.bytes(0);
+  if (is_fused) {
+    measure_fused(c, job, out.data());
+  } else {
+    measure_naive(c, job, out.data());
+  }
+}
+
+void softmax_flash_attn(Case& c) {
+  const auto length = c.get<int>("length");
+  if (length <= 0 || length > longest || length % length_step != 0) {
+    throw std::invalid_argument("length must be a multiple of " + std::to_string(length_step) + ", up to " +
+                                std::to_string(longest));
+  }
+  const auto variant = c.get<std::string>("variant");
+  if (variant == "three_pass" || variant == "online") {
+    measure_softmax(c, length, variant == "online");
+  } else {
+    measure_attention(c, length, variant == "fused");
+  }
+}
+
+ASSAY_BENCH(softmax_flash_attn)
+    .name("SoftmaxFlashAttn")
+    .order(46)
+    .weight(0.6)
+    .choices("variant", {"three_pass", "online", "naive", "fused"})
+    .axis("length", {1024, 4096});
+
+}  // namespace
+}  // namespace assay::suite
