@@ -4,13 +4,16 @@
 
 #include "assay/assay.hpp"
 #include "suite/common/launch.cuh"
-#include "suite/common/packet.cuh"
 #include "suite/stencils/grid.hpp"
 
 namespace assay::suite {
 namespace {
 
-constexpr int lanes = Packet<float>::size;
+// Neighbours in x that move in one load or store.
+template <int Lanes>
+struct alignas(Lanes * sizeof(float)) Run {
+  float lanes[Lanes];
+};
 
 // By distance from the centre.
 template <int Radius>
@@ -22,25 +25,32 @@ struct Star {
 constexpr Star<1> second_order{{0.4F, 0.1F}};
 constexpr Star<4> eighth_order{{1 - 0.3F * 205 / 72, 0.1F * 8 / 5, -0.1F / 5, 0.1F * 8 / 315, -0.1F / 560}};
 
-// `column` holds the packet at `at` and its neighbours in z. Those in x and y come from `plane`, by the L1
+// `column` holds the run at `at` and its neighbours in z. Those in x and y come from `plane`, by the L1
 // cache.
-template <int Radius>
-__device__ Packet<float> apply(const Star<Radius>& star, Grid grid, const float* plane, Cell at,
-                               const Packet<float>* column) {
+template <int Radius, int Lanes>
+__device__ Run<Lanes> apply(const Star<Radius>& star, Grid grid, const float* plane, Cell at,
+                            const Run<Lanes>* column) {
   const auto load = [&](int dx, int dy) {
-    return *packets(plane + (grid.wrapped(at.y + dy) * grid.side + grid.wrapped(at.x + dx)));
+    return *reinterpret_cast<const Run<Lanes>*>(
+        plane + (grid.wrapped(at.y + dy) * grid.side + grid.wrapped(at.x + dx)));
   };
-  const Packet<float> row[] = {load(-lanes, 0), column[Radius], load(lanes, 0)};
-  const auto in_row = [&](int x) { return row[(x + lanes) / lanes].lanes[(x + lanes) % lanes]; };
-  Packet<float> sum;
+  constexpr int reach = gpu::divide_up(Radius, Lanes);
+  Run<Lanes> row[2 * reach + 1];
 #pragma unroll
-  for (int x = 0; x < lanes; ++x) sum.lanes[x] = star.weights[0] * in_row(x);
+  for (int k = -reach; k <= reach; ++k) row[reach + k] = k == 0 ? column[Radius] : load(k * Lanes, 0);
+  const auto in_row = [&](int x) {
+    return row[(reach * Lanes + x) / Lanes].lanes[(reach * Lanes + x) % Lanes];
+  };
+
+  Run<Lanes> sum;
+#pragma unroll
+  for (int x = 0; x < Lanes; ++x) sum.lanes[x] = star.weights[0] * in_row(x);
 #pragma unroll
   for (int d = 1; d <= Radius; ++d) {
-    const Packet<float> above = load(0, -d);
-    const Packet<float> below = load(0, d);
+    const Run<Lanes> above = load(0, -d);
+    const Run<Lanes> below = load(0, d);
 #pragma unroll
-    for (int x = 0; x < lanes; ++x) {
+    for (int x = 0; x < Lanes; ++x) {
       sum.lanes[x] += star.weights[d] * (in_row(x - d) + in_row(x + d) + column[Radius - d].lanes[x] +
                                          column[Radius + d].lanes[x] + above.lanes[x] + below.lanes[x]);
     }
@@ -48,24 +58,25 @@ __device__ Packet<float> apply(const Star<Radius>& star, Grid grid, const float*
   return sum;
 }
 
-// Each thread walks one packet through `Planes` planes, and keeps its neighbours in z in registers.
-template <int Radius, int Planes>
+// Each thread walks one run through `Planes` planes, and keeps its neighbours in z in registers.
+template <int Radius, int Lanes, int Planes>
 __global__ void __launch_bounds__(1024)
     diffuse(Star<Radius> star, Grid grid, const float* __restrict__ input, float* __restrict__ output) {
-  const std::size_t bricks = grid.cells() / (lanes * Planes);
+  const std::size_t bricks = grid.cells() / (Lanes * Planes);
   for (std::size_t brick = gpu::thread_index(); brick < bricks; brick += gpu::thread_count()) {
-    const Cell at = grid.corner_of(static_cast<unsigned>(brick), {lanes, 1, Planes});
-    const int place = at.y * grid.side + at.x;
-    Packet<float> column[2 * Radius + 1];
+    const Cell at = grid.corner_of(static_cast<unsigned>(brick), {Lanes, 1, Planes});
+    const auto place = [&](int z) { return grid.start_of(z) + (at.y * grid.side + at.x); };
+    const auto load = [&](int z) { return *reinterpret_cast<const Run<Lanes>*>(input + place(z)); };
+    Run<Lanes> column[2 * Radius + 1];
 #pragma unroll
-    for (int k = 0; k < 2 * Radius; ++k) column[k + 1] = *packets(input + grid.start_of(at.z + k) + place);
+    for (int k = 0; k < 2 * Radius; ++k) column[k + 1] = load(at.z + k);
 #pragma unroll(Radius == 1 ? 4 : 1)
     for (int step = 0; step < Planes; ++step) {
       const int z = at.z + step;
 #pragma unroll
       for (int k = 0; k < 2 * Radius; ++k) column[k] = column[k + 1];
-      column[2 * Radius] = *packets(input + grid.start_of(z + 2 * Radius) + place);
-      *packets(output + grid.start_of(z) + place) =
+      column[2 * Radius] = load(z + 2 * Radius);
+      *reinterpret_cast<Run<Lanes>*>(output + place(z)) =
           apply(star, grid, input + grid.start_of(z + Radius), at, column);
     }
   }
@@ -81,25 +92,25 @@ std::vector<Tap> taps_of(const Star<Radius>& star) {
   return taps;
 }
 
-template <int Planes, int Radius>
+template <int Lanes, int Planes, int Radius>
 void measure_star(Case& c, const Star<Radius>& star) {
-  static_assert(Grid::depth_step % Planes == 0 && Radius <= lanes);
+  static_assert(Grid::depth_step % Planes == 0);
   const Grid grid = grid_for(c.device(), Radius);
   const auto input = c.input<float>(grid.input_cells());
   const auto output = c.output<float>(grid.cells());
   expect_weighted_sums(c, grid, taps_of(star), input, output);
   c.items(static_cast<double>(grid.cells()), "cells");
   c.trials(5);
-  sweep_kernel(c, grid.cells() / (lanes * Planes), diffuse<Radius, Planes>, star, grid, input.data(),
+  sweep_kernel(c, grid.cells() / (Lanes * Planes), diffuse<Radius, Lanes, Planes>, star, grid, input.data(),
                output.data());
 }
 
 void stencil_3d(Case& c) {
   const int points = c.get<int>("points");
-  if (points == 7) measure_star<4>(c, second_order);
-  if (points == 716) measure_star<16>(c, second_order);
-  if (points == 25) measure_star<32>(c, eighth_order);
-  if (points == 2508) measure_star<8>(c, eighth_order);
+  if (points == 7) measure_star<4, 4>(c, second_order);
+  if (points == 716) measure_star<4, 16>(c, second_order);
+  if (points == 25) measure_star<2, 32>(c, eighth_order);
+  if (points == 2508) measure_star<2, 8>(c, eighth_order);
 }
 
 ASSAY_BENCH(stencil_3d).name("Stencil3D").order(52).weight(0.4).choices("points", {7, 716, 25, 2508});
