@@ -18,22 +18,22 @@ using Word = std::uint32_t;
 
 constexpr int block_size = 1024;
 constexpr int loads_in_flight = 16;
-constexpr std::size_t sector_bytes = 32;
+constexpr unsigned sector_bytes = 32;
 constexpr std::size_t least_traffic = std::size_t{1} << 30U;
 
-// The set's size is a power of two, so an offset may overflow.
+// A group of threads reads a run of words at fixed distances, so that working out addresses is never the
+// limit. No run is longer than the smallest set. The set's size is a power of two, so an offset may overflow.
+template <unsigned stride>
 __global__ void __launch_bounds__(block_size)
-    lap(const char* __restrict__ set, unsigned last_byte, unsigned stride, unsigned rounds, Word* total) {
-  const unsigned step = gridDim.x * block_size * stride;
-  unsigned offset = (blockIdx.x * block_size + threadIdx.x) * stride;
+    lap(const char* __restrict__ set, unsigned last_byte, unsigned rounds, Word* total) {
+  constexpr unsigned group = 32;
+  const auto thread = static_cast<unsigned>(thread_index());
+  unsigned offset = (thread / group * group * loads_in_flight + thread % group) * stride;
   Word sum = 0;
   for (unsigned round = 0; round < rounds; ++round) {
-    Word loaded[loads_in_flight];
-    for (Word& word : loaded) {
-      word = *reinterpret_cast<const Word*>(set + (offset & last_byte));
-      offset += step;
-    }
-    for (const Word word : loaded) sum += word;
+    const auto* run = reinterpret_cast<const Word*>(set + (offset & last_byte));
+    for (unsigned k = 0; k < loads_in_flight; ++k) sum += run[k * group * stride / sizeof(Word)];
+    offset += gridDim.x * block_size * loads_in_flight * stride;
   }
   sum = gpu::block_sum(sum);
   if (threadIdx.x == 0) atomicAdd(total, sum);
@@ -50,9 +50,9 @@ __global__ void reference_sum(const Word* set, std::size_t words_read, std::size
   atomicAdd(total, sum);
 }
 
-void cache_thrash(Case& c) {
+template <unsigned stride>
+void measure_stride(Case& c) {
   const std::size_t bytes = labelled_bytes(c.get<std::string>("set"));
-  const auto stride = c.get<std::size_t>("stride");
   // With an odd number of blocks, each meets the whole set and cannot keep a share of its own in L1.
   const int blocks = (c.device().multiprocessors - 1) | 1;
   const std::size_t loads_a_round = static_cast<std::size_t>(blocks) * block_size * loads_in_flight;
@@ -69,9 +69,16 @@ void cache_thrash(Case& c) {
   c.trials(5);
   c.bytes(static_cast<double>(loads * sizeof(Word)), 0);
   c.measure([&] {
-    lap<<<blocks, block_size, 0, c.stream()>>>(reinterpret_cast<const char*>(set.data()), bytes - 1, stride,
-                                               rounds, total.data());
+    lap<stride><<<blocks, block_size, 0, c.stream()>>>(reinterpret_cast<const char*>(set.data()), bytes - 1,
+                                                       rounds, total.data());
   });
+}
+
+void cache_thrash(Case& c) {
+  const auto stride = c.get<int>("stride");
+  if (stride == 4) measure_stride<4>(c);
+  if (stride == 32) measure_stride<32>(c);
+  if (stride == 128) measure_stride<128>(c);
 }
 
 ASSAY_BENCH(cache_thrash)
