@@ -6,7 +6,8 @@
 namespace assay::gpu {
 
 Links read_links(const DeviceInfo& device) {
-  throw Unavailable(device.backend == "hip" ? "only NVIDIA's cards report their links" : "built without nvml.h");
+  throw Unavailable(device.backend == "hip" ? "only NVIDIA's cards report their links"
+                                            : "built without nvml.h");
 }
 
 }  // namespace assay::gpu
