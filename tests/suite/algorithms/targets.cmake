@@ -1,0 +1,3 @@
+add_executable(generator_tests suite/algorithms/reference_generators_test.cpp)
+target_link_libraries(generator_tests PRIVATE GTest::gtest_main assay_test_support)
+assay_add_tests(generator_tests host)
