@@ -18,16 +18,23 @@ using gpu::thread_count;
 using gpu::thread_index;
 
 constexpr int block_size = 512;
+constexpr int packets_together = 4;
+// In a single wave, the multiprocessors that finish first would sit idle.
+constexpr int waves = 12;
 
 // One launch: the block that finishes last adds up the others' sums, in a fixed order, so the result repeats.
 template <class T>
 __global__ void __launch_bounds__(block_size) reduce(const Packet<T>* __restrict__ values, std::size_t count,
                                                      volatile T* block_sums, unsigned* finished, T* total) {
   T sum = 0;
-#pragma unroll 4
-  for (std::size_t i = thread_index(); i < count; i += thread_count()) {
-    const Packet<T> packet = values[i];
-    sum += (packet.lanes[0] + packet.lanes[1]) + (packet.lanes[2] + packet.lanes[3]);
+  const std::size_t first = std::size_t{blockIdx.x} * block_size * packets_together + threadIdx.x;
+  for (std::size_t i = first; i < count; i += thread_count() * packets_together) {
+    Packet<T> loaded[packets_together] = {};
+    for (int k = 0; k < packets_together; ++k) {
+      if (i + k * block_size < count) loaded[k] = values[i + k * block_size];
+    }
+    for (const auto& packet : loaded)
+      sum += (packet.lanes[0] + packet.lanes[1]) + (packet.lanes[2] + packet.lanes[3]);
   }
   sum = gpu::block_sum(sum);
 
@@ -54,7 +61,7 @@ __global__ void reference_sum(const T* values, std::size_t size, Wide* total) {
 
 template <class T>
 void measure_own(Case& c, const Buffer<T>& values, const Buffer<T>& total) {
-  const int blocks = gpu::resident_blocks(reduce<T>, block_size, c.device());
+  const int blocks = waves * gpu::resident_blocks(reduce<T>, block_size, c.device());
   const auto block_sums = c.scratch<T>(blocks);
   const auto finished = c.scratch<unsigned>(1);
   c.measure([&] {

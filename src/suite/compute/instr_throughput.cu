@@ -33,7 +33,9 @@ struct Recurrence {
 // Given constants, the compiler would fold many steps into one, or drop the multiplication.
 __constant__ std::uint32_t multiplier = 1664525;
 __constant__ std::uint32_t increment = 1013904223;
-__constant__ float minus_one = -1;
+// Pairs of -1. Hopper runs a multiply-add that spreads one value over both lanes at half the rate.
+__constant__ std::uint32_t f16_minus_ones = 0xbc00bc00;
+[[maybe_unused]] __constant__ std::uint32_t bf16_minus_ones = 0xbf80bf80;
 
 // A linear congruential generator with the full period.
 template <>
@@ -69,7 +71,7 @@ struct Recurrence<__half> : Counting<__half, gpu::F16> {
   using Register = __half2;
   static constexpr int least_architecture = 53;
   static __device__ Register step(const Register& x, int i) {
-    return __hfma2(x, __float2half2_rn(minus_one), __float2half2_rn(addend(i)));
+    return __hfma2(x, reinterpret_cast<const Register&>(f16_minus_ones), __float2half2_rn(addend(i)));
   }
 };
 
@@ -80,7 +82,7 @@ struct Recurrence<gpu::Bfloat16> : Counting<gpu::Bfloat16, gpu::Bf16> {
   static constexpr int least_architecture = 80;
   static __device__ Register step(Register x, [[maybe_unused]] int i) {
 #if __CUDA_ARCH__ >= 800
-    x = __hfma2(x, __float2bfloat162_rn(minus_one), __float2bfloat162_rn(addend(i)));
+    x = __hfma2(x, reinterpret_cast<const Register&>(bf16_minus_ones), __float2bfloat162_rn(addend(i)));
 #endif
     return x;
   }
