@@ -22,6 +22,7 @@ include(cmake/Dependencies.cmake)
 include(src/library.cmake)
 if(ASSAY_BUILD_PROGRAM)
   include(src/program.cmake)
+  include(src/commands.cmake)
 endif()
 include(cmake/Install.cmake)
 

@@ -10,7 +10,7 @@ CONFIGURE = cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
 all:
 	$(CONFIGURE)
 	cmake --build $(BUILD) -j $(JOBS) --target assay_program
-	ln -sf $(BUILD)/bin/assay assay
+	ln -sf $(BUILD)/bin/assay $(BUILD)/bin/cubench .
 
 deps:
 	@scripts/install-deps.sh build
@@ -22,7 +22,7 @@ test:
 	@scripts/install-deps.sh build test
 	$(CONFIGURE) -DASSAY_BUILD_TESTS=ON
 	cmake --build $(BUILD) -j $(JOBS)
-	ln -sf $(BUILD)/bin/assay assay
+	ln -sf $(BUILD)/bin/assay $(BUILD)/bin/cubench .
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 
 lint:
@@ -34,4 +34,4 @@ install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
 
 clean:
-	rm -rf $(BUILD) assay
+	rm -rf $(BUILD) assay cubench

@@ -7,6 +7,7 @@ install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 if(TARGET assay_program)
   install(TARGETS assay_program)
+  install(PROGRAMS "$<TARGET_FILE_DIR:assay_program>/cubench" TYPE BIN)
 endif()
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/assay")

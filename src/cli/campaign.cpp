@@ -1,9 +1,9 @@
 #include "cli/campaign.hpp"
 
 #include "harness/option_words.hpp"
-#include "os/signals.hpp"
 #include "report/streams.hpp"
-#include "run/progress.hpp"
+#include "report/summary.hpp"
+#include "run/schedule.hpp"
 
 namespace assay::cli {
 
@@ -16,8 +16,8 @@ void CommonFlags::declare(harness::Flags& flags) {
             [this](const std::string& text) { paths.json = text; });
 }
 
-Campaign::Campaign(const Invocation& invocation, const CommonFlags& flags)
-    : command_(invocation.command), flags_(flags), recorder_(flags.paths) {}
+Campaign::Campaign(const Invocation& invocation, const CommonFlags& flags, const report::Style& style)
+    : command_(invocation.command), flags_(flags), recorder_(flags.paths, style) {}
 
 const std::vector<DeviceInfo>& Campaign::find_gpus() {
   const gpu::Survey survey = supervisor_.survey();
@@ -43,23 +43,33 @@ void Campaign::fall_back_to_host() {
   if (driver_installed_) note_shortfall();
 }
 
-ExitCode Campaign::run(const std::vector<runner::Task>& tasks) {
+ExitCode Campaign::run(const std::vector<runner::Stage>& stages, const std::optional<Checkup>& checkup) {
   bool anything_ran = false;
+  bool healthy = true;
   const ExitCode code = recorder_.record(Context::now(command_, gpus_), [&] {
-    runner::Progress progress(tasks.size());
-    for (const auto& task : tasks) {
-      os::throw_if_interrupted();
-      progress.start(task.subject);
-      const Record record = supervisor_.run(task, [&](const runner::Reply& news) {
-        if (news.type == runner::Reply::Type::sweep_point) recorder_.add(news.record);
-        if (news.type == runner::Reply::Type::progress) progress.advance(news.fraction);
-      });
+    std::vector<report::Card> cards;
+    if (checkup) {
+      for (const auto& gpu : gpus_) cards.push_back({gpu, supervisor_.health_of(gpu.index)});
+    }
+    runner::run_stages(stages, supervisor_, [&](const Record& record) {
       anything_ran = anything_ran || record.status != Status::skipped;
       recorder_.add(record);
-    }
+    });
+    if (checkup && !cards.empty()) healthy = conclude(cards, *checkup);
   });
   supervisor_.dismiss();
-  return code == ExitCode::passed && (fell_short_ || !anything_ran) ? ExitCode::no_device : code;
+  if (code != ExitCode::passed) return code;
+  if (!healthy && checkup && checkup->strict) return ExitCode::failed;
+  return fell_short_ || !anything_ran ? ExitCode::no_device : ExitCode::passed;
+}
+
+bool Campaign::conclude(std::vector<report::Card>& cards, const Checkup& checkup) {
+  for (auto& card : cards) card.after = supervisor_.health_of(card.device.index);
+  report::Verdict verdict = report::judge(cards, recorder_.records(), checkup.rates);
+  verdict.notes.insert(verdict.notes.end(), checkup.notes.begin(), checkup.notes.end());
+  recorder_.conclude(report::summary_text(cards, recorder_.records(), verdict, os::terminal_of(stdout)),
+                     report::health_json(cards, verdict));
+  return verdict.findings.empty();
 }
 
 }  // namespace assay::cli

@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "harness/flags.hpp"
 #include "report/recorder.hpp"
+#include "report/verdict.hpp"
 #include "run/supervisor.hpp"
 
 namespace assay::cli {
@@ -21,11 +22,18 @@ struct CommonFlags {
   bool names_a_device() const { return device || all_devices; }
 };
 
+// How a run of the suite is judged.
+struct Checkup {
+  bool strict = false;
+  report::Rates rates = report::Rates::judged;
+  std::vector<std::string> notes;
+};
+
 // One run of a measuring command: its output files, its GPUs and its worker.
 class Campaign {
  public:
   // Throws a Fatal if an output cannot be written.
-  Campaign(const Invocation& invocation, const CommonFlags& flags);
+  Campaign(const Invocation& invocation, const CommonFlags& flags, const report::Style& style = {});
 
   // The GPUs that were asked for. With none, `no_gpu_reason` says why; naming one that is unusable throws a
   // Fatal.
@@ -36,9 +44,14 @@ class Campaign {
   // Part of what was asked for cannot run here.
   void note_shortfall() { fell_short_ = true; }
 
-  ExitCode run(const std::vector<runner::Task>& tasks);
+  // With a checkup and a GPU, it ends in the summary.
+  ExitCode run(const std::vector<runner::Stage>& stages,
+               const std::optional<Checkup>& checkup = std::nullopt);
 
  private:
+  // Whether the cards are healthy.
+  bool conclude(std::vector<report::Card>& cards, const Checkup& checkup);
+
   std::vector<std::string> command_;
   CommonFlags flags_;
   report::Recorder recorder_;

@@ -18,4 +18,7 @@ ExitCode devices(const Invocation& invocation);
 ExitCode bench(const Invocation& invocation);
 ExitCode math(const Invocation& invocation);
 
+// The whole program, when it is called by that name.
+ExitCode cubench(const Invocation& invocation);
+
 }  // namespace assay::cli

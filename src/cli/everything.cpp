@@ -1,5 +1,6 @@
 // Bare `assay`: the suite and the default accuracy table.
 #include "cli/campaign.hpp"
+#include "cli/suite_request.hpp"
 #include "cli/tasks.hpp"
 #include "report/streams.hpp"
 
@@ -17,6 +18,8 @@ ExitCode everything(const Invocation& invocation) {
   CommonFlags common;
   common.paths.json = "assay-results.json";
   common.declare(flags);
+  SuiteRequest suite;
+  suite.declare_strict(flags);
   bool version = false;
   flags.add_switch("--version", "Print the version and exit", version);
   if (!flags.parse(invocation.arguments)) return ExitCode::passed;
@@ -28,10 +31,9 @@ ExitCode everything(const Invocation& invocation) {
   Campaign campaign(invocation, common);
   const std::vector<DeviceInfo>& gpus = campaign.find_gpus();
   if (gpus.empty()) campaign.fall_back_to_host();
-  Tasks tasks;
-  add_benchmarks(tasks, harness::registered(), {}, gpus);
-  add_sweeps(tasks, accuracy::functions_named("all"), default_provider(gpus), {}, gpus, "");
-  const ExitCode code = campaign.run(tasks);
+  Stages stages = suite.stages_on(gpus);
+  add_sweeps(stages, accuracy::functions_named("all"), default_provider(gpus), {}, gpus, "");
+  const ExitCode code = campaign.run(stages, suite.checkup());
   report::tell("The results are in " + common.paths.json.value_or(""));
   return code;
 }

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <map>
 
 #include "cli/commands.hpp"
@@ -9,6 +10,11 @@
 namespace assay::cli {
 namespace {
 
+bool is_cubench(const std::vector<std::string>& command) {
+  return !command.empty() &&
+         std::filesystem::path(command.front()).filename().string().rfind("cubench", 0) == 0;
+}
+
 ExitCode dispatch(const std::vector<std::string>& command) {
   const std::string word = command.size() > 1 ? command[1] : "-";
   if (word == runner::worker_argument) {
@@ -16,6 +22,7 @@ ExitCode dispatch(const std::vector<std::string>& command) {
     return ExitCode::passed;
   }
   const os::InterruptScope interrupts(os::InterruptScope::SecondSignal::is_noted);
+  if (is_cubench(command)) return cubench({command, {command.begin() + 1, command.end()}});
   if (word.rfind('-', 0) == 0) return everything({command, {command.begin() + 1, command.end()}});
   if (word == "help") return everything({command, {"--help"}});
 
@@ -33,5 +40,7 @@ ExitCode dispatch(const std::vector<std::string>& command) {
 }  // namespace assay::cli
 
 int main(int argc, char** argv) {
-  return assay::harness::exit_code_of("assay", [&] { return assay::cli::dispatch({argv, argv + argc}); });
+  const std::vector<std::string> command(argv, argv + argc);
+  return assay::harness::exit_code_of(assay::cli::is_cubench(command) ? "cubench" : "assay",
+                                      [&] { return assay::cli::dispatch(command); });
 }

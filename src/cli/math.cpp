@@ -119,10 +119,10 @@ ExitCode math(const Invocation& invocation) {
   if (providers.empty()) providers = {&default_provider(gpus)};
   note_missing_providers(providers, gpus, campaign);
 
-  Tasks tasks;
+  Stages stages;
   for (const auto* provider : providers)
-    add_sweeps(tasks, request.functions, *provider, request.settings, gpus, campaign.no_gpu_reason());
-  return campaign.run(tasks);
+    add_sweeps(stages, request.functions, *provider, request.settings, gpus, campaign.no_gpu_reason());
+  return campaign.run(stages);
 }
 
 }  // namespace assay::cli

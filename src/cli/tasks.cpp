@@ -1,37 +1,104 @@
 #include "cli/tasks.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
 #include "harness/plan.hpp"
+#include "result/text.hpp"
+#include "suite/config_keys.hpp"
+#include "suite/soak/soak.hpp"
 
 namespace assay::cli {
 namespace {
 
 // A sweep reports progress several times a second.
 constexpr double sweep_patience_seconds = 120;
+constexpr double sweep_weight = 0.3;
+constexpr double pattern_test_weight = 5;
+// A test that runs by the clock also stops to check its output and read the sensors.
+constexpr double patience_per_fixed_second = 1.25;
+
+// How long a benchmark lasts by the clock, if it is one of those that do.
+double fixed_seconds_of(const std::string& name, const suite::BenchmarkConfig& config) {
+  if (name == thermal_test_name) return static_cast<double>(config.thermal_seconds);
+  return name == "PowerEfficiency" ? static_cast<double>(config.power_seconds) : 0;
+}
+
+std::string on_device(const DeviceInfo& gpu) {
+  return gpu.index != 0 ? formatted(" on device {}", gpu.index) : "";
+}
+
+runner::Task task_for(Record subject, const suite::BenchmarkConfig& config, const DeviceInfo& gpu) {
+  subject.device = gpu.index;
+  const double patience = static_cast<double>(config.timeout_seconds) +
+                          std::ceil(patience_per_fixed_second * fixed_seconds_of(subject.name, config));
+  return {subject, config.params(), patience};
+}
+
+runner::Stage empty_stage(const detail::Definition& benchmark, const suite::BenchmarkConfig& config) {
+  runner::Stage stage{benchmark.name};
+  stage.weight = std::max(benchmark.weight - fixed_seconds_of(benchmark.name, {}), 0.0);
+  stage.fixed_seconds = fixed_seconds_of(benchmark.name, config);
+  return stage;
+}
+
+void add_for_all_at_once(Stages& stages, runner::Stage stage, const Record& subject,
+                         const suite::BenchmarkConfig& config, const std::vector<DeviceInfo>& gpus) {
+  stage.all_at_once = true;
+  for (const auto& gpu : gpus) stage.tasks.push_back(task_for(subject, config, gpu));
+  stages.push_back(stage);
+}
 
 }  // namespace
 
-void add_benchmarks(Tasks& tasks, const harness::Definitions& benchmarks,
+void add_benchmarks(Stages& stages, const harness::Definitions& benchmarks,
                     const suite::BenchmarkConfig& config, const std::vector<DeviceInfo>& gpus) {
+  const bool is_usual_work = suite::has_default_sizes(config) && config.trials == 0;
   for (const auto& gpu : gpus) {
+    const detail::Definition* latest = nullptr;
     for (const auto& planned : harness::plan(benchmarks)) {
-      tasks.push_back({planned.subject(), config.params(), static_cast<double>(config.timeout_seconds)});
-      tasks.back().subject.device = gpu.index;
+      if (std::exchange(latest, planned.definition) != planned.definition) {
+        runner::Stage& stage = stages.emplace_back(empty_stage(*latest, config));
+        stage.title += on_device(gpu);
+        if (is_usual_work) stage.timings_key = gpu.name + "\t" + latest->name;
+      }
+      stages.back().tasks.push_back(task_for(planned.subject(), config, gpu));
     }
   }
 }
 
-void add_sweeps(Tasks& tasks, const std::vector<const accuracy::Function*>& functions,
+void add_soak(Stages& stages, std::int64_t seconds, suite::BenchmarkConfig config,
+              const std::vector<DeviceInfo>& gpus) {
+  config.thermal_seconds = seconds;
+  for (const auto& planned : harness::plan(harness::registered())) {
+    if (planned.definition->name != thermal_test_name) continue;
+    runner::Stage load = empty_stage(*planned.definition, config);
+    load.title = "Soak: load";
+    add_for_all_at_once(stages, load, planned.subject(), config, gpus);
+  }
+  // Last, while the memory is hot.
+  Record patterns;
+  patterns.name = suite::pattern_test_name;
+  config.trials = 0;  // its own few: each writes all the memory
+  add_for_all_at_once(stages, {"Soak: memory patterns", {}, pattern_test_weight}, patterns, config, gpus);
+}
+
+void add_sweeps(Stages& stages, const std::vector<const accuracy::Function*>& functions,
                 const accuracy::Provider& provider, const accuracy::SweepSettings& settings,
                 const std::vector<DeviceInfo>& gpus, const std::string& no_gpu_reason) {
   const std::string obstacle = why_it_cannot_run(provider, gpus, no_gpu_reason);
   const bool uses_gpus = provider.on_gpu() && obstacle.empty();
   for (std::size_t i = 0; i < (uses_gpus ? gpus.size() : 1); ++i) {
+    runner::Stage& stage = stages.emplace_back();
+    stage.title = "Accuracy of " + provider.name + (uses_gpus ? on_device(gpus[i]) : "");
+    if (obstacle.empty()) stage.weight = sweep_weight * static_cast<double>(functions.size());
     for (const auto* function : functions) {
       Record subject = accuracy::subject_for(*function, provider, settings);
       if (uses_gpus) subject.device = gpus[i].index;
       if (!obstacle.empty()) subject.status = Status::skipped;
       subject.message = obstacle;
-      tasks.push_back({subject, accuracy::params_for(provider, settings), sweep_patience_seconds});
+      stage.tasks.push_back({subject, accuracy::params_for(provider, settings), sweep_patience_seconds});
     }
   }
 }

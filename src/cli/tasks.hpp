@@ -6,18 +6,25 @@
 
 #include "accuracy/job.hpp"
 #include "harness/registry.hpp"
-#include "run/supervisor.hpp"
+#include "run/stage.hpp"
 #include "suite/config.hpp"
 
 namespace assay::cli {
 
-using Tasks = std::vector<runner::Task>;
+using Stages = std::vector<runner::Stage>;
 
-void add_benchmarks(Tasks& tasks, const harness::Definitions& benchmarks,
+// The benchmark that loads a card for `thermal_seconds`.
+inline constexpr const char* thermal_test_name = "SMUtilisation";
+
+void add_benchmarks(Stages& stages, const harness::Definitions& benchmarks,
                     const suite::BenchmarkConfig& config, const std::vector<DeviceInfo>& gpus);
 
+// The thermal test for this long and then the pattern test, each on all the cards at once.
+void add_soak(Stages& stages, std::int64_t seconds, suite::BenchmarkConfig config,
+              const std::vector<DeviceInfo>& gpus);
+
 // A provider that cannot run on these GPUs gets skipped records.
-void add_sweeps(Tasks& tasks, const std::vector<const accuracy::Function*>& functions,
+void add_sweeps(Stages& stages, const std::vector<const accuracy::Function*>& functions,
                 const accuracy::Provider& provider, const accuracy::SweepSettings& settings,
                 const std::vector<DeviceInfo>& gpus, const std::string& no_gpu_reason);
 

@@ -13,13 +13,17 @@
 
 namespace assay::report {
 
-Recorder::Recorder(const OutputPaths& paths) {
-  open(paths.json, [this](bool complete) { return document_.text(complete); });
+Recorder::Recorder(const OutputPaths& paths, Style style) : style_(std::move(style)) {
+  const auto json_text = [this](bool complete) {
+    return style_.json ? style_.json(context_, records_, document_.text(complete)) : document_.text(complete);
+  };
+  open(paths.json, json_text, !style_.json);
   open(paths.csv, [this](bool /*complete*/) { return csv_text(records_); });
   open(paths.markdown, [this](bool /*complete*/) { return markdown_text(context_, records_); });
 }
 
-void Recorder::open(const std::optional<std::string>& path, std::function<std::string(bool complete)> text) {
+void Recorder::open(const std::optional<std::string>& path, std::function<std::string(bool complete)> text,
+                    bool kept_current) {
   if (!path) return;
   OutputFile file(*path);
   for (const auto& output : outputs_) {
@@ -28,7 +32,7 @@ void Recorder::open(const std::optional<std::string>& path, std::function<std::s
   }
   // A file on standard output has it to itself, so that a pipe can read it.
   if (os::is_standard_output(*path)) prints_tables_ = false;
-  outputs_.push_back({std::move(file), std::move(text)});
+  outputs_.push_back({std::move(file), std::move(text), kept_current});
 }
 
 ExitCode Recorder::record(const Context& context, const std::function<void()>& work) {
@@ -51,7 +55,14 @@ void Recorder::add(const Record& record) {
   records_.push_back(record);
   records_.back().samples = {};  // only the document needs them
   if (!record.sweep_point) warn_of(record);
-  for (auto& output : outputs_) output.file.update([&] { return output.text(false); });
+  for (auto& output : outputs_) {
+    if (output.kept_current) output.file.update([&] { return output.text(false); });
+  }
+}
+
+void Recorder::conclude(const std::string& summary, const std::string& health_json) {
+  summary_ = "\n" + summary;
+  document_.add_key("health", health_json);
 }
 
 // Failures are told at once as well, in case the process does not live to print its tables.
@@ -76,8 +87,9 @@ void Recorder::finish(bool complete) {
   if (prints_tables_) {
     std::string text;
     for (const auto& device : context_.devices) text += printable(device_line(device)) + "\n\n";
-    print(text + console_text(tables_of(records_), os::terminal_of(stdout)) + summary_line(records_) +
-          (complete ? "\n" : "; stopped early\n"));
+    text += style_.console ? style_.console(records_)
+                           : console_text(tables_of(records_), os::terminal_of(stdout));
+    print(text + summary_line(records_) + (complete ? "\n" : "; stopped early\n") + summary_);
   }
   show_status("");
   if (failure) std::rethrow_exception(failure);

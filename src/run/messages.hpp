@@ -14,6 +14,7 @@ struct Request {
     survey,
     open,      // the subject's device
     describe,  // what works on the subject's device
+    inspect,   // the health of the subject's device
     run,
   };
 

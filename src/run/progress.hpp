@@ -1,25 +1,56 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
+#include <vector>
 
-#include "assay/record.hpp"
+#include "run/forecast.hpp"
+#include "run/stage.hpp"
+#include "run/timings.hpp"
 
 namespace assay::runner {
 
-// On standard error: a live line on a terminal, and elsewhere one plain line for each benchmark or provider.
+// On standard error: a live bar on a terminal, and elsewhere one plain line a stage. When it ends, however
+// that comes about, the bar is wiped and the stages' durations are saved.
 class Progress {
  public:
-  explicit Progress(std::size_t tasks) : tasks_(tasks) {}
+  explicit Progress(const std::vector<Stage>& stages);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
 
-  void start(const Record& subject);
-  void advance(double fraction) const;
+  void start_stage();
+  // A task has done this share of its work.
+  void advance(double share) { task_share_ = share; }
+  void finish_task(const Record& record);
+  void finish_stage();
+  // To be called often. It draws a few times a second.
+  void refresh();
 
  private:
-  std::size_t tasks_;
+  enum class Look : std::uint8_t { plain, text, sixel };
+
+  static Look look_for_terminal();
+  const Stage& stage() const { return stages_.at(started_ - 1); }
+  std::string counted_title() const;
+  Forecast::Left left() const;
+  void draw();
+
+  const std::vector<Stage>& stages_;
+  Look look_ = look_for_terminal();
+  Timings timings_{Timings::usual_path()};
+  Forecast forecast_;
   std::size_t started_ = 0;
-  std::string stage_;
-  std::string line_;
+  double run_began_at_;
+  double drawn_at_ = 0;
+  double run_share_ = 0;
+
+  double stage_began_at_ = 0;
+  std::size_t tasks_done_ = 0;
+  double task_share_ = 0;
+  bool any_ran_ = false;
+  bool any_failed_ = false;
 };
 
 }  // namespace assay::runner

@@ -1,5 +1,10 @@
 #include "run/supervisor.hpp"
 
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "os/host.hpp"
 #include "result/exit_code.hpp"
 #include "result/text.hpp"
 #include "run/worker.hpp"
@@ -10,6 +15,9 @@ namespace {
 // A driver without persistence mode takes seconds for each card.
 constexpr double start_up_seconds = 120;
 constexpr double leaving_seconds = 5;
+constexpr double listening_seconds = 0.05;
+// A longer gap means that the job was suspended (Ctrl-Z), which must not time it out.
+constexpr double longest_gap_seconds = 1;
 
 Request about_device(Request::Type type, int device) {
   Request request{type};
@@ -19,31 +27,52 @@ Request about_device(Request::Type type, int device) {
 
 }  // namespace
 
-Reply Supervisor::ask(const Request& request, double patience_seconds,
-                      const std::function<void(const Reply&)>& on_news) {
+void Supervisor::send(const Request& request, double patience_seconds) {
   os::Child& worker = worker_ ? *worker_ : worker_.emplace(worker_argument);
   worker.channel().send(line_of(request));
-  while (const auto line = worker.channel().receive(patience_seconds)) {
+  subject_ = request.subject;
+  patience_seconds_ = patience_seconds;
+  silent_seconds_ = 0;
+  listened_at_ = os::steady_seconds();
+}
+
+std::optional<Reply> Supervisor::listen(const NewsReader& on_news) {
+  if (!worker_) throw std::logic_error("no worker has been asked anything");
+  os::Child& worker = *worker_;
+  const auto line = worker.channel().receive(listening_seconds);
+  const double now = os::steady_seconds();
+  const double gap = std::min(now - std::exchange(listened_at_, now), longest_gap_seconds);
+  silent_seconds_ = line ? 0 : silent_seconds_ + gap;
+  if (line) {
     Reply reply = reply_from(*line);
     if (reply.type != Reply::Type::done) {
       on_news(reply);
-      continue;
+      return std::nullopt;
     }
     if (reply.record.status == Status::crashed) dismiss();
     return reply;
   }
 
   Reply lost;
-  lost.record = request.subject;
+  lost.record = subject_;
   if (worker.channel().closed()) {
     lost.record.status = Status::crashed;
     lost.record.message = "the worker process " + worker.stop(leaving_seconds);
-  } else {
+  } else if (silent_seconds_ >= patience_seconds_) {
     lost.record.status = Status::timeout;
-    lost.record.message = formatted("no answer in {} s", patience_seconds);
+    lost.record.message = formatted("no answer in {} s", patience_seconds_);
+  } else {
+    return std::nullopt;
   }
   worker_.reset();
   return lost;
+}
+
+Reply Supervisor::ask(const Request& request, double patience_seconds) {
+  send(request, patience_seconds);
+  for (;;) {
+    if (auto reply = listen({})) return *reply;
+  }
 }
 
 gpu::Survey Supervisor::survey() {
@@ -64,11 +93,25 @@ Params Supervisor::capabilities_of(int device) {
   return reply.facts;
 }
 
-Record Supervisor::run(const Task& task, const std::function<void(const Reply&)>& on_news) {
-  if (task.subject.status != Status::ok) return task.subject;
-  // A new worker's start does not count against the task's time.
+gpu::Health Supervisor::health_of(int device) {
+  const Reply reply = ask(about_device(Request::Type::inspect, device), start_up_seconds);
+  gpu::Health health = gpu::health_from(reply.facts);
+  if (reply.record.failed()) health.problem = reply.record.message;
+  return health;
+}
+
+void Supervisor::prepare(const Task& task) {
   if (!worker_ && task.subject.device) try_to_open(*task.subject.device);
-  return ask({Request::Type::run, task.subject, task.settings}, task.patience_seconds, on_news).record;
+}
+
+void Supervisor::begin(const Task& task) {
+  prepare(task);
+  send({Request::Type::run, task.subject, task.settings}, task.patience_seconds);
+}
+
+std::optional<Record> Supervisor::poll(const NewsReader& on_news) {
+  const auto reply = listen(on_news);
+  return reply ? std::optional(reply->record) : std::nullopt;
 }
 
 void Supervisor::dismiss() {

@@ -4,38 +4,45 @@
 #include <optional>
 #include <string>
 
+#include "gpu/health.hpp"
 #include "os/process.hpp"
 #include "run/messages.hpp"
+#include "run/stage.hpp"
 
 namespace assay::runner {
-
-struct Task {
-  Record subject;  // it is final already unless its status is `ok`
-  Params settings;
-  double patience_seconds = 0;  // how long the worker may say nothing
-};
 
 // Has a worker process do the work, and outlives its faults and hangs. It never touches the GPU itself: a
 // fault ruins the runtime for the whole process. Every call may throw os::Interrupted.
 class Supervisor {
  public:
+  // Gets progress, and the points of a sweep.
+  using NewsReader = std::function<void(const Reply&)>;
+
   gpu::Survey survey();
   // Why the device cannot be used, if it cannot.
   std::optional<std::string> try_to_open(int device);
   // Throws a Fatal if the device cannot be used.
   Params capabilities_of(int device);
+  gpu::Health health_of(int device);
 
-  // A crash or a time-out comes back as the record's status. `on_news` gets progress and the points of a
-  // sweep.
-  Record run(const Task& task, const std::function<void(const Reply&)>& on_news);
+  // Starts a worker on the task's device if there is none, so that this does not count against the task.
+  void prepare(const Task& task);
+  void begin(const Task& task);
+  // Waits a moment for the task that has begun. A crash or a time-out comes back as the record's status.
+  std::optional<Record> poll(const NewsReader& on_news);
   // Lets the worker leave in good order.
   void dismiss();
 
  private:
-  Reply ask(const Request& request, double patience_seconds,
-            const std::function<void(const Reply&)>& on_news = {});
+  void send(const Request& request, double patience_seconds);
+  std::optional<Reply> listen(const NewsReader& on_news);
+  Reply ask(const Request& request, double patience_seconds);
 
   std::optional<os::Child> worker_;
+  Record subject_;
+  double patience_seconds_ = 0;
+  double silent_seconds_ = 0;
+  double listened_at_ = 0;
 };
 
 }  // namespace assay::runner

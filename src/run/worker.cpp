@@ -5,15 +5,25 @@
 #include <stdexcept>
 
 #include "accuracy/job.hpp"
+#include "gpu/health.hpp"
 #include "harness/case_run.hpp"
 #include "harness/registry.hpp"
 #include "os/process.hpp"
 #include "run/capabilities.hpp"
 #include "run/messages.hpp"
 #include "suite/config.hpp"
+#include "suite/soak/soak.hpp"
 
 namespace assay::runner {
 namespace {
+
+std::function<void(Case&)> benchmark_named(const std::string& name) {
+  if (name == suite::pattern_test_name && suite::pattern_test != nullptr) return suite::pattern_test;
+  for (const auto* definition : harness::registered()) {
+    if (definition->name == name) return [definition](Case& c) { definition->body(c); };
+  }
+  throw std::logic_error("the worker has no such benchmark");
+}
 
 class Worker {
  public:
@@ -26,6 +36,8 @@ class Worker {
       if (request.type == Request::Type::survey) reply.survey = gpu::survey();
       if (request.subject.device) open(*request.subject.device);
       if (request.type == Request::Type::describe) reply.facts = capabilities_of(session_->device());
+      if (request.type == Request::Type::inspect)
+        reply.facts = gpu::params_of(gpu::read_health(session_->device().info()));
       if (request.type == Request::Type::run) {
         reply.record = request.subject.kind == Kind::speed ? run_benchmark(request) : run_sweep(request);
       }
@@ -49,13 +61,8 @@ class Worker {
     observer.on_sweep_point = [&](const Record& point) {
       channel_.send(line_of(Reply{Reply::Type::sweep_point, 0, point}));
     };
-    for (const auto* definition : harness::registered()) {
-      if (definition->name != request.subject.name) continue;
-      return harness::run_case(
-          *session_, request.subject, [&](Case& c) { definition->body(c); }, suite::config().options(),
-          observer);
-    }
-    throw std::logic_error("the worker has no such benchmark");
+    return harness::run_case(*session_, request.subject, benchmark_named(request.subject.name),
+                             suite::config().options(), observer);
   }
 
   Record run_sweep(const Request& request) {

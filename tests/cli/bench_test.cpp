@@ -55,7 +55,7 @@ TEST(Bench, ASignalLeavesTheFinishedRecords) {
     const Sandbox sandbox;
     const Outcome outcome =
         sandbox.interrupt({sibling_program("assay_fake"), "bench", "--json-file", "out.json"}, signal,
-                          "out.json", {"ASSAY_FAKE_TROUBLE=hang"});
+                          "out.json", {own_timings, "ASSAY_FAKE_TROUBLE=hang"});
     EXPECT_EQ(outcome.exit_code, 128 + signal);
     const auto file = nlohmann::json::parse(sandbox.read("out.json"));
     EXPECT_EQ(file["complete"], false);

@@ -1,4 +1,5 @@
-// ASSAY_FAKE_TROUBLE says what the second of the three benchmarks does: wrong, fault, segfault, exit or hang.
+// ASSAY_FAKE_TROUBLE says what the second of the three benchmarks does: wrong, fault, segfault, exit, hang
+// or configured_size.
 #include <unistd.h>
 
 #include <algorithm>
@@ -29,6 +30,7 @@ void second(Case& c) {
   if (trouble == "fault") fault();
   if (trouble == "segfault") std::raise(SIGSEGV);
   if (trouble == "exit") ::_exit(0);
+  if (trouble == "configured_size") c.scratch<char>(suite::config().memory_bytes);
   while (trouble == "hang") ::pause();  // NOLINT(bugprone-infinite-loop)
   measure_fill(c, trouble == "wrong" ? 8 : 7, 20);
 }

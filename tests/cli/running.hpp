@@ -13,15 +13,19 @@ namespace assay::test {
 using ::testing::HasSubstr;
 using Words = std::vector<std::string>;
 
+// Keeps a test out of the user's cache.
+inline constexpr const char* own_timings = "CUBENCH_TIMINGS_FILE=timings.tsv";
+
 // A program's run in a folder of its own, with the file that it wrote.
 struct Ran : Outcome {
   nlohmann::json file;
 
-  Ran(const std::string& program, Words arguments, const Words& environment = {}) {
+  Ran(const std::string& program, Words arguments, Words environment = {}) {
+    environment.emplace_back(own_timings);
     const Sandbox sandbox;
     arguments.insert(arguments.begin(), sibling_program(program));
     static_cast<Outcome&>(*this) = sandbox.run(arguments, environment);
-    for (const char* name : {"out.json", "assay-results.json"}) {
+    for (const char* name : {"out.json", "assay-results.json", "cubench_results.json"}) {
       if (std::filesystem::exists(sandbox.path(name))) file = nlohmann::json::parse(sandbox.read(name));
     }
   }

@@ -4,6 +4,7 @@
 
 #include "fake/parts.hpp"
 #include "fake/simulator.hpp"
+#include "os/host.hpp"
 #include "result/exit_code.hpp"
 
 namespace assay::gpu {
@@ -24,7 +25,7 @@ DeviceInfo describe_device(int index) {
   device.runtime = "13.0";
   device.multiprocessors = 8;
   device.warp_size = 32;
-  device.max_threads_per_block = 1024;
+  device.max_threads_per_block = os::environment("ASSAY_FAKE_SMALL_BLOCKS").empty() ? 1024 : 256;
   device.max_threads_per_multiprocessor = 2048;
   device.memory_bytes = machine().memory_bytes;
   device.l2_bytes = std::size_t{1} << 20U;

@@ -1,4 +1,5 @@
-// A libnvidia-ml.so.1 with two cards. MOCK_NVML can be "fails_to_start" or "not_supported".
+// A libnvidia-ml.so.1 with two cards, of which the second has every trouble. MOCK_NVML can be
+// "fails_to_start", "not_supported", "hides_processes" or "retires_pages".
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <nvml.h>
 
@@ -26,6 +27,8 @@ bool mode_is(std::string_view mode) {
   const char* chosen = std::getenv("MOCK_NVML");
   return chosen != nullptr && mode == chosen;
 }
+
+bool is_sick(nvmlDevice_t device) { return device == &cards.back(); }
 
 template <class T>
 nvmlReturn_t answer(T* result, T value) {
@@ -82,4 +85,51 @@ nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t /*device*/, unsigned* power) {
 nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t device,
                                                        unsigned long long* clocksThrottleReasons) {
   return answer(clocksThrottleReasons, device->throttle_reasons);
+}
+
+nvmlReturn_t nvmlDeviceGetTotalEccErrors(nvmlDevice_t device, nvmlMemoryErrorType_t errorType,
+                                         nvmlEccCounterType_t counterType, unsigned long long* eccCounts) {
+  if (errorType != NVML_MEMORY_ERROR_TYPE_UNCORRECTED || counterType != NVML_VOLATILE_ECC)
+    return answer(eccCounts, 99ULL);
+  return answer(eccCounts, is_sick(device) ? 3ULL : 0ULL);
+}
+
+nvmlReturn_t nvmlDeviceGetRemappedRows(nvmlDevice_t device, unsigned* corrRows, unsigned* uncRows,
+                                       unsigned* isPending, unsigned* failureOccurred) {
+  if (mode_is("retires_pages")) return NVML_ERROR_NOT_SUPPORTED;
+  *corrRows = *uncRows = 1;
+  *failureOccurred = 0;
+  return answer(isPending, is_sick(device) ? 1U : 0U);
+}
+
+nvmlReturn_t nvmlDeviceGetRetiredPagesPendingStatus(nvmlDevice_t device, nvmlEnableState_t* isPending) {
+  return answer(isPending, is_sick(device) ? NVML_FEATURE_ENABLED : NVML_FEATURE_DISABLED);
+}
+
+nvmlReturn_t nvmlDeviceGetCurrPcieLinkWidth(nvmlDevice_t device, unsigned* currLinkWidth) {
+  return answer(currLinkWidth, is_sick(device) ? 8U : 16U);
+}
+
+nvmlReturn_t nvmlDeviceGetMaxPcieLinkWidth(nvmlDevice_t /*device*/, unsigned* maxLinkWidth) {
+  return answer(maxLinkWidth, 16U);
+}
+
+nvmlReturn_t nvmlDeviceGetEnforcedPowerLimit(nvmlDevice_t device, unsigned* limit) {
+  return answer(limit, is_sick(device) ? 450'500U : 700'000U);
+}
+
+nvmlReturn_t nvmlDeviceGetPowerManagementDefaultLimit(nvmlDevice_t /*device*/, unsigned* defaultLimit) {
+  return answer(defaultLimit, 700'000U);
+}
+
+nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t device, unsigned* currentMode, unsigned* pendingMode) {
+  *pendingMode = NVML_DEVICE_MIG_ENABLE;
+  return answer<unsigned>(currentMode, is_sick(device) ? NVML_DEVICE_MIG_ENABLE : NVML_DEVICE_MIG_DISABLE);
+}
+
+// The ids are left at 0: in a container none of them is the caller's.
+nvmlReturn_t nvmlDeviceGetComputeRunningProcesses(nvmlDevice_t device, unsigned* infoCount,
+                                                  nvmlProcessInfo_t* /*infos*/) {
+  const unsigned processes = is_sick(device) ? 3 : 1;
+  return answer(infoCount, mode_is("hides_processes") ? 0 : processes);
 }

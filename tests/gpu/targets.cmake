@@ -12,9 +12,17 @@ if(ASSAY_NVML_INCLUDE)
   set_target_properties(mock_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1
                         LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mock_nvml")
 
-  add_executable(nvml_tests gpu/nvml_sensors_test.cpp "${PROJECT_SOURCE_DIR}/src/gpu/cuda/nvml_sensors.cpp")
+  add_executable(nvml_tests gpu/nvml_sensors_test.cpp gpu/nvml_health_test.cpp
+                 "${PROJECT_SOURCE_DIR}/src/gpu/cuda/nvml_sensors.cpp" "${PROJECT_SOURCE_DIR}/src/gpu/cuda/nvml_health.cpp")
   target_include_directories(nvml_tests SYSTEM PRIVATE "${ASSAY_NVML_INCLUDE}")
   target_link_libraries(nvml_tests PRIVATE assay_on_fake_test)
   add_dependencies(nvml_tests mock_nvml)
   assay_add_tests(nvml_tests host)
+endif()
+
+if(NOT backend STREQUAL "none")
+  add_executable(gpu_patterns_tests gpu/gpu_patterns_test.cpp)
+  assay_gpu_sources(gpu_patterns_tests "${PROJECT_SOURCE_DIR}/src/suite/soak/memory_patterns.cu")
+  target_link_libraries(gpu_patterns_tests PRIVATE GTest::gtest_main assay assay_test_support)
+  assay_add_tests(gpu_patterns_tests gpu)
 endif()

@@ -1,0 +1,137 @@
+#include "cli/suite_request.hpp"
+
+#include <algorithm>
+
+#include "cli/config_file.hpp"
+#include "harness/option_words.hpp"
+#include "report/streams.hpp"
+#include "result/text.hpp"
+#include "suite/config_keys.hpp"
+
+namespace assay::cli {
+namespace {
+
+constexpr std::int64_t longest_soak_seconds = 604'800;  // as for thermal_seconds
+// A cooler and the air in a case take minutes to settle.
+constexpr std::int64_t seconds_to_heat_through = 300;
+
+std::vector<std::string> words_for(const detail::Definition& benchmark) {
+  std::vector<std::string> words = benchmark.keywords;
+  words.insert(words.begin(), benchmark.name);
+  return words;
+}
+
+bool matches(const detail::Definition& benchmark, const std::string& pattern) {
+  const std::vector<std::string> words = words_for(benchmark);
+  return std::any_of(words.begin(), words.end(), [&](const std::string& word) {
+    return harness::lower_case(word).find(harness::lower_case(pattern)) != std::string::npos;
+  });
+}
+
+void require_a_match(const harness::Definitions& all, const std::string& pattern) {
+  std::vector<std::string> known;
+  for (const auto* benchmark : all) {
+    if (matches(*benchmark, pattern)) return;
+    for (const auto& word : words_for(*benchmark)) known.push_back(word);
+  }
+  throw UsageError("--only: no benchmark matches " + harness::quoted(pattern) +
+                   harness::suggestion(pattern, known));
+}
+
+bool is_thermal_test(const detail::Definition* benchmark) { return benchmark->name == thermal_test_name; }
+
+}  // namespace
+
+std::string SuiteRequest::help_on_keys() {
+  std::string text = "Keys of --set and --config, with their defaults:";
+  for (const auto& [key, value] : suite::BenchmarkConfig().params())
+    text += "\n  " + key + "=" + value.to_string();
+  return text;
+}
+
+void SuiteRequest::declare(harness::Flags& flags) {
+  flags.add_repeatable("--only", "A,B", "Only benchmarks with one of these in their name, in any case",
+                       [this](const auto& text) {
+                         for (const auto& pattern : harness::split_list(text)) patterns_.push_back(pattern);
+                       });
+  flags.add_switch("--list", "Print the names in run order and exit", list_);
+  // Flags are read in the order of their declaration, so those below override the file.
+  flags.add("--config", "FILE", "Read sizes and limits from a TOML file",
+            [this](const auto& path) { read_config_file(path, config_); });
+  flags.add_repeatable("--set", "KEY=VALUE", "Change a size or a limit", [this](const auto& text) {
+    const auto [key, value] = harness::split_assignment(text);
+    config_.set(key, value);
+  });
+  flags.add("--trials", "N", "Take exactly N samples", [this](const auto& text) {
+    config_.trials = static_cast<std::int64_t>(harness::parse_trials(text));
+  });
+  flags.add("--timer", "trace|events", "The timer (default: the trace where it works)",
+            [this](const auto& text) { config_.timer = harness::parse_timer(text); });
+  flags.add_switch("--print-config", "Print the configuration as a TOML file and exit", print_config_);
+  flags.add(
+      "--soak", "SECONDS", "Then load all selected cards at once, and pattern-test their memory",
+      [this](const auto& text) { soak_seconds_ = harness::parse_integer(text, 1, longest_soak_seconds); });
+  declare_strict(flags);
+}
+
+void SuiteRequest::declare_strict(harness::Flags& flags) {
+  flags.add_switch("--strict", "Exit 1 if the health verdict has any finding", strict_);
+}
+
+bool SuiteRequest::answer_without_gpu() const {
+  config_.validate();
+  if (list_ && print_config_) throw UsageError("--list and --print-config exclude each other");
+  const harness::Definitions all = harness::registered();
+  if (!all.empty()) {
+    for (const auto& pattern : patterns_) require_a_match(all, pattern);
+  }
+  if (print_config_) report::print(suite::toml_of(config_));
+  if (list_) {
+    if (all.empty()) throw Fatal(ExitCode::no_device, "there are no benchmarks: built without GPU support");
+    for (const auto* benchmark : selected()) report::print(benchmark->name + "\n");
+  }
+  return list_ || print_config_;
+}
+
+harness::Definitions SuiteRequest::selected() const {
+  harness::Definitions chosen;
+  for (const auto* benchmark : harness::registered()) {
+    const auto selects = [&](const std::string& pattern) { return matches(*benchmark, pattern); };
+    if (patterns_.empty() || std::any_of(patterns_.begin(), patterns_.end(), selects))
+      chosen.push_back(benchmark);
+  }
+  return chosen;
+}
+
+Stages SuiteRequest::stages_on(const std::vector<DeviceInfo>& gpus) const {
+  for (const auto& gpu : gpus) suite::require_launchable(config_, gpu);
+  harness::Definitions benchmarks = selected();
+  // The soak is the thermal test's long form.
+  if (soak_seconds_)
+    benchmarks.erase(std::remove_if(benchmarks.begin(), benchmarks.end(), is_thermal_test), benchmarks.end());
+  Stages stages;
+  add_benchmarks(stages, benchmarks, config_, gpus);
+  if (soak_seconds_) add_soak(stages, *soak_seconds_, config_, gpus);
+  return stages;
+}
+
+Checkup SuiteRequest::checkup() const {
+  Checkup checkup{strict_,
+                  suite::has_default_sizes(config_) ? report::Rates::judged : report::Rates::ignored};
+  const harness::Definitions benchmarks = selected();
+  const bool is_loaded = soak_seconds_ || std::any_of(benchmarks.begin(), benchmarks.end(), is_thermal_test);
+  const std::int64_t seconds = soak_seconds_.value_or(config_.thermal_seconds);
+  if (is_loaded && seconds < seconds_to_heat_through) {
+    checkup.notes.push_back(formatted("{} s of load is too short to heat a card through: try --soak {}.",
+                                      seconds, 2 * seconds_to_heat_through));
+  }
+  return checkup;
+}
+
+ExitCode SuiteRequest::run(Campaign& campaign) const {
+  const std::vector<DeviceInfo>& gpus = campaign.find_gpus();
+  if (gpus.empty()) throw Fatal(ExitCode::no_device, "no usable GPU: " + campaign.no_gpu_reason());
+  return campaign.run(stages_on(gpus), checkup());
+}
+
+}  // namespace assay::cli

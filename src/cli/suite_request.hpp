@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/campaign.hpp"
+#include "cli/tasks.hpp"
+
+namespace assay::cli {
+
+// What `assay bench` and `cubench` share: which benchmarks to run, and how.
+class SuiteRequest {
+ public:
+  static std::string help_on_keys();
+
+  void declare(harness::Flags& flags);
+  // That one flag, for a command that runs the default suite.
+  void declare_strict(harness::Flags& flags);
+  // After the flags are read: throws a UsageError if they do not go together. True if they asked for the list
+  // or the configuration, which has then been printed.
+  bool answer_without_gpu() const;
+
+  Stages stages_on(const std::vector<DeviceInfo>& gpus) const;
+  Checkup checkup() const;
+  // Throws a Fatal if there is no GPU.
+  ExitCode run(Campaign& campaign) const;
+
+  const suite::BenchmarkConfig& config() const { return config_; }
+
+ private:
+  harness::Definitions selected() const;
+
+  suite::BenchmarkConfig config_;
+  std::vector<std::string> patterns_;
+  std::optional<std::int64_t> soak_seconds_;
+  bool strict_ = false;
+  bool list_ = false;
+  bool print_config_ = false;
+};
+
+}  // namespace assay::cli

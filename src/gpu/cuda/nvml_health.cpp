@@ -1,0 +1,95 @@
+// A card's condition, from NVML.
+#include <nvml.h>
+
+#include <vector>
+
+#include "gpu/health.hpp"
+#include "os/library.hpp"
+
+// A driver that lacks the function counts as not supporting it.
+#define NVML_CALL(function, ...) call(ASSAY_FIND(nvml, function), __VA_ARGS__)
+#define NVML_TRY(function, ...) (NVML_CALL(function, __VA_ARGS__) == NVML_SUCCESS)
+
+namespace assay::gpu {
+namespace {
+
+template <class Function, class... Arguments>
+nvmlReturn_t call(Function* function, Arguments... arguments) {
+  return function != nullptr ? function(arguments...) : NVML_ERROR_FUNCTION_NOT_FOUND;
+}
+
+Health unreadable(const char* why) {
+  Health health;
+  health.problem = why;
+  return health;
+}
+
+void read_memory(const os::Library& nvml, nvmlDevice_t card, Health& health) {
+  unsigned long long errors = 0;
+  if (NVML_TRY(nvmlDeviceGetTotalEccErrors, card, NVML_MEMORY_ERROR_TYPE_UNCORRECTED, NVML_VOLATILE_ECC,
+               &errors))
+    health.ecc_errors = errors;
+  unsigned rows_for_corrected = 0;
+  unsigned rows_for_uncorrected = 0;
+  unsigned pending = 0;
+  unsigned failed = 0;
+  nvmlEnableState_t retiring = NVML_FEATURE_DISABLED;
+  if (NVML_TRY(nvmlDeviceGetRemappedRows, card, &rows_for_corrected, &rows_for_uncorrected, &pending,
+               &failed)) {
+    health.remap_pending = pending != 0;
+    health.remap_failed = failed != 0;
+  } else if (NVML_TRY(nvmlDeviceGetRetiredPagesPendingStatus, card, &retiring)) {
+    health.remap_pending = retiring == NVML_FEATURE_ENABLED;  // cards before Ampere retire pages instead
+  }
+}
+
+void read_limits(const os::Library& nvml, nvmlDevice_t card, Health& health) {
+  unsigned value = 0;
+  if (NVML_TRY(nvmlDeviceGetCurrPcieLinkWidth, card, &value) && value > 0) health.pcie_width = value;
+  if (NVML_TRY(nvmlDeviceGetMaxPcieLinkWidth, card, &value) && value > 0) health.pcie_max_width = value;
+  if (NVML_TRY(nvmlDeviceGetEnforcedPowerLimit, card, &value)) health.power_limit_watts = value / 1e3;
+  if (NVML_TRY(nvmlDeviceGetPowerManagementDefaultLimit, card, &value))
+    health.default_power_limit_watts = value / 1e3;
+}
+
+std::optional<bool> is_partitioned(const os::Library& nvml, nvmlDevice_t card) {
+  unsigned current = 0;
+  unsigned pending = 0;
+  const nvmlReturn_t status = NVML_CALL(nvmlDeviceGetMigMode, card, &current, &pending);
+  if (status == NVML_ERROR_NOT_SUPPORTED) return false;  // most cards cannot be
+  return status == NVML_SUCCESS ? std::optional(current == NVML_DEVICE_MIG_ENABLE) : std::nullopt;
+}
+
+// In a container NVML's process ids are not ours, so they are only counted. A list without even this process
+// is a hidden one.
+std::optional<int> count_other_processes(const os::Library& nvml, nvmlDevice_t card) {
+  constexpr unsigned most_processes = 1024;
+  std::vector<nvmlProcessInfo_t> processes(most_processes);
+  unsigned count = most_processes;
+  if (!NVML_TRY(nvmlDeviceGetComputeRunningProcesses, card, &count, processes.data()) || count == 0)
+    return std::nullopt;
+  return static_cast<int>(count) - 1;
+}
+
+}  // namespace
+
+Health read_health(const DeviceInfo& device) {
+  const auto library = os::Library::open({"libnvidia-ml.so.1"});
+  if (!library) return unreadable("libnvidia-ml.so.1 was not found");
+  const os::Library& nvml = *library;
+  if (call(ASSAY_FIND(nvml, nvmlInit)) != NVML_SUCCESS) return unreadable("NVML does not start");
+  // By address first: for a MIG slice that gives the whole card, which is what has these readings.
+  nvmlDevice_t card = nullptr;
+  if (!NVML_TRY(nvmlDeviceGetHandleByPciBusId, device.pci_bus_id.c_str(), &card) &&
+      !NVML_TRY(nvmlDeviceGetHandleByUUID, device.uuid.c_str(), &card)) {
+    return unreadable("NVML does not know this device");
+  }
+  Health health;
+  read_memory(nvml, card, health);
+  read_limits(nvml, card, health);
+  health.mig = is_partitioned(nvml, card);
+  health.other_processes = count_other_processes(nvml, card);
+  return health;
+}
+
+}  // namespace assay::gpu

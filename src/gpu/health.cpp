@@ -1,0 +1,41 @@
+#include "gpu/health.hpp"
+
+#include <type_traits>
+
+namespace assay::gpu {
+namespace {
+
+template <class MaybeConstHealth, class Visit>
+void each_reading(MaybeConstHealth& health, Visit visit) {
+  visit("ecc_errors", health.ecc_errors);
+  visit("remap_pending", health.remap_pending);
+  visit("remap_failed", health.remap_failed);
+  visit("pcie_width", health.pcie_width);
+  visit("pcie_max_width", health.pcie_max_width);
+  visit("power_limit_watts", health.power_limit_watts);
+  visit("default_power_limit_watts", health.default_power_limit_watts);
+  visit("mig", health.mig);
+  visit("other_processes", health.other_processes);
+  visit("problem", health.problem);
+}
+
+}  // namespace
+
+Params params_of(const Health& health) {
+  Params params;
+  each_reading(health, [&](const char* name, const auto& reading) {
+    if (reading) params.push_back({name, *reading});
+  });
+  return params;
+}
+
+Health health_from(const Params& params) {
+  Health health;
+  each_reading(health, [&](const char* name, auto& reading) {
+    using Type = typename std::decay_t<decltype(reading)>::value_type;
+    if (const Value* value = find(params, name)) reading = value->as<Type>();
+  });
+  return health;
+}
+
+}  // namespace assay::gpu

@@ -1,0 +1,13 @@
+// Stands in where there is no NVML.
+#include "gpu/health.hpp"
+
+namespace assay::gpu {
+
+Health read_health(const DeviceInfo& device) {
+  Health health;
+  health.problem =
+      device.backend == "hip" ? "Assay reads these only on NVIDIA cards" : "built without nvml.h";
+  return health;
+}
+
+}  // namespace assay::gpu

@@ -1,0 +1,103 @@
+#include "report/summary.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "report/console.hpp"
+#include "report/headlines.hpp"
+#include "result/json.hpp"
+#include "result/numbers.hpp"
+#include "result/text.hpp"
+
+namespace assay::report {
+namespace {
+
+Table table_of_one(const Card& card, const std::vector<Record>& records) {
+  Table table{
+      "Summary of " + card.device.name,
+      {{"", Align::left}, {"measured"}, {"peak", Align::right, 1}, {"of peak"}, {"case", Align::left, 2}}};
+  for (const auto& headline : headlines_of(records, card.device.index)) {
+    const Metric& metric = *headline.metric;
+    const double share = metric.of_peak.value_or(0);
+    table.rows.push_back({{headline.label},
+                          {metric.text()},
+                          {share > 0 ? four_digits(metric.value.as<double>() / share) : ""},
+                          {share > 0 ? formatted("{:.1f}%", 100 * share) : ""},
+                          {to_string(headline.record->params)}});
+  }
+  return table;
+}
+
+Table table_of_several(const std::vector<Card>& cards, const std::vector<Record>& records) {
+  Table table{formatted("Summary of {} cards, with each figure's share of its peak", cards.size()),
+              {{"device"}}};
+  std::vector<std::vector<Headline>> headlines;
+  for (const auto& card : cards) {
+    table.rows.push_back({{std::to_string(card.device.index)}});
+    headlines.push_back(headlines_of(records, card.device.index));
+  }
+  int spare = 0;
+  for (const auto& label : headline_labels()) {
+    std::vector<Cell> cells(cards.size());
+    std::string unit;
+    for (std::size_t row = 0; row < cards.size(); ++row) {
+      for (const auto& headline : headlines[row]) {
+        if (headline.label != label) continue;
+        const Metric& metric = *headline.metric;
+        cells[row].text = four_digits(metric.value.as<double>());
+        if (metric.of_peak) cells[row].text += formatted(" ({:.0f}%)", 100 * *metric.of_peak);
+        unit = metric.unit;
+      }
+    }
+    if (unit.empty()) continue;
+    table.columns.push_back({formatted("{} {}", label, unit), Align::right, spare++});
+    for (std::size_t row = 0; row < cards.size(); ++row) table.rows[row].push_back(cells[row]);
+  }
+  if (table.columns.size() == 1) table.rows.clear();
+  return table;
+}
+
+Table table_of(const Verdict& verdict, bool several_cards) {
+  const std::size_t count = verdict.findings.size();
+  Table table{count == 0 ? "Health: healthy"
+                         : formatted("Health: {} finding{}", count, count == 1 ? "" : "s")};
+  if (count > 0) table.columns = {{"", Align::left}, {"", Align::left}};
+  for (const auto& finding : verdict.findings) {
+    const std::string where = several_cards ? formatted("device {}: ", finding.device) : "";
+    table.rows.push_back({{finding.kind, Tone::bad}, {where + finding.message}});
+  }
+  table.notes = verdict.notes;
+  return table;
+}
+
+}  // namespace
+
+std::string summary_text(const std::vector<Card>& cards, const std::vector<Record>& records,
+                         const Verdict& verdict, const os::Terminal& terminal) {
+  const Table figures =
+      cards.size() == 1 ? table_of_one(cards.front(), records) : table_of_several(cards, records);
+  std::vector<Table> tables = {table_of(verdict, cards.size() > 1)};
+  if (!figures.rows.empty()) tables.insert(tables.begin(), figures);
+  std::string text = console_text(tables, terminal);
+  text.pop_back();  // the last table's blank line
+  return text;
+}
+
+std::string health_json(const std::vector<Card>& cards, const Verdict& verdict) {
+  Json findings = Json::array();
+  for (const auto& finding : verdict.findings)
+    findings.push_back({{"kind", finding.kind}, {"device", finding.device}, {"message", finding.message}});
+  Json readings = Json::array();
+  for (const auto& card : cards) {
+    Params params = gpu::params_of(health_of(card));
+    params.insert(params.begin(), {"device", card.device.index});
+    readings.push_back(json_of(params));
+  }
+  return dump({{"healthy", verdict.findings.empty()},
+               {"findings", findings},
+               {"notes", verdict.notes},
+               {"readings", readings}});
+}
+
+}  // namespace assay::report

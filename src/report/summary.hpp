@@ -1,0 +1,20 @@
+// What a run of the suite comes to.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "os/terminal.hpp"
+#include "report/verdict.hpp"
+
+namespace assay::report {
+
+// The headline figures and the verdict, to fit one screen: a row a figure, or with several cards a row a
+// card.
+std::string summary_text(const std::vector<Card>& cards, const std::vector<Record>& records,
+                         const Verdict& verdict, const os::Terminal& terminal);
+
+// The verdict, and each card's readings.
+std::string health_json(const std::vector<Card>& cards, const Verdict& verdict);
+
+}  // namespace assay::report

@@ -1,0 +1,80 @@
+#include "run/schedule.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include "os/signals.hpp"
+#include "run/progress.hpp"
+
+namespace assay::runner {
+namespace {
+
+class Schedule {
+ public:
+  Schedule(const std::vector<Stage>& stages, const std::function<void(const Record&)>& on_record)
+      : progress_(stages), on_record_(on_record) {}
+
+  void run(const Stage& stage, Supervisor& supervisor) {
+    progress_.start_stage();
+    if (stage.all_at_once) {
+      supervisor.dismiss();  // its worker may hold memory on every card
+      run_at_once(stage.tasks);
+    } else {
+      for (const auto& task : stage.tasks) run_alone(task, supervisor);
+    }
+    progress_.finish_stage();
+  }
+
+ private:
+  void run_alone(const Task& task, Supervisor& supervisor) {
+    os::throw_if_interrupted();
+    if (task.subject.status != Status::ok) {
+      finish(task.subject);
+      return;
+    }
+    supervisor.begin(task);
+    while (!has_finished(supervisor)) progress_.refresh();
+  }
+
+  void run_at_once(const std::vector<Task>& tasks) {
+    std::list<Supervisor> busy;
+    for (const auto& task : tasks) busy.emplace_back().prepare(task);
+    auto task = tasks.begin();
+    for (auto& supervisor : busy) supervisor.begin(*task++);
+    while (!busy.empty()) {
+      busy.remove_if([&](Supervisor& supervisor) {
+        const bool finished = has_finished(supervisor);
+        if (finished) supervisor.dismiss();
+        return finished;
+      });
+      progress_.refresh();
+    }
+  }
+
+  bool has_finished(Supervisor& supervisor) {
+    const auto record = supervisor.poll([&](const Reply& news) {
+      if (news.type == Reply::Type::sweep_point) on_record_(news.record);
+      if (news.type == Reply::Type::progress) progress_.advance(news.fraction);
+    });
+    if (record) finish(*record);
+    return record.has_value();
+  }
+
+  void finish(const Record& record) {
+    progress_.finish_task(record);
+    on_record_(record);
+  }
+
+  Progress progress_;
+  const std::function<void(const Record&)>& on_record_;
+};
+
+}  // namespace
+
+void run_stages(const std::vector<Stage>& stages, Supervisor& supervisor,
+                const std::function<void(const Record&)>& on_record) {
+  Schedule schedule(stages, on_record);
+  for (const auto& stage : stages) schedule.run(stage, supervisor);
+}
+
+}  // namespace assay::runner

@@ -1,0 +1,54 @@
+// The real reader of a card's health against mock_nvml.cpp.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "gpu/health.hpp"
+#include "os/library.hpp"
+#include "support/command.hpp"
+
+namespace assay::test {
+namespace {
+
+class NvmlHealth : public ::testing::Test {
+ protected:
+  void SetUp() override { ASSERT_TRUE(os::Library::open({sibling_program("mock_nvml/libnvidia-ml.so.1")})); }
+  void TearDown() override { ::unsetenv("MOCK_NVML"); }
+
+  static std::string read(const std::string& uuid, const std::string& address, const char* mode = "") {
+    ::setenv("MOCK_NVML", mode, 1);
+    DeviceInfo device;
+    device.uuid = uuid;
+    device.pci_bus_id = address;
+    return to_string(gpu::params_of(gpu::read_health(device)));
+  }
+};
+
+TEST_F(NvmlHealth, SoundCardHasOnlyThisProcess) {
+  EXPECT_EQ(read("GPU-aaaa", ""),
+            "ecc_errors=0 remap_pending=false remap_failed=false pcie_width=16 pcie_max_width=16 "
+            "power_limit_watts=700 default_power_limit_watts=700 mig=false other_processes=0");
+}
+
+TEST_F(NvmlHealth, SliceGetsItsCardsTroubles) {
+  EXPECT_EQ(read("MIG-cccc", "0000:02:00.0"),
+            "ecc_errors=3 remap_pending=true remap_failed=false pcie_width=8 pcie_max_width=16 "
+            "power_limit_watts=450.5 default_power_limit_watts=700 mig=true other_processes=2");
+}
+
+TEST_F(NvmlHealth, HiddenProcessesAreNotCounted) {
+  EXPECT_EQ(read("GPU-bbbb", "", "hides_processes").find("other_processes"), std::string::npos);
+}
+
+TEST_F(NvmlHealth, OlderCardRetiresPages) {
+  EXPECT_NE(read("GPU-bbbb", "", "retires_pages").find("remap_pending=true pcie_width"), std::string::npos);
+}
+
+TEST_F(NvmlHealth, SaysWhatCannotBeRead) {
+  EXPECT_EQ(read("GPU-bbbb", "", "not_supported"), "mig=false");
+  EXPECT_EQ(read("GPU-bbbb", "", "fails_to_start"), "problem=NVML does not start");
+  EXPECT_EQ(read("GPU-cccc", "0000:03:00.0"), "problem=NVML does not know this device");
+}
+
+}  // namespace
+}  // namespace assay::test
