@@ -43,6 +43,16 @@ void Campaign::fall_back_to_host() {
   if (driver_installed_) note_shortfall();
 }
 
+void Campaign::require_trace() {
+  for (const auto& gpu : gpus_) {
+    const Params facts = supervisor_.capabilities_of(gpu.index);
+    const Value* timers = find(facts, "timers");
+    if (timers != nullptr && timers->to_string().rfind("trace", 0) != 0)
+      throw Fatal(ExitCode::no_device,
+                  "the trace timer is unavailable; there are only " + timers->to_string());
+  }
+}
+
 ExitCode Campaign::run(const std::vector<runner::Stage>& stages, const std::optional<Checkup>& checkup) {
   bool anything_ran = false;
   bool healthy = true;
@@ -53,6 +63,7 @@ ExitCode Campaign::run(const std::vector<runner::Stage>& stages, const std::opti
     }
     runner::run_stages(stages, supervisor_, [&](const Record& record) {
       anything_ran = anything_ran || record.status != Status::skipped;
+      if (skips_fall_short_ && record.status == Status::skipped) note_shortfall();
       recorder_.add(record);
     });
     if (checkup && !cards.empty()) healthy = conclude(cards, *checkup);

@@ -131,6 +131,7 @@ Checkup SuiteRequest::checkup() const {
 ExitCode SuiteRequest::run(Campaign& campaign) const {
   const std::vector<DeviceInfo>& gpus = campaign.find_gpus();
   if (gpus.empty()) throw Fatal(ExitCode::no_device, "no usable GPU: " + campaign.no_gpu_reason());
+  if (config_.timer == Timer::trace) campaign.require_trace();
   return campaign.run(stages_on(gpus), checkup());
 }
 

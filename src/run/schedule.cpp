@@ -1,6 +1,5 @@
 #include "run/schedule.hpp"
 
-#include <algorithm>
 #include <list>
 
 #include "os/signals.hpp"
@@ -28,19 +27,24 @@ class Schedule {
  private:
   void run_alone(const Task& task, Supervisor& supervisor) {
     os::throw_if_interrupted();
-    if (task.subject.status != Status::ok) {
-      finish(task.subject);
-      return;
-    }
+    if (!is_ready(task, supervisor)) return;
     supervisor.begin(task);
     while (!has_finished(supervisor)) progress_.refresh();
   }
 
   void run_at_once(const std::vector<Task>& tasks) {
     std::list<Supervisor> busy;
-    for (const auto& task : tasks) busy.emplace_back().prepare(task);
-    auto task = tasks.begin();
-    for (auto& supervisor : busy) supervisor.begin(*task++);
+    std::vector<const Task*> ready;
+    for (const auto& task : tasks) {
+      if (is_ready(task, busy.emplace_back())) {
+        ready.push_back(&task);
+      } else {
+        busy.pop_back();
+      }
+    }
+    // Only now, since each card takes seconds to open.
+    auto task = ready.begin();
+    for (auto& supervisor : busy) supervisor.begin(**task++);
     while (!busy.empty()) {
       busy.remove_if([&](Supervisor& supervisor) {
         const bool finished = has_finished(supervisor);
@@ -49,6 +53,12 @@ class Schedule {
       });
       progress_.refresh();
     }
+  }
+
+  bool is_ready(const Task& task, Supervisor& supervisor) {
+    const auto record = supervisor.prepare(task);
+    if (record) finish(*record);
+    return !record;
   }
 
   bool has_finished(Supervisor& supervisor) {

@@ -93,25 +93,44 @@ Params Supervisor::capabilities_of(int device) {
   return reply.facts;
 }
 
+std::optional<std::string> Supervisor::why_lost(int device) {
+  if (const auto lost = lost_devices_.find(device); lost != lost_devices_.end()) return lost->second;
+  auto problem = try_to_open(device);
+  if (problem) lost_devices_[device] = *problem;
+  return problem;
+}
+
 gpu::Health Supervisor::health_of(int device) {
+  gpu::Health health;
+  health.problem = why_lost(device);
+  if (health.problem) return health;
   const Reply reply = ask(about_device(Request::Type::inspect, device), start_up_seconds);
-  gpu::Health health = gpu::health_from(reply.facts);
+  health = gpu::health_from(reply.facts);
   if (reply.record.failed()) health.problem = reply.record.message;
   return health;
 }
 
-void Supervisor::prepare(const Task& task) {
-  if (!worker_ && task.subject.device) try_to_open(*task.subject.device);
+std::optional<Record> Supervisor::prepare(const Task& task) {
+  if (task.subject.status != Status::ok) return task.subject;
+  const auto problem = task.subject.device ? why_lost(*task.subject.device) : std::nullopt;
+  if (!problem) return std::nullopt;
+  Record record = task.subject;
+  record.status = Status::error;
+  record.message = "not run: the GPU does not open: " + *problem;
+  return record;
 }
 
 void Supervisor::begin(const Task& task) {
-  prepare(task);
   send({Request::Type::run, task.subject, task.settings}, task.patience_seconds);
 }
 
 std::optional<Record> Supervisor::poll(const NewsReader& on_news) {
-  const auto reply = listen(on_news);
-  return reply ? std::optional(reply->record) : std::nullopt;
+  auto reply = listen(on_news);
+  if (!reply) return std::nullopt;
+  Record& record = reply->record;
+  if (record.status == Status::timeout && record.kind == Kind::speed)
+    record.message += "; --set timeout_seconds allows more";
+  return record;
 }
 
 void Supervisor::dismiss() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -25,8 +26,9 @@ class Supervisor {
   Params capabilities_of(int device);
   gpu::Health health_of(int device);
 
-  // Starts a worker on the task's device if there is none, so that this does not count against the task.
-  void prepare(const Task& task);
+  // Opens the task's device, so that this does not count against its time. A task that is not to begin has
+  // its record at once.
+  std::optional<Record> prepare(const Task& task);
   void begin(const Task& task);
   // Waits a moment for the task that has begun. A crash or a time-out comes back as the record's status.
   std::optional<Record> poll(const NewsReader& on_news);
@@ -34,11 +36,14 @@ class Supervisor {
   void dismiss();
 
  private:
+  // As `try_to_open`, but a hung card is waited for once, not for every task.
+  std::optional<std::string> why_lost(int device);
   void send(const Request& request, double patience_seconds);
   std::optional<Reply> listen(const NewsReader& on_news);
   Reply ask(const Request& request, double patience_seconds);
 
   std::optional<os::Child> worker_;
+  std::map<int, std::string> lost_devices_;  // why each would not open again
   Record subject_;
   double patience_seconds_ = 0;
   double silent_seconds_ = 0;
