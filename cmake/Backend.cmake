@@ -31,6 +31,8 @@ if(backend STREQUAL "cuda")
     string(REPLACE "." "" capabilities "${capabilities}")
     string(REGEX MATCHALL "[0-9]+" capabilities "${capabilities}")
     list(REMOVE_DUPLICATES capabilities)
+    # Hopper's best matrix instruction exists only under this name.
+    list(TRANSFORM capabilities REPLACE "^90$" "90a-real")
     if(failed OR NOT capabilities)
       set(capabilities 75)
     endif()
