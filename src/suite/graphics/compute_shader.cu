@@ -16,7 +16,7 @@ namespace {
 using gpu::thread_count;
 using gpu::thread_index;
 
-// A step is two operations, and a value moves eight bytes.
+// Intensity is operations a byte: a step is two, and a value moves eight bytes.
 constexpr int steps_at_unit_intensity = 4;
 constexpr int least_steps = 1;
 constexpr int most_steps = 1024;
@@ -84,14 +84,14 @@ void measure_one_of(Case& c, long steps) {
 
 void compute_shader(Case& c) {
   measure_one_of<least_steps, 4, 16, 64, 256, most_steps>(
-      c, std::lround(c.get<double>("flop_per_byte") * steps_at_unit_intensity));
+      c, std::lround(c.get<double>("intensity") * steps_at_unit_intensity));
 }
 
 ASSAY_BENCH(compute_shader)
     .name("ComputeShader")
     .order(5)
     .weight(0.5)
-    .choices("flop_per_byte", {0.25, 1.0, 4.0, 16.0, 64.0, 256.0});
+    .choices("intensity", {0.25, 1.0, 4.0, 16.0, 64.0, 256.0});
 
 }  // namespace
 }  // namespace assay::suite

@@ -91,6 +91,14 @@ __device__ bool may_reach_tile(const Light& light) {
   return dx * dx + dy * dy < light_range * light_range;
 }
 
+template <class Visit>
+__device__ void for_each_marked(const unsigned* masks, Visit visit) {
+  for (int word = 0; word < block_size / mask_bits; ++word) {
+    for (unsigned mask = masks[word]; mask != 0; mask &= mask - 1)
+      visit(word * mask_bits + __ffs(static_cast<int>(mask)) - 1);
+  }
+}
+
 // A mask, unlike a list, keeps the lights in order, so culling leaves every sum as it was.
 template <bool Culls>
 __global__ void __launch_bounds__(block_size) light_tiles(Scene scene, Targets targets) {
@@ -113,10 +121,7 @@ __global__ void __launch_bounds__(block_size) light_tiles(Scene scene, Targets t
       if (thread < size && may_reach_tile(batch[thread]))
         atomicOr(&reaching[thread / mask_bits], 1U << (thread % mask_bits));
       __syncthreads();
-      for (int word = 0; word < block_size / mask_bits; ++word) {
-        for (unsigned mask = reaching[word]; mask != 0; mask &= mask - 1)
-          add_light(batch[word * mask_bits + __ffs(static_cast<int>(mask)) - 1], x, y, surface, sums);
-      }
+      for_each_marked(reaching, [&](int i) { add_light(batch[i], x, y, surface, sums); });
     } else {
       for (int i = 0; i < size; ++i) add_light(batch[i], x, y, surface, sums);
     }

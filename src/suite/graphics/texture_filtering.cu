@@ -39,8 +39,11 @@ __global__ void sample_texture(GPU(TextureObject_t) texture, Frame frame, float*
   for (int i = 0; i < samples_across * samples_across; ++i) {
     const float u = position_of(column, i % samples_across) * texel;
     const float v = position_of(row, i / samples_across) * texel;
-    sum += Mode == Filtering::trilinear ? tex2DLod<float>(texture, u, v, level + 0.5F)
-                                        : tex2D<float>(texture, u, v);
+    if constexpr (Mode == Filtering::trilinear) {
+      sum += tex2DLod<float>(texture, u, v, level + 0.5F);
+    } else {
+      sum += tex2D<float>(texture, u, v);
+    }
   }
   picture[row * frame.width + column] = sum;
 }
@@ -99,7 +102,9 @@ void texture_filtering(Case& c) {
   const auto filter = c.get<std::string>("filter");
   if (filter == "point") measure_filtering<Filtering::point>(c);
   if (filter == "bilinear") measure_filtering<Filtering::bilinear>(c);
-  if (filter == "trilinear") measure_filtering<Filtering::trilinear>(c);
+  // Fetching by level does not even compile for AMD's compute cards.
+  if (filter == "trilinear")
+    GPU_EITHER(measure_filtering<Filtering::trilinear>(c), c.skip("mipmaps need CUDA"));
 }
 
 ASSAY_BENCH(texture_filtering)

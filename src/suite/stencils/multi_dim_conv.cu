@@ -80,7 +80,7 @@ void report_roofline(Case& c, double bytes, double flops) {
   const Peaks& peaks = c.device().peaks;
   if (peaks.bandwidth == 0 || peaks.f32 == 0 || c.microseconds() == 0) return;
   const double least_microseconds = std::max(bytes / peaks.bandwidth / 1e3, flops / peaks.f32 / 1e6);
-  c.metric("of_roofline", 100 * least_microseconds / c.microseconds(), "%");
+  c.metric("roofline", 100 * least_microseconds / c.microseconds(), "%");
 }
 
 template <int Width, int Depth, int Rows, int Planes>
@@ -114,8 +114,7 @@ void multi_dim_conv(Case& c) {
   const auto filter = c.get<std::string>("filter");
   if (filter == "5x5") measure_filter<5, 1, 4, 1>(c);
   if (filter == "9x9") measure_filter<9, 1, 4, 1>(c);
-  if (filter == "3x3x3") measure_filter<3, 3, 4, 16>(c);
-  if (filter == "3x3x3b") measure_filter<3, 3, 2, 16>(c);
+  if (filter == "3x3x3") measure_filter<3, 3, 2, 16>(c);
   if (filter == "5x5x5") measure_filter<5, 5, 2, 32>(c);
 }
 
@@ -123,7 +122,7 @@ ASSAY_BENCH(multi_dim_conv)
     .name("MultiDimConv")
     .order(43)
     .weight(0.2)
-    .choices("filter", {"5x5", "9x9", "3x3x3", "3x3x3b", "5x5x5"});
+    .choices("filter", {"5x5", "9x9", "3x3x3", "5x5x5"});
 
 }  // namespace
 }  // namespace assay::suite

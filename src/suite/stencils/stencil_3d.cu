@@ -70,7 +70,7 @@ __global__ void __launch_bounds__(1024)
     Run<Lanes> column[2 * Radius + 1];
 #pragma unroll
     for (int k = 0; k < 2 * Radius; ++k) column[k + 1] = load(at.z + k);
-#pragma unroll(Radius == 1 ? 4 : 1)
+#pragma unroll(Radius == 1 ? Planes : 1)  // the wider star would spill
     for (int step = 0; step < Planes; ++step) {
       const int z = at.z + step;
 #pragma unroll
@@ -108,12 +108,10 @@ void measure_star(Case& c, const Star<Radius>& star) {
 void stencil_3d(Case& c) {
   const int points = c.get<int>("points");
   if (points == 7) measure_star<4, 4>(c, second_order);
-  if (points == 716) measure_star<4, 16>(c, second_order);
-  if (points == 25) measure_star<2, 32>(c, eighth_order);
-  if (points == 2508) measure_star<2, 8>(c, eighth_order);
+  if (points == 25) measure_star<2, 8>(c, eighth_order);
 }
 
-ASSAY_BENCH(stencil_3d).name("Stencil3D").order(52).weight(0.4).choices("points", {7, 716, 25, 2508});
+ASSAY_BENCH(stencil_3d).name("Stencil3D").order(52).weight(0.4).choices("points", {7, 25});
 
 }  // namespace
 }  // namespace assay::suite
