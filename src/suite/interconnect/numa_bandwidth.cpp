@@ -29,7 +29,7 @@ void numa_bandwidth(Case& c) {
   c.bytes(static_cast<double>(copy.bytes), host_link_peak(c.device()));
   if (const auto home = layout.node_of_card(c.device().pci_bus_id))
     c.metric("place", *home == node ? "local" : "remote");
-  c.trials(5);
+  c.trials(15);
   c.measure([&] { copy.queue(c.stream()); });
 }
 

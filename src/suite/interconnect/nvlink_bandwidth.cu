@@ -32,20 +32,5 @@ void nvlink_bandwidth(Case& c) {
 
 ASSAY_BENCH(nvlink_bandwidth).name("NVLink_Bandwidth").order(48).weight(0.05).choices("ways", {1, 2});
 
-// TRIAL
-void loopback(Case& c) {
-  RoutePlan plan;
-  plan.routes = {{0, 0, false, false}, {0, 0, false, true}};
-  const auto peer = [](const Transfer& t) {
-    GPU_CALL(MemcpyPeerAsync, t.landing, t.to, t.source, t.from, t.bytes, t.stream);
-  };
-  if (c.get<int>("kernel") == 1)
-    measure_exchange(c, plan, transfer_bytes(usual_bytes), push_to_peer);
-  else
-    measure_exchange(c, plan, 16, peer);
-}
-ASSAY_BENCH(loopback).name("TrialLoopback").order(48).choices("kernel", {1, 0});
-// END TRIAL
-
 }  // namespace
 }  // namespace assay::suite

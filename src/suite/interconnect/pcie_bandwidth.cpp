@@ -75,7 +75,8 @@ void pcie_bandwidth(Case& c) {
   const int ways = copy == "both" ? 2 : 1;
   c.bytes(static_cast<double>(ways * bytes), ways * host_link_peak(c.device()));
   c.metric("each_way", binary_size(static_cast<double>(bytes)));
-  c.trials(5);
+  // Other traffic on the host disturbs single copies. Pageable ones are too slow to repeat as often.
+  c.trials(copy.find("pageable") == std::string::npos ? 15 : 5);
   if (copy == "h2d" || copy == "d2h") measure_one_way(c, words, copy == "h2d");
   if (copy == "both") measure_both_ways(c, words);
   if (copy == "h2d_pageable") measure_pageable_upload(c, words);
@@ -85,7 +86,7 @@ void pcie_bandwidth(Case& c) {
 ASSAY_BENCH(pcie_bandwidth)
     .name("PCIeBandwidth")
     .order(28)
-    .weight(0.5)
+    .weight(0.6)
     .choices("copy", {"h2d", "d2h", "both", "h2d_pageable", "d2h_pageable"})
     .choices("size", {"small", "medium", "large"});
 

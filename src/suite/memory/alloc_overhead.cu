@@ -107,7 +107,7 @@ void alloc_overhead(Case& c) {
 ASSAY_BENCH(alloc_overhead)
     .name("MemoryAllocOverhead")
     .order(38)
-    .weight(0.25)
+    .weight(0.1)
     .choices("kind", {"device", "pooled", "pinned", "managed"})
     .choices("size", size_labels({16, 23}));
 

@@ -84,7 +84,7 @@ void cache_thrash(Case& c) {
 ASSAY_BENCH(cache_thrash)
     .name("CacheThrashConf")
     .order(32)
-    .weight(0.25)
+    .weight(0.1)
     .choices("stride", {4, 32, 128})
     .choices("set", size_labels({16, 20, 24, 26, 30}));
 

@@ -143,7 +143,7 @@ void memory_bandwidth(Case& c) {
 ASSAY_BENCH(memory_bandwidth)
     .name("MemoryBandwidth")
     .order(8)
-    .weight(1)
+    .weight(1.2)
     .choices("variant", {"read", "write", "copy", "triad", "memcpy"});
 
 }  // namespace

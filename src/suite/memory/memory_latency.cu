@@ -135,7 +135,7 @@ std::vector<Value> sets() {
   return labels;
 }
 
-ASSAY_BENCH(memory_latency).name("MemoryLatency").order(27).weight(0.15).choices("set", sets());
+ASSAY_BENCH(memory_latency).name("MemoryLatency").order(27).weight(0.1).choices("set", sets());
 
 }  // namespace
 }  // namespace assay::suite
