@@ -40,18 +40,21 @@ __device__ float branch_and_follow(float x, int path, int steps) {
   }
 }
 
-// The array is in rows of a warp's width, and the rows take the paths in turn.
+// The array is in rows, which take the paths in turn. A row is many warps long: with each warp on a path of
+// its own, even uniform code would wait for the instruction cache.
+constexpr int row_size = 512;
+
 struct PathByRow {
   int paths;
   template <class T>
   __device__ int operator()(std::size_t element, T /*start*/) const {
-    return static_cast<int>(element / warpSize) & (paths - 1);
+    return static_cast<int>(element / row_size) & (paths - 1);
   }
 };
 
 // Lanes trade elements with neighbouring rows, so that a warp holds `ways` rows' paths: a power of two.
 __device__ inline std::size_t element_among_rows(std::size_t thread, int ways) {
-  return thread ^ ((thread & (ways - 1U)) * warpSize);
+  return thread ^ ((thread & (ways - 1U)) * row_size);
 }
 
 // The reference has no branches: the path is data.

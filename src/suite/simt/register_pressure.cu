@@ -1,6 +1,7 @@
 // One kernel, compiled under falling register caps. It keeps 72 values alive; those that no longer fit spill
 // to local memory, while more warps become resident.
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include "assay/assay.hpp"
@@ -43,8 +44,8 @@ __global__ void ASSAY_REGISTER_CAP(Cap) stir(const Word* seeds, Word* digests, i
 }
 
 Word digest_on_host(Word seed) {
-  std::vector<Word> x;
-  for (Word i = 0; i < live_values; ++i) x.push_back(seed + i);
+  std::vector<Word> x(live_values);
+  std::iota(x.begin(), x.end(), seed);
   for (int step = 0; step < rounds * live_values; ++step)
     x[step % live_values] = x[step % live_values] * multiplier + x[(step + 1) % live_values];
   Word digest = 0;

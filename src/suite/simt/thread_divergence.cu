@@ -9,7 +9,7 @@
 namespace assay::suite {
 namespace {
 
-constexpr int block_size = 256;
+constexpr int block_size = row_size;
 constexpr int paths = 32;
 constexpr int steps = 2048;  // the branch itself and the launch are then a few percent of the uniform case
 
@@ -38,7 +38,7 @@ double least_microseconds(Case& c, Launch launch) {
 
 void thread_divergence(Case& c) {
   const int ways = c.get<int>("ways");
-  const auto starts = c.input<float>(occupancy_elements(c, 4, paths * c.device().warp_size));
+  const auto starts = c.input<float>(occupancy_elements(c, 4, paths * row_size));
   const auto ends = checked_ends(c, starts, PathByRow{paths}, steps);
   const auto launch = [&](int split) {
     many_paths<<<starts.size() / block_size, block_size, 0, c.stream()>>>(starts.data(), ends.data(), split,
