@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "assay/assay.hpp"
+#include "suite/common/plain_product.cuh"
 #include "suite/compute/tiled_gemm.cuh"
 #include "suite/config.hpp"
 #include "suite/cuda/cublas.hpp"
@@ -25,26 +26,6 @@ __global__ void naive_gemm(const T* a, const T* b, T* product, int n) {
   product[row * n + column] = sum;
 }
 
-// In double, and summed by patches, so that it is more accurate than what it checks.
-template <class T>
-__global__ void reference_gemm(const T* a, const T* b, double* product, int n) {
-  __shared__ double from_a[patch][patch];
-  __shared__ double from_b[patch][patch];
-  const std::size_t row = blockIdx.y * patch + threadIdx.y;
-  const std::size_t column = blockIdx.x * patch + threadIdx.x;
-  double sum = 0;
-  for (std::size_t first = 0; first < static_cast<std::size_t>(n); first += patch) {
-    from_a[threadIdx.y][threadIdx.x] = a[row * n + first + threadIdx.x];
-    from_b[threadIdx.y][threadIdx.x] = b[(first + threadIdx.y) * n + column];
-    __syncthreads();
-    double part = 0;
-    for (int k = 0; k < patch; ++k) part += from_a[threadIdx.y][k] * from_b[k][threadIdx.x];
-    sum += part;
-    __syncthreads();
-  }
-  product[row * n + column] = sum;
-}
-
 template <class T>
 void matrix_operations(Case& c) {
   constexpr bool is_float = std::is_same_v<T, float>;
@@ -57,7 +38,7 @@ void matrix_operations(Case& c) {
   const auto b = c.input<T>(size);
   const auto product = c.output<T>(size);
   const auto expected = c.scratch<double>(size);
-  reference_gemm<<<patches, dim3(patch, patch), 0, c.stream()>>>(a.data(), b.data(), expected.data(), n);
+  multiply_plainly<double, Stored::by_rows>(a.data(), b.data(), expected.data(), {1, n, n, n}, c.stream());
   gpu::check_launch();
   // n roundings of sums near sqrt(n) make a random walk. This is too tight for TF32 to pass as f32.
   c.expect(product, expected, absolute(4.0 * n * std::numeric_limits<T>::epsilon()));

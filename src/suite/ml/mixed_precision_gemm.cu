@@ -12,8 +12,8 @@
 #if !ASSAY_HIP
 #include <cuda_fp8.h>
 
+#include "suite/common/plain_product.cuh"
 #include "suite/cuda/cublaslt.hpp"
-#include "suite/ml/plain_product.cuh"
 #endif
 
 namespace assay::suite {

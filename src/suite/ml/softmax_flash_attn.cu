@@ -10,9 +10,9 @@
 #include "assay/assay.hpp"
 #include "gpu/half.cuh"
 #include "suite/common/launch.cuh"
+#include "suite/common/plain_product.cuh"
 #include "suite/config.hpp"
 #include "suite/ml/matrix_type.hpp"
-#include "suite/ml/plain_product.cuh"
 #include "suite/ml/softmax.cuh"
 
 #if !ASSAY_HIP

@@ -96,7 +96,7 @@ __device__ void half_mma(SumOf<Type> (&sums)[4], std::uint32_t upper, std::uint3
 // One warp adds A times 8 columns of B to its sums.
 template <MatrixType Type>
 __device__ void mma(SumOf<Type> (&sums)[4], const std::uint32_t (&a)[4], std::uint32_t b0, std::uint32_t b1) {
-  if constexpr (architecture < 80) {
+  if constexpr (architecture < 80 || Type == MatrixType::f16 || Type == MatrixType::i8) {
     half_mma<Type>(sums, a[0], a[1], b0);
     half_mma<Type>(sums, a[2], a[3], b1);
   } else {
@@ -127,7 +127,7 @@ template <class T, int Count>
 __device__ void pin(T (&registers)[Count][4]) {
 #pragma unroll
   for (auto& four : registers) {
-    if constexpr (std::is_same_v<T, float>) {
+    if constexpr (std::is_same_v<T, float>) {  // NOLINT(bugprone-branch-clone): the constraints differ
       asm volatile("" : ASSAY_4_SUMS("+f", four)::"memory");
     } else {
       asm volatile("" : ASSAY_4_SUMS("+r", four)::"memory");

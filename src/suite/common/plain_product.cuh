@@ -40,12 +40,14 @@ __global__ void __launch_bounds__(slab* slab)
   Sum sums[own][own] = {};
   for (std::size_t first = 0; first < static_cast<std::size_t>(shape.depth); first += slab) {
     for (int i = 0; i < tile; i += slab) {
+      // NOLINTBEGIN(bugprone-signed-char-misuse): these are numbers
       from_a[x][i + y] = static_cast<Sum>(a[(first_row + i + y) * shape.depth + first + x]);
       if constexpr (Order == Stored::by_columns) {
         from_b[x][i + y] = static_cast<Sum>(b[(first_column + i + y) * shape.depth + first + x]);
       } else {
         from_b[y][i + x] = static_cast<Sum>(b[(first + y) * shape.columns + first_column + i + x]);
       }
+      // NOLINTEND(bugprone-signed-char-misuse)
     }
     __syncthreads();
 #pragma unroll
