@@ -61,7 +61,7 @@ struct Pipeline {
     const std::size_t chunk = gpu::divide_up(size, chunks);
     lanes.fork();
     for (std::size_t first = 0; first < size; first += chunk) {
-      const Stream stream = lanes[first / chunk];
+      Stream stream = lanes[first / chunk];
       const std::size_t count = std::min(chunk, size - first);
       copy_bytes(on_card + first, source + first, count * sizeof(Word), stream);
       iterate<<<gpu::divide_up<std::size_t>(count, block_size), block_size, 0, stream>>>(on_card + first,

@@ -111,7 +111,7 @@ class Exchange {
   void clear_landings() const {
     for (const Transfer& transfer : transfers_) {
       const OnCard current(transfer.to);
-      const Stream stream = stations_.at(transfer.to).stream.get();
+      Stream stream = stations_.at(transfer.to).stream.get();
       GPU_CALL(MemsetAsync, transfer.landing, 0, bytes_, stream);
       GPU_CALL(StreamSynchronize, stream);
     }
@@ -152,7 +152,7 @@ class Exchange {
   Count wrong_words(const Transfer& transfer) const {
     const OnCard current(transfer.to);
     const Station& receiver = stations_.at(transfer.to);
-    const Stream stream = receiver.stream.get();
+    Stream stream = receiver.stream.get();
     auto* on_card = static_cast<Count*>(receiver.wrong_count.get());
     GPU_CALL(MemsetAsync, on_card, 0, sizeof(Count), stream);
     count_wrong<<<blocks, block_size, 0, stream>>>(static_cast<const Word*>(transfer.landing),

@@ -32,7 +32,7 @@ __device__ unsigned operand(unsigned seed, int step) { return seed + step * 0x9e
 // successes.
 template <Op op>
 __device__ unsigned hammer(unsigned* counter, unsigned first_value, unsigned seed, int steps) {
-  unsigned swaps = 0;
+  unsigned swaps = 0;  // NOLINT(misc-const-correctness): only `cas` counts
 #pragma unroll 8
   for (int step = 0; step < steps; ++step) {
     if constexpr (op == Op::add) {

@@ -55,8 +55,13 @@ __device__ Elapsed since(Elapsed start) {
 }
 
 __device__ Address follow(Address address) {
-  const auto* next = reinterpret_cast<const Address*>(address);  // NOLINT(performance-no-int-to-ptr)
-  return GPU_EITHER(__ldca(next), *next);
+#if ASSAY_HIP
+  return *reinterpret_cast<const Address*>(address);
+#else
+  // The compiler cannot tell that the address is global, and a generic load is slower.
+  asm volatile("ld.global.ca.u64 %0, [%0];" : "+l"(address) : : "memory");
+  return address;
+#endif
 }
 
 __global__ void link(Ring ring, Node* nodes) {

@@ -28,10 +28,14 @@ enum class Memory : std::uint8_t { shared, l1, constant };
 // one address, so there a group as wide as any warp shares a column.
 constexpr unsigned widest_warp = 64;
 constexpr unsigned constant_columns = 16;
-template <Memory memory>
-constexpr unsigned columns = memory == Memory::constant ? constant_columns : block_size;
-template <Memory memory>
-constexpr unsigned threads_a_column = memory == Memory::constant ? widest_warp : 1;
+
+__host__ __device__ constexpr unsigned columns(Memory memory) {
+  return memory == Memory::constant ? constant_columns : block_size;
+}
+
+__host__ __device__ constexpr unsigned threads_a_column(Memory memory) {
+  return memory == Memory::constant ? widest_warp : 1;
+}
 
 __constant__ uint4 constant_table[loads_in_flight * constant_columns];
 
@@ -47,27 +51,27 @@ __global__ void __launch_bounds__(block_size)
     source = staged;
   }
   Word sum = 0;
-  unsigned column = threadIdx.x / threads_a_column<memory>;
+  unsigned column = threadIdx.x / threads_a_column(memory);
 #pragma unroll 2
   for (int pass = 0; pass < passes; ++pass) {
     const uint4* top = source + column;
     for (int row = 0; row < loads_in_flight; ++row) {
-      const uint4 words = top[row * columns<memory>];
+      const uint4 words = top[row * columns(memory)];
       sum += sum_of(words);
     }
-    column = (column + hop) % columns<memory>;
+    column = (column + hop) % columns(memory);
   }
   sums[thread_index()] = sum;
 }
 
 template <Memory memory>
 std::vector<Word> table_sums(const std::vector<Word>& table, int passes, unsigned hop, std::size_t threads) {
-  std::vector<Word> by_column(columns<memory>);
-  for (std::size_t i = 0; i < table.size(); ++i) by_column[i / 4 % columns<memory>] += table[i];
+  std::vector<Word> by_column(columns(memory));
+  for (std::size_t i = 0; i < table.size(); ++i) by_column[i / 4 % columns(memory)] += table[i];
   std::vector<Word> sums(threads);
   for (unsigned thread = 0; thread < block_size; ++thread) {
     for (int pass = 0; pass < passes; ++pass)
-      sums[thread] += by_column[(thread / threads_a_column<memory> + pass * hop) % columns<memory>];
+      sums[thread] += by_column[(thread / threads_a_column(memory) + pass * hop) % columns(memory)];
   }
   for (std::size_t thread = block_size; thread < threads; ++thread) sums[thread] = sums[thread % block_size];
   return sums;
@@ -78,7 +82,7 @@ void measure_table(Case& c) {
   constexpr int passes = 501;
   constexpr unsigned hop = memory == Memory::constant ? 1 : widest_warp;  // whole cache lines
   const int blocks = gpu::resident_blocks(read_table<memory>, block_size, c.device());
-  const auto table = c.input<Word>(4 * loads_in_flight * columns<memory>);
+  const auto table = c.input<Word>(4 * loads_in_flight * columns(memory));
   if (memory == Memory::constant) {
     GPU_CALL(MemcpyToSymbol, constant_table, table.data(), table.bytes(), 0, GPU(MemcpyDeviceToDevice));
   }
