@@ -167,7 +167,7 @@ void bfs_sssp(Case& c) {
   });
 }
 
-ASSAY_BENCH(bfs_sssp).name("BFS_SSSP").order(44).weight(0.2).choices("search", {"bfs", "sssp"});
+ASSAY_BENCH(bfs_sssp).name("BFS_SSSP").order(44).weight(0.15).choices("search", {"bfs", "sssp"});
 
 }  // namespace
 }  // namespace assay::suite

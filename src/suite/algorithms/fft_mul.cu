@@ -94,7 +94,7 @@ void fft_mul(Case& c) {
   const auto filtered = c.output<float>(2 * samples);
   const auto expected = c.scratch<float>(2 * samples);
   launch_plainly(c, convolve_directly, filter, as<float2>(signals), samples, as<float2>(expected));
-  // Results are below 4, and each stage of the two transforms may add one ULP of that size.
+  // Results reach about 4, and each stage of the two transforms may add one ULP of that size.
   const double stages = 2 * std::log2(length);
   c.expect(filtered, expected, absolute(stages * 0x1p-22));
 
@@ -115,7 +115,7 @@ void fft_mul(Case& c) {
 void fft_mul(Case& c) { c.skip("cuFFT needs CUDA"); }
 #endif
 
-ASSAY_BENCH(fft_mul).name("FFTMul").order(14).weight(0.3).choices("length", {1 << 12, 1 << 20});
+ASSAY_BENCH(fft_mul).name("FFTMul").order(14).weight(0.5).choices("length", {1 << 12, 1 << 20});
 
 }  // namespace
 }  // namespace assay::suite

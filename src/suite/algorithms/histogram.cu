@@ -114,7 +114,7 @@ void histogram(Case& c) {
 ASSAY_BENCH(histogram)
     .name("Histogram")
     .order(53)
-    .weight(0.3)
+    .weight(0.15)
     .choices("input", {"uniform", "skewed"})
     .choices("variant", {"global", "shared", "cub"});
 

@@ -131,7 +131,7 @@ void rng_throughput(Case& c) { c.skip("cuRAND needs CUDA"); }
 ASSAY_BENCH(rng_throughput)
     .name("RNG_Throughput")
     .order(51)
-    .weight(0.2)
+    .weight(0.1)
     .choices("generator", {"xorwow", "philox"})
     .choices("phase", {"generate", "seed"});
 

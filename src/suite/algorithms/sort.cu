@@ -65,7 +65,7 @@ void sort(Case& c) {
 }
 #endif
 
-ASSAY_BENCH(sort).name("Sort").order(12).weight(0.2).choices("variant", {"keys", "pairs"});
+ASSAY_BENCH(sort).name("Sort").order(12).weight(0.15).choices("variant", {"keys", "pairs"});
 
 }  // namespace
 }  // namespace assay::suite

@@ -98,7 +98,7 @@ void sparse_spmv(Case& c) {
 ASSAY_BENCH(sparse_spmv)
     .name("SparseSpMV")
     .order(13)
-    .weight(0.4)
+    .weight(0.7)
     .choices("matrix", {"banded", "power-law"})
     .choices("variant", {"own", "cusparse"});
 

@@ -91,6 +91,7 @@ void sfu_throughput(Case& c) {
   const double results = static_cast<double>(sums.size()) * rows;
   c.items(results, "results");
   c.bytes(0);
+  c.trials(5);  // there are many cases, and each is steady
   c.measure([&] { form.evaluate<<<blocks, block_size, 0, c.stream()>>>(starts.data(), sums.data()); });
   const double clocks = c.microseconds() * device.clock_mhz;
   if (clocks > 0) c.metric("per_clock", results / clocks / device.multiprocessors, "/SM");
@@ -100,7 +101,7 @@ void sfu_throughput(Case& c) {
 ASSAY_BENCH(sfu_throughput)
     .name("SFU_Throughput")
     .order(54)
-    .weight(0.3)
+    .weight(0.15)
     .choices("function", {"sin", "cos", "exp", "log", "rsqrt", "sqrt"})
     .choices("variant", {"accurate", "fast"});
 
