@@ -62,6 +62,7 @@ __device__ Run<Lanes> apply(const Star<Radius>& star, Grid grid, const float* pl
 template <int Radius, int Lanes, int Planes>
 __global__ void __launch_bounds__(1024)
     diffuse(Star<Radius> star, Grid grid, const float* __restrict__ input, float* __restrict__ output) {
+  constexpr int unrolled = Radius == 1 ? Planes : 1;  // the wider star would spill
   const std::size_t bricks = grid.cells() / (Lanes * Planes);
   for (std::size_t brick = gpu::thread_index(); brick < bricks; brick += gpu::thread_count()) {
     const Cell at = grid.corner_of(static_cast<unsigned>(brick), {Lanes, 1, Planes});
@@ -70,7 +71,7 @@ __global__ void __launch_bounds__(1024)
     Run<Lanes> column[2 * Radius + 1];
 #pragma unroll
     for (int k = 0; k < 2 * Radius; ++k) column[k + 1] = load(at.z + k);
-#pragma unroll(Radius == 1 ? Planes : 1)  // the wider star would spill
+#pragma unroll unrolled
     for (int step = 0; step < Planes; ++step) {
       const int z = at.z + step;
 #pragma unroll
@@ -111,7 +112,7 @@ void stencil_3d(Case& c) {
   if (points == 25) measure_star<2, 8>(c, eighth_order);
 }
 
-ASSAY_BENCH(stencil_3d).name("Stencil3D").order(52).weight(0.4).choices("points", {7, 25});
+ASSAY_BENCH(stencil_3d).name("Stencil3D").order(52).weight(0.6).choices("points", {7, 25});
 
 }  // namespace
 }  // namespace assay::suite
