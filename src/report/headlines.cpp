@@ -27,7 +27,7 @@ constexpr std::array<Rule, 10> rules = {{
     {"FP64 GEMM",    "MatrixOperations",   "flops",     "type",    "f64"},
     {"Tensor cores", "TensorCores",        "flops"},
     {"Tensor GEMM",  "MixedPrecisionGEMM", "flops"},
-    {"PCIe",         "PCIeBandwidth",      "bandwidth"},
+    {"PCIe",         "PCIeBandwidth",      "bandwidth", "copy",    "d2h"},
     {"DRAM latency", "MemoryLatency",      "latency"},
 }};
 // clang-format on

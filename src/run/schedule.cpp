@@ -15,6 +15,8 @@ class Schedule {
 
   void run(const Stage& stage, Supervisor& supervisor) {
     progress_.start_stage();
+    if (stage.needs_fresh_worker && !worker_is_fresh_) supervisor.dismiss();
+    worker_is_fresh_ = stage.needs_fresh_worker;
     if (stage.all_at_once) {
       supervisor.dismiss();  // its worker may hold memory on every card
       run_at_once(stage.tasks);
@@ -76,6 +78,7 @@ class Schedule {
   }
 
   Progress progress_;
+  bool worker_is_fresh_ = true;
   const std::function<void(const Record&)>& on_record_;
 };
 

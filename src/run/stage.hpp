@@ -20,6 +20,7 @@ struct Stage {
   double weight = 0;         // a first guess at its seconds, beyond the fixed ones
   double fixed_seconds = 0;  // those that it lasts by the clock, on any card
   std::string timings_key;   // empty if its duration says nothing about another run's
+  bool needs_fresh_worker = false;
   bool all_at_once = false;  // each task has a worker of its own
 };
 

@@ -27,6 +27,12 @@ TEST(Bench, TimesChecksPrintsAndSaves) {
   EXPECT_THAT(ran.out, HasSubstr("3 ok"));
 }
 
+TEST(Bench, OnlyLaunchCostsGetAFreshWorker) {
+  const Ran ran = bench({});
+  EXPECT_EQ(ran.metric(0, "process"), ran.metric(1, "process"));
+  EXPECT_NE(ran.metric(1, "process"), ran.metric(5, "process"));
+}
+
 TEST(Bench, FlagsReachTheWorker) {
   const Ran ran =
       bench({"--only", " MEMORY, ", "--trials", "7", "--timer", "events", "--set", "triangles = 2e3"});

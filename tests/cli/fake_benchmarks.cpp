@@ -21,11 +21,13 @@ void measure_fill(Case& c, int value, double microseconds) {
 
 void first(Case& c) {
   c.metric("triangles", suite::config().triangles);
+  c.metric("process", ::getpid());
   measure_fill(c, 7, 10);
 }
 ASSAY_BENCH(first).name("FirstMemory");
 
 void second(Case& c) {
+  c.metric("process", ::getpid());
   const std::string trouble = os::environment("ASSAY_FAKE_TROUBLE");
   if (trouble == "fault") fault();
   if (trouble == "segfault") std::raise(SIGSEGV);
@@ -37,13 +39,14 @@ void second(Case& c) {
 ASSAY_BENCH(second).name("SecondMatrix");
 
 void third(Case& c) {
+  c.metric("process", ::getpid());
   const auto value = c.output<int>(1);
   c.expect(value, 7);
   for (const int block : {64, 128, 256}) {
     c.sweep({{"block", block}}, [&] { launch("swept", block == 128 ? 5 : 9, [=] { *value.data() = 7; }); });
   }
 }
-ASSAY_BENCH(third).name("ThirdMemory");
+ASSAY_BENCH(third).name("ThirdMemory").keyword("launch");
 
 }  // namespace
 }  // namespace assay::fake

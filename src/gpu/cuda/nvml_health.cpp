@@ -1,28 +1,11 @@
 // A card's condition, from NVML.
-#include <nvml.h>
-
 #include <vector>
 
+#include "gpu/cuda/nvml.hpp"
 #include "gpu/health.hpp"
-#include "os/library.hpp"
-
-// A driver that lacks the function counts as not supporting it.
-#define NVML_CALL(function, ...) call(ASSAY_FIND(nvml, function), __VA_ARGS__)
-#define NVML_TRY(function, ...) (NVML_CALL(function, __VA_ARGS__) == NVML_SUCCESS)
 
 namespace assay::gpu {
 namespace {
-
-template <class Function, class... Arguments>
-nvmlReturn_t call(Function* function, Arguments... arguments) {
-  return function != nullptr ? function(arguments...) : NVML_ERROR_FUNCTION_NOT_FOUND;
-}
-
-Health unreadable(const char* why) {
-  Health health;
-  health.problem = why;
-  return health;
-}
 
 void read_memory(const os::Library& nvml, nvmlDevice_t card, Health& health) {
   unsigned long long errors = 0;
@@ -74,21 +57,17 @@ std::optional<int> count_other_processes(const os::Library& nvml, nvmlDevice_t c
 }  // namespace
 
 Health read_health(const DeviceInfo& device) {
-  const auto library = os::Library::open({"libnvidia-ml.so.1"});
-  if (!library) return unreadable("libnvidia-ml.so.1 was not found");
-  const os::Library& nvml = *library;
-  if (call(ASSAY_FIND(nvml, nvmlInit)) != NVML_SUCCESS) return unreadable("NVML does not start");
-  // By address first: for a MIG slice that gives the whole card, which is what has these readings.
-  nvmlDevice_t card = nullptr;
-  if (!NVML_TRY(nvmlDeviceGetHandleByPciBusId, device.pci_bus_id.c_str(), &card) &&
-      !NVML_TRY(nvmlDeviceGetHandleByUUID, device.uuid.c_str(), &card)) {
-    return unreadable("NVML does not know this device");
-  }
   Health health;
-  read_memory(nvml, card, health);
-  read_limits(nvml, card, health);
-  health.mig = is_partitioned(nvml, card);
-  health.other_processes = count_other_processes(nvml, card);
+  try {
+    const os::Library nvml = open_nvml();
+    nvmlDevice_t card = find_card(nvml, device, Prefer::whole_card);
+    read_memory(nvml, card, health);
+    read_limits(nvml, card, health);
+    health.mig = is_partitioned(nvml, card);
+    health.other_processes = count_other_processes(nvml, card);
+  } catch (const Unavailable& reason) {
+    health.problem = reason.what();
+  }
   return health;
 }
 

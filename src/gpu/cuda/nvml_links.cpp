@@ -1,20 +1,9 @@
-#include <nvml.h>
-
-#include "gpu/device.hpp"
+#include "gpu/cuda/nvml.hpp"
 #include "gpu/links.hpp"
-#include "os/library.hpp"
 #include "result/text.hpp"
-
-// Whether the call succeeded. A driver that lacks the function counts as not supporting it.
-#define NVML_TRY(function, ...) succeeds(ASSAY_FIND(nvml, function), __VA_ARGS__)
 
 namespace assay::gpu {
 namespace {
-
-template <class Function, class... Arguments>
-bool succeeds(Function* function, Arguments... arguments) {
-  return function != nullptr && function(arguments...) == NVML_SUCCESS;
-}
 
 std::string address_of(const nvmlPciInfo_t& pci) {
   return formatted("{:04x}:{:02x}:{:02x}", pci.domain, pci.bus, pci.device);
@@ -39,16 +28,8 @@ std::vector<NvLink> nvlinks_of(const os::Library& nvml, nvmlDevice_t card) {
 }  // namespace
 
 Links read_links(const DeviceInfo& device) {
-  const auto library = os::Library::open({"libnvidia-ml.so.1"});
-  if (!library) throw Unavailable("libnvidia-ml.so.1 was not found");
-  const os::Library& nvml = *library;
-  if (!succeeds(ASSAY_FIND(nvml, nvmlInit))) throw Unavailable("NVML does not start");
-  nvmlDevice_t card = nullptr;
-  if (!NVML_TRY(nvmlDeviceGetHandleByUUID, device.uuid.c_str(), &card) &&
-      !NVML_TRY(nvmlDeviceGetHandleByPciBusId, device.pci_bus_id.c_str(), &card)) {
-    throw Unavailable("NVML does not know this device");
-  }
-
+  const os::Library nvml = open_nvml();
+  nvmlDevice_t card = find_card(nvml, device);
   Links links;
   nvmlPciInfo_t pci{};
   if (NVML_TRY(nvmlDeviceGetPciInfo, card, &pci)) links.address = address_of(pci);

@@ -1,16 +1,10 @@
 // Sensors from NVML. The calls that newer headers deprecate are the ones that every driver has.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-#include <nvml.h>
-
 #include <array>
 #include <utility>
 
-#include "gpu/device.hpp"
+#include "gpu/cuda/nvml.hpp"
 #include "gpu/sensors.hpp"
-#include "os/library.hpp"
-
-// Whether the call succeeded. A driver that lacks the function counts as not supporting it.
-#define NVML_TRY(function, ...) succeeds(ASSAY_FIND(library_, function), __VA_ARGS__)
 
 namespace assay::gpu {
 namespace {
@@ -25,28 +19,9 @@ constexpr std::array<std::pair<unsigned long long, const char*>, 6> throttle_nam
     {nvmlClocksThrottleReasonHwPowerBrakeSlowdown, "power_brake"},
 }};
 
-template <class Function, class... Arguments>
-bool succeeds(Function* function, Arguments... arguments) {
-  return function != nullptr && function(arguments...) == NVML_SUCCESS;
-}
-
-os::Library open_nvml() {
-  const auto library = os::Library::open({"libnvidia-ml.so.1"});
-  if (!library) throw Unavailable("libnvidia-ml.so.1 was not found");
-  // NVML counts its starts, and only the first is slow, so it is never shut down.
-  if (!succeeds(ASSAY_FIND(*library, nvmlInit))) throw Unavailable("NVML does not start");
-  return *library;
-}
-
 class NvmlSensors final : public Sensors {
  public:
-  explicit NvmlSensors(const DeviceInfo& device) {
-    // A MIG slice has a UUID of its own, but its card's address.
-    if (!NVML_TRY(nvmlDeviceGetHandleByUUID, device.uuid.c_str(), &card_) &&
-        !NVML_TRY(nvmlDeviceGetHandleByPciBusId, device.pci_bus_id.c_str(), &card_)) {
-      throw Unavailable("NVML does not know this device");
-    }
-  }
+  explicit NvmlSensors(const DeviceInfo& device) : card_(find_card(nvml, device)) {}
 
   Description describe() override {
     Description description{"nvml", "", "gpu", "", std::nullopt};
@@ -86,8 +61,8 @@ class NvmlSensors final : public Sensors {
 #endif
 
  private:
-  os::Library library_ = open_nvml();
-  nvmlDevice_t card_ = nullptr;
+  os::Library nvml = open_nvml();
+  nvmlDevice_t card_;
 };
 
 }  // namespace

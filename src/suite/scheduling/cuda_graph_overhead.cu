@@ -82,7 +82,8 @@ void cuda_graph_overhead(Case& c) {
 ASSAY_BENCH(cuda_graph_overhead)
     .name("CUDAGraphOverhead")
     .order(35)
-    .weight(0.1)
+    .keyword("launch")
+    .weight(0.6)
     .choices("variant", {"stream", "replay", "update", "instantiate"});
 
 }  // namespace

@@ -31,7 +31,8 @@ void dynamic_parallelism(Case& c) {
 ASSAY_BENCH(dynamic_parallelism)
     .name("DynamicParallelism")
     .order(22)
-    .weight(0.15)
+    .keyword("launch")
+    .weight(0.65)
     .choices("depth", {1, 2, 3, 4});
 
 }  // namespace

@@ -23,6 +23,7 @@ void flat_kernel_eq(Case& c) {
 ASSAY_BENCH(flat_kernel_eq)
     .name("FlatKernelEq")
     .order(23)
+    .keyword("launch")
     .weight(0.1)
     .choices("launches", {1, 16, TreeJob::most_leaves});
 

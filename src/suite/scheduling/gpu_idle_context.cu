@@ -104,7 +104,8 @@ void gpu_idle_context(Case& c) {
 ASSAY_BENCH(gpu_idle_context)
     .name("GPUIdleContext")
     .order(19)
-    .weight(0.6)
+    .keyword("launch")
+    .weight(1.1)
     .choices("variant", {"launch", "round_trip", "wake", "switch"});
 
 }  // namespace

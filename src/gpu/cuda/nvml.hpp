@@ -1,0 +1,44 @@
+// NVML, loaded on first use. Its macros call through a library named `nvml`.
+#pragma once
+
+#include <nvml.h>
+
+#include "gpu/device.hpp"
+#include "os/library.hpp"
+
+#define NVML_CALL(function, ...) ::assay::gpu::call_nvml(ASSAY_FIND(nvml, function), __VA_ARGS__)
+#define NVML_TRY(function, ...) (NVML_CALL(function, __VA_ARGS__) == NVML_SUCCESS)
+
+namespace assay::gpu {
+
+// A driver that lacks the function counts as not supporting it.
+template <class Function, class... Arguments>
+nvmlReturn_t call_nvml(Function* function, Arguments... arguments) {
+  return function != nullptr ? function(arguments...) : NVML_ERROR_FUNCTION_NOT_FOUND;
+}
+
+// Throws Unavailable.
+inline os::Library open_nvml() {
+  const auto library = os::Library::open({"libnvidia-ml.so.1"});
+  if (!library) throw Unavailable("libnvidia-ml.so.1 was not found");
+  // NVML counts its starts, and only the first is slow, so it is never shut down.
+  if (call_nvml(ASSAY_FIND(*library, nvmlInit)) != NVML_SUCCESS) throw Unavailable("NVML does not start");
+  return *library;
+}
+
+// A MIG slice has a UUID of its own, but its card's address.
+enum class Prefer : bool { slice, whole_card };
+
+// Throws Unavailable.
+inline nvmlDevice_t find_card(const os::Library& nvml, const DeviceInfo& device,
+                              Prefer prefer = Prefer::slice) {
+  nvmlDevice_t card = nullptr;
+  const auto by_uuid = [&] { return NVML_TRY(nvmlDeviceGetHandleByUUID, device.uuid.c_str(), &card); };
+  const auto by_address = [&] {
+    return NVML_TRY(nvmlDeviceGetHandleByPciBusId, device.pci_bus_id.c_str(), &card);
+  };
+  if (prefer == Prefer::slice ? by_uuid() || by_address() : by_address() || by_uuid()) return card;
+  throw Unavailable("NVML does not know this device");
+}
+
+}  // namespace assay::gpu
