@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdlib>
 
 #include "gpu/kernel.cuh"
 #include "suite/ml/matrix_type.hpp"
@@ -28,7 +27,7 @@ static __device__ bool loaded_code_has_wgmma = has_wgmma;
 static inline bool built_with_wgmma() {
   bool answer = false;
   GPU_CALL(MemcpyFromSymbol, &answer, loaded_code_has_wgmma, sizeof answer);
-  return answer && std::getenv("ASSAY_TRY_MMA") == nullptr;
+  return answer;
 }
 
 __host__ __device__ constexpr int least_architecture(MatrixType type) {
@@ -96,7 +95,7 @@ __device__ void half_mma(SumOf<Type> (&sums)[4], std::uint32_t upper, std::uint3
 // One warp adds A times 8 columns of B to its sums.
 template <MatrixType Type>
 __device__ void mma(SumOf<Type> (&sums)[4], const std::uint32_t (&a)[4], std::uint32_t b0, std::uint32_t b1) {
-  if constexpr (architecture < 80 || Type == MatrixType::f16 || Type == MatrixType::i8) {
+  if constexpr (architecture < 80) {
     half_mma<Type>(sums, a[0], a[1], b0);
     half_mma<Type>(sums, a[2], a[3], b1);
   } else {
