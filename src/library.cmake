@@ -44,7 +44,7 @@ elseif(backend STREQUAL "hip" AND ASSAY_ROCM_SMI_INCLUDE AND ASSAY_ROCM_SMI_LIBR
   target_include_directories(assay_backend SYSTEM PRIVATE "${ASSAY_ROCM_SMI_INCLUDE}")
 endif()
 if(backend STREQUAL "none")
-  target_sources(assay_backend PRIVATE src/gpu/none/platform.cpp)
+  target_sources(assay_backend PRIVATE src/gpu/none/platform.cpp ${sensor_source})
 else()
   file(GLOB runtime_sources CONFIGURE_DEPENDS src/gpu/runtime/*.cpp)
   target_sources(assay_backend PRIVATE ${runtime_sources} ${trace_source} ${sensor_source} ${link_source})
