@@ -29,6 +29,7 @@ if(backend STREQUAL "cuda")
   target_sources(primbench_tests PRIVATE primbench/cuda_types_test.cpp)
   target_link_libraries(primbench_tests PRIVATE assay_runtime)
   target_link_libraries(primbench_scenarios PRIVATE assay_runtime)
+  target_compile_definitions(primbench_scenarios PRIVATE LINKS_CUDA)
 
   add_executable(primbench_cuda primbench/programs/increment.cu)
   add_executable(primbench_cuda_no_test primbench/programs/increment.cu)

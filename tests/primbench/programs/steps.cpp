@@ -63,7 +63,7 @@ const std::map<std::string, Body> steps = {
     {"assert-while-timing", while_timing([] { PRIMBENCH_ASSERT(1, 2); })},
     {"fault-while-timing", while_timing(fake::fault)},
     {"interrupt-while-timing", while_timing([] { PRIMBENCH_ASSERT(std::raise(SIGINT), 0); })},
-#ifdef CUDART_VERSION
+#ifdef LINKS_CUDA
     {"check-while-timing", while_timing([] { PRIMBENCH_CHECK(cudaErrorMemoryAllocation); })},
 #endif
 };
