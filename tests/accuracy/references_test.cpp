@@ -18,9 +18,9 @@ double exact_at(const std::string& name, double x) {
 
 // A sample of all floats, every power of two, and the multiples of a quarter near zero.
 std::vector<std::uint32_t> awkward_inputs() {
-  std::vector<std::uint32_t> inputs;
   const Inputs sample{0, std::uint64_t{1} << 32U, 4096, 3};
-  for (std::uint32_t i = 0; i < sample.count; ++i) inputs.push_back(sample.at(i));
+  std::vector<std::uint32_t> inputs(sample.count);
+  for (std::uint32_t i = 0; i < sample.count; ++i) inputs[i] = sample.at(i);
   for (std::uint32_t binade = 0; binade < binades; ++binade) inputs.push_back(binade << 23U);
   for (int quarters = -700; quarters <= 700; ++quarters) inputs.push_back(F32::encode(quarters / 4.0));
   return inputs;
