@@ -17,6 +17,8 @@
 
 namespace assay {
 
+struct Kernel;
+
 // Whether a call starts with its data flushed from the L2 cache, or finds what the last call left.
 enum class Cache : std::uint8_t { cold, hot };
 
@@ -156,6 +158,8 @@ class Case {
   // Times the call on the host's clock, from an idle device until it returns: for allocations, launches and
   // waits.
   void host_clock();
+  // Lists a kernel in the record, where no trace is taken that would.
+  void kernel(const Kernel& launched);
   // Takes exactly this many samples, unless the command line gives a number.
   void trials(std::size_t count);
   // Leaves the benchmark, by an exception of its own.

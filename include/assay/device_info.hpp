@@ -34,6 +34,7 @@ struct DeviceInfo {
   double clock_mhz = 0;
   double memory_clock_mhz = 0;
   Peaks peaks;
+  std::string host;  // only where cards of several machines stand together
 };
 
 }  // namespace assay

@@ -49,6 +49,9 @@ struct Example {
   std::vector<std::string> input;
   std::string got;
   std::string expected;
+  std::string exact;  // in decimal, to more digits than the type has
+  std::optional<double> error;
+  std::optional<std::uint64_t> distance;
 };
 
 // How many results lie from `from` to `to` steps away from the correctly rounded ones.
@@ -70,6 +73,14 @@ struct Bound {
   std::string source;  // "opencl", "cuda", "cr" or "user"
   std::string metric;  // the one that it limits
   double ulps = 0;
+  std::string text;  // the whole rule, where it is no constant number of ulps
+};
+
+// One of `count` parts of a sweep.
+struct Shard {
+  int index = 0;
+  int count = 1;
+  std::string findings;  // what joining the parts needs
 };
 
 // One result. What does not apply to its kind, or could not be measured, is empty.
@@ -101,6 +112,8 @@ struct Record {
   std::vector<Example> worst;
   std::vector<DistanceCount> histogram;
   std::vector<BinadeError> by_binade;
+  std::vector<Example> failures;
+  std::optional<Shard> shard;
 
   bool failed() const { return status != Status::ok && status != Status::skipped; }
   // Null if absent.

@@ -158,6 +158,8 @@ void Case::host_clock() {
   run_.on_host_clock = true;
 }
 
+void Case::kernel(const Kernel& launched) { run_.declared_kernels.push_back(launched); }
+
 void Case::trials(std::size_t count) {
   run_.require_not_measured("trials()");
   if (run_.options.trials == 0) run_.options.trials = count;

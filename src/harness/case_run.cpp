@@ -97,6 +97,7 @@ void CaseRun::measure(const Params* point, const Callback<void>& call) {
 
 Record CaseRun::with_rates(Record record) const {
   tally.add_to(record, buffers.counted_bytes(), device.info().peaks.bandwidth);
+  if (record.kernels.empty()) record.kernels = declared_kernels;
   return record;
 }
 

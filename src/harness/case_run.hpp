@@ -57,6 +57,7 @@ struct CaseRun {
   measure::Checks checks;
   harness::Tally tally;
   std::list<Callback<void>> resets;
+  std::vector<Kernel> declared_kernels;
   std::uint64_t fills = 0;
   Params unfinished_point;  // of a sweep, for an error to name
 

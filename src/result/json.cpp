@@ -36,6 +36,9 @@ void fields(V& v, Example& example) {
   v.always("input", example.input);
   v.always("got", example.got);
   v.always("expected", example.expected);
+  v.if_set("exact", example.exact);
+  v.if_set("error", example.error);
+  v.if_set("distance", example.distance);
 }
 
 template <class V>
@@ -50,6 +53,14 @@ void fields(V& v, Bound& bound) {
   v.always("source", bound.source);
   v.always("metric", bound.metric);
   v.always("ulps", bound.ulps);
+  v.if_set("text", bound.text);
+}
+
+template <class V>
+void fields(V& v, Shard& shard) {
+  v.always("index", shard.index);
+  v.always("count", shard.count);
+  v.always("findings", shard.findings);
 }
 
 template <class V>
@@ -79,6 +90,8 @@ void fields(V& v, Record& record) {
   v.if_set("worst", record.worst);
   v.if_set("histogram", record.histogram);
   v.if_set("by_binade", record.by_binade);
+  v.if_set("failures", record.failures);
+  v.if_set("shard", record.shard);
 }
 
 template <class V>
@@ -95,6 +108,7 @@ template <class V>
 void fields(V& v, DeviceInfo& device) {
   v.always("index", device.index);
   v.always("name", device.name);
+  v.if_set("host", device.host);
   v.if_set("uuid", device.uuid);
   v.if_set("driver", device.driver);
   v.if_set("runtime", device.runtime);
