@@ -1,12 +1,9 @@
 #include "report/summary.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 
 #include "report/console.hpp"
 #include "report/headlines.hpp"
-#include "result/json.hpp"
 #include "result/numbers.hpp"
 #include "result/text.hpp"
 
@@ -64,7 +61,8 @@ Table table_of(const Verdict& verdict, bool several_cards) {
                          : formatted("Health: {} finding{}", count, count == 1 ? "" : "s")};
   if (count > 0) table.columns = {{"", Align::left}, {"", Align::left}};
   for (const auto& finding : verdict.findings) {
-    const std::string where = several_cards ? formatted("device {}: ", finding.device) : "";
+    const std::string where =
+        several_cards && finding.device ? formatted("device {}: ", *finding.device) : "";
     table.rows.push_back({{finding.kind, Tone::bad}, {where + finding.message}});
   }
   table.notes = verdict.notes;
@@ -85,19 +83,12 @@ std::string summary_text(const std::vector<Card>& cards, const std::vector<Recor
 }
 
 std::string health_json(const std::vector<Card>& cards, const Verdict& verdict) {
-  Json findings = Json::array();
-  for (const auto& finding : verdict.findings)
-    findings.push_back({{"kind", finding.kind}, {"device", finding.device}, {"message", finding.message}});
-  Json readings = Json::array();
+  HealthReport health{verdict.findings, verdict.notes};
   for (const auto& card : cards) {
-    Params params = gpu::params_of(health_of(card));
+    Params& params = health.readings.emplace_back(gpu::params_of(health_of(card)));
     params.insert(params.begin(), {"device", card.device.index});
-    readings.push_back(json_of(params));
   }
-  return dump({{"healthy", verdict.findings.empty()},
-               {"findings", findings},
-               {"notes", verdict.notes},
-               {"readings", readings}});
+  return to_json(health);
 }
 
 }  // namespace assay::report

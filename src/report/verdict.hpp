@@ -7,6 +7,7 @@
 #include "assay/device_info.hpp"
 #include "assay/record.hpp"
 #include "gpu/health.hpp"
+#include "result/health.hpp"
 
 namespace assay::report {
 
@@ -17,11 +18,7 @@ struct Card {
   std::vector<Record> reference;  // a sound run on this model of card, if there is one
 };
 
-struct Finding {
-  std::string kind;
-  int device = 0;
-  std::string message;
-};
+using Finding = assay::Finding;
 
 struct Verdict {
   std::vector<Finding> findings;

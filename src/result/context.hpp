@@ -1,11 +1,22 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "assay/device_info.hpp"
 
 namespace assay {
+
+// One of the processes that a launcher has started.
+struct Rank {
+  static constexpr int most = 1'000'000;
+
+  int rank = 0;  // from 0
+  int size = 1;
+  int local_rank = 0;  // among those on its host
+  std::string launcher;
+};
 
 // Where, when and how a run was made.
 struct Context {
@@ -15,6 +26,7 @@ struct Context {
   std::vector<std::string> command;
   std::string host;
   std::vector<DeviceInfo> devices;
+  std::optional<Rank> rank;
 
   static Context now(std::vector<std::string> command, std::vector<DeviceInfo> devices);
 };

@@ -5,11 +5,6 @@
 #include "result/json.hpp"
 
 namespace assay {
-namespace {
-
-constexpr int format_version = 1;
-
-}  // namespace
 
 Document::Document(const Context& context) : context_(dump(json_of(context))) {}
 

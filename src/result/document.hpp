@@ -7,6 +7,8 @@
 
 namespace assay {
 
+constexpr int format_version = 1;
+
 // The text of a result file, one record a line. Each record is turned into text only once.
 class Document {
  public:

@@ -10,7 +10,7 @@ namespace assay {
 namespace {
 
 // Each `fields` lists a struct's keys once, for both directions. The visitor's `always` writes a key whatever
-// its value, and `if_set` leaves out an empty one.
+// its value, and `if_set` leaves out an empty one. `as_a_rule` is always written, but a file may lack it.
 template <class V>
 void fields(V& v, Kernel& kernel) {
   v.always("name", kernel.name);
@@ -67,12 +67,12 @@ template <class V>
 void fields(V& v, Record& record) {
   v.always("kind", record.kind);
   v.always("name", record.name);
-  v.always("params", record.params);
+  v.as_a_rule("params", record.params);
   v.if_set("device", record.device);
   v.always("status", record.status);
   v.if_set("message", record.message);
-  v.always("checked", record.checked);
-  v.always("warnings", record.warnings);
+  v.as_a_rule("checked", record.checked);
+  v.as_a_rule("warnings", record.warnings);
   v.if_set("timer", record.timer);
   v.if_set("cache", record.cache);
   v.if_set("sweep_point", record.sweep_point);
@@ -82,7 +82,7 @@ void fields(V& v, Record& record) {
   v.if_set("provider_version", record.provider_version);
   v.if_set("bound", record.bound);
   v.if_set("digest", record.digest);
-  v.always("metrics", record.metrics);
+  v.as_a_rule("metrics", record.metrics);
   v.if_set("throttle_reasons", record.throttle_reasons);
   v.if_set("kernels", record.kernels);
   v.if_set("series", record.series);
@@ -123,17 +123,42 @@ void fields(V& v, DeviceInfo& device) {
   v.if_set("l2_bytes", device.l2_bytes);
   v.if_set("clock_mhz", device.clock_mhz);
   v.if_set("memory_clock_mhz", device.memory_clock_mhz);
-  v.always("peaks", device.peaks);
+  v.as_a_rule("peaks", device.peaks);
+}
+
+template <class V>
+void fields(V& v, Rank& rank) {
+  v.always("rank", rank.rank);
+  v.always("size", rank.size);
+  v.as_a_rule("local_rank", rank.local_rank);
+  v.if_set("launcher", rank.launcher);
 }
 
 template <class V>
 void fields(V& v, Context& context) {
-  v.always("assay_version", context.assay_version);
+  v.as_a_rule("assay_version", context.assay_version);
   v.if_set("commit", context.commit);
-  v.always("date", context.date);
-  v.always("command", context.command);
-  v.always("host", context.host);
-  v.always("devices", context.devices);
+  v.as_a_rule("date", context.date);
+  v.as_a_rule("command", context.command);
+  v.as_a_rule("host", context.host);
+  v.as_a_rule("devices", context.devices);
+  v.if_set("launch", context.rank);
+}
+
+template <class V>
+void fields(V& v, Finding& finding) {
+  v.always("kind", finding.kind);
+  v.if_set("device", finding.device);
+  v.always("message", finding.message);
+}
+
+template <class V>
+void fields(V& v, HealthReport& health) {
+  bool healthy = health.findings.empty();
+  v.as_a_rule("healthy", healthy);
+  v.always("findings", health.findings);
+  v.as_a_rule("notes", health.notes);
+  v.as_a_rule("readings", health.readings);
 }
 
 // JSON has no number for an infinity or a NaN, so they go as text.
@@ -144,8 +169,9 @@ Json json_of_real(double real) {
 }
 
 std::optional<double> non_finite_from(const Json& json) {
+  if (!json.is_string()) return std::nullopt;
   for (const double real : {HUGE_VAL, -HUGE_VAL, std::nan("")}) {
-    if (json.is_string() && json == json_of_real(real)) return real;
+    if (json == json_of_real(real)) return real;
   }
   return std::nullopt;
 }
@@ -193,6 +219,10 @@ class Writer {
     object_[key] = write(value);
   }
   template <class T>
+  void as_a_rule(const char* key, const T& value) {
+    always(key, value);
+  }
+  template <class T>
   void if_set(const char* key, const T& value) {
     if constexpr (std::is_arithmetic_v<T>) {
       if (value != T{}) always(key, value);
@@ -223,6 +253,21 @@ Value measurement_from(const Json& json) {
   return real ? Value(*real) : value_from(json);
 }
 
+[[noreturn]] void throw_in(const char* key, const std::exception& error) {
+  throw std::invalid_argument("'" + std::string(key) + "': " + cause_of(error));
+}
+
+const Json::object_t& members_of(const Json& json) {
+  if (!json.is_object())
+    throw std::invalid_argument(std::string("expected an object, not ") + json.type_name());
+  return json.get_ref<const Json::object_t&>();
+}
+
+const Json::array_t& entries_of(const Json& json) {
+  if (!json.is_array()) throw std::invalid_argument(std::string("expected a list, not ") + json.type_name());
+  return json.get_ref<const Json::array_t&>();
+}
+
 class Reader {
  public:
   template <class T>
@@ -241,7 +286,7 @@ class Reader {
   }
   template <class T>
   static void read(const Json& json, std::vector<T>& values) {
-    for (const auto& entry : json.get_ref<const Json::array_t&>()) read(entry, values.emplace_back());
+    for (const auto& entry : entries_of(json)) read(entry, values.emplace_back());
   }
   template <class T>
   static void read(const Json& json, std::optional<T>& value) {
@@ -256,7 +301,7 @@ class Reader {
   }
   static void read(const Json& json, Params& params) { params = params_from(json); }
   static void read(const Json& json, std::vector<Metric>& metrics) {
-    for (const auto& [name, entry] : json.get_ref<const Json::object_t&>()) {
+    for (const auto& [name, entry] : members_of(json)) {
       metrics.push_back({name, measurement_from(entry.at("value")), entry.at("unit").get<std::string>()});
       Reader(entry).if_set("of_peak", metrics.back().of_peak);
     }
@@ -264,15 +309,25 @@ class Reader {
 
   template <class T>
   void always(const char* key, T& value) {
-    read(object_.at(key), value);
+    const Json& entry = object_.at(key);
+    try {
+      read(entry, value);
+    } catch (const std::exception& error) {
+      throw_in(key, error);
+    }
+  }
+  template <class T>
+  void as_a_rule(const char* key, T& value) {
+    if_set(key, value);
   }
   template <class T>
   void if_set(const char* key, T& value) {
-    if (object_.contains(key)) always(key, value);
+    const auto entry = object_.find(key);
+    if (entry != object_.end() && !entry->is_null()) always(key, value);
   }
 
  private:
-  explicit Reader(const Json& object) : object_(object) {}
+  explicit Reader(const Json& object) : object_(object) { members_of(object); }
 
   template <class Enum>
   static Enum named(const Json& json, Enum last) {
@@ -311,21 +366,31 @@ Json json_of(const Params& params) {
 Json json_of(const Record& record) { return Writer::write(record); }
 Json json_of(const DeviceInfo& device) { return Writer::write(device); }
 Json json_of(const Context& context) { return Writer::write(context); }
+Json json_of(const HealthReport& health) { return Writer::write(health); }
 
 Params params_from(const Json& json) {
   Params params;
-  for (const auto& [name, value] : json.get_ref<const Json::object_t&>())
-    params.push_back({name, value_from(value)});
+  for (const auto& [name, value] : members_of(json)) params.push_back({name, value_from(value)});
   return params;
 }
 
 Record record_from(const Json& json) { return parsed<Record>(json); }
 DeviceInfo device_from(const Json& json) { return parsed<DeviceInfo>(json); }
+Context context_from(const Json& json) { return parsed<Context>(json); }
+HealthReport health_from(const Json& json) { return parsed<HealthReport>(json); }
+
+std::string cause_of(const std::exception& error) {
+  constexpr std::size_t most_bytes = 240;
+  std::string cause = error.what();
+  if (cause.rfind("[json.exception", 0) == 0) cause.erase(0, cause.find("] ") + 2);
+  return cause.size() > most_bytes ? cause.substr(0, most_bytes) + "..." : cause;
+}
 
 std::string dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 std::string to_json(const Record& record) { return dump(json_of(record)); }
+std::string to_json(const HealthReport& health) { return dump(json_of(health)); }
 
 }  // namespace assay

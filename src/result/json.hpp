@@ -3,10 +3,12 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <exception>
 #include <string>
 
 #include "assay/record.hpp"
 #include "result/context.hpp"
+#include "result/health.hpp"
 
 namespace assay {
 
@@ -17,11 +19,17 @@ Json json_of(const Params& params);
 Json json_of(const Record& record);
 Json json_of(const DeviceInfo& device);
 Json json_of(const Context& context);
+Json json_of(const HealthReport& health);
 
 // These ignore keys that they do not know, and throw where a known one has the wrong type.
 Params params_from(const Json& json);
 Record record_from(const Json& json);
 DeviceInfo device_from(const Json& json);
+Context context_from(const Json& json);
+HealthReport health_from(const Json& json);
+
+// The message, without the parser's code for it and cut to a line's length.
+std::string cause_of(const std::exception& error);
 
 // On one line if `indent` is negative. Bytes that are not UTF-8 become U+FFFD.
 std::string dump(const Json& json, int indent = -1);

@@ -1,0 +1,80 @@
+#include "cli/launcher.hpp"
+
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <filesystem>
+#include <string_view>
+
+#include "result/exit_code.hpp"
+#include "result/text.hpp"
+
+namespace assay::cli {
+namespace {
+
+// A launcher counts as present if all its variables are set.
+struct Launcher {
+  const char* name;
+  const char* rank;
+  const char* size;
+  const char* local_rank;
+};
+
+// The innermost comes first, since srun may start the others and its variables then describe them, not us. A
+// batch script or salloc's shell has SLURM_PROCID and SLURM_NTASKS too, but no step.
+constexpr std::array<Launcher, 5> launchers = {{
+    {"torchrun", "RANK", "WORLD_SIZE", "LOCAL_RANK"},
+    {"Open MPI", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
+    {"MVAPICH", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK"},
+    {"MPICH", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
+    {"Slurm", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"},
+}};
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+int number_in(const char* name, int least, int most) {
+  const std::string_view text = variable(name);
+  int number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end() || number < least || number > most)
+    throw UsageError(
+        formatted("the launcher's {} is '{}', not a number from {} to {}", name, text, least, most));
+  return number;
+}
+
+// `srun --pty bash`, or the step in which salloc may put its shell.
+bool is_slurm_shell() {
+  constexpr unsigned long long first_special_step = 0xFFFFFFF0;
+  return !variable("SLURM_PTY_PORT").empty() ||
+         std::strtoull(std::string(variable("SLURM_STEP_ID")).c_str(), nullptr, 10) >= first_special_step;
+}
+
+}  // namespace
+
+std::optional<Rank> launcher_rank() {
+  for (const auto& launcher : launchers) {
+    if (variable(launcher.rank).empty() || variable(launcher.size).empty() ||
+        variable(launcher.local_rank).empty() || (&launcher == &launchers.back() && is_slurm_shell()))
+      continue;
+    const int size = number_in(launcher.size, 1, Rank::most);
+    return Rank{number_in(launcher.rank, 0, size - 1), size, number_in(launcher.local_rank, 0, size - 1),
+                launcher.name};
+  }
+  return std::nullopt;
+}
+
+std::string path_for_rank(const std::string& path, const std::optional<Rank>& rank) {
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  fs::path name(path);
+  if (!rank || rank->size == 1 || !name.has_filename() || path.rfind("/dev/std", 0) == 0 ||
+      (fs::exists(name, unknown) && !fs::is_regular_file(name, unknown)))
+    return path;
+  return name.replace_filename(formatted("{}.rank{:0{}}{}", name.stem().string(), rank->rank,
+                                         std::to_string(rank->size - 1).size(), name.extension().string()));
+}
+
+}  // namespace assay::cli

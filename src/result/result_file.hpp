@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "assay/record.hpp"
+#include "result/context.hpp"
+#include "result/health.hpp"
+
+namespace assay {
+
+constexpr std::size_t most_result_bytes = std::size_t{256} << 20U;
+
+struct ResultFile {
+  std::string path;
+  bool complete = false;
+  Context context;
+  std::vector<Record> records;
+  std::optional<HealthReport> health;
+  std::map<std::string, std::string> further_keys;  // of the top level, with their values as JSON text
+};
+
+// Throws a UsageError that names the file and the cause. The order of a file's keys means nothing, so params
+// come sorted by name, and metrics too after the time and the rates.
+ResultFile read_result_file(const std::string& path);
+
+// Throws a UsageError if writing `output` would overwrite one of `inputs`, under any name.
+void require_not_an_input(const std::string& output, const std::vector<std::string>& inputs);
+
+// As Record::title, but the same whatever the order of the params.
+std::string sorted_title(const Record& record);
+
+}  // namespace assay
