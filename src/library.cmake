@@ -6,9 +6,13 @@ add_custom_target(assay_version
           "-DASSAY_VERSION=${PROJECT_VERSION}" -P "${PROJECT_SOURCE_DIR}/cmake/WriteVersion.cmake"
   BYPRODUCTS "${generated}/version.hpp" VERBATIM)
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/report/html/style.css)
+file(READ src/report/html/style.css stylesheet)
+file(CONFIGURE OUTPUT "${generated}/stylesheet.inc" CONTENT "R\"css(@stylesheet@)css\"\n" @ONLY)
+
 file(GLOB core_sources CONFIGURE_DEPENDS
      src/os/*.cpp src/result/*.cpp src/gpu/*.cpp src/measure/*.cpp src/report/*.cpp src/harness/*.cpp
-     src/primbench/*.cpp)
+     src/primbench/*.cpp src/report/html/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "ready_main\\.cpp$")
 add_library(assay_core OBJECT ${core_sources})
 add_dependencies(assay_core assay_version)

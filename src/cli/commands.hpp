@@ -17,6 +17,7 @@ ExitCode everything(const Invocation& invocation);
 ExitCode devices(const Invocation& invocation);
 ExitCode bench(const Invocation& invocation);
 ExitCode math(const Invocation& invocation);
+ExitCode write_report(const Invocation& invocation);
 
 // The whole program, when it is called by that name.
 ExitCode cubench(const Invocation& invocation);

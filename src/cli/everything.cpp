@@ -2,6 +2,7 @@
 #include "cli/campaign.hpp"
 #include "cli/suite_request.hpp"
 #include "cli/tasks.hpp"
+#include "report/html/page.hpp"
 #include "report/streams.hpp"
 
 namespace assay::cli {
@@ -10,11 +11,12 @@ ExitCode everything(const Invocation& invocation) {
   harness::Flags flags(
       "assay",
       "Measures how fast this GPU is and whether its answers are right. With no command it runs\n"
-      "the benchmarks and the accuracy table, and writes assay-results.json.",
+      "the benchmarks and the accuracy table, and writes assay-results.json and .html.",
       "Commands (each has its own --help):\n"
       "  devices                     Each GPU, its peaks, and which timers, sensors and providers work\n"
       "  bench                       The hardware benchmarks\n"
-      "  math                        The worst ULP error of math functions");
+      "  math                        The worst ULP error of math functions\n"
+      "  report                      Result files as a page of HTML, Markdown or CSV");
   CommonFlags common;
   common.paths.json = "assay-results.json";
   common.declare(flags);
@@ -28,13 +30,29 @@ ExitCode everything(const Invocation& invocation) {
     return ExitCode::passed;
   }
 
-  Campaign campaign(invocation, common);
+  std::vector<std::string> notes;
+  std::string written = common.paths.json.value_or("");
+  report::Style style;
+  style.page = [&](const std::string& json_path, const std::string& document) {
+    written = json_path + " and " + report::page_path(json_path);
+    std::vector<ResultFile> files(1);
+    files.front() = result_file_from(document);
+    files.front().path = json_path;
+    report::Lineup lineup(std::move(files));
+    lineup.notes = notes;
+    return report::html::page(lineup);
+  };
+
+  Campaign campaign(invocation, common, style);
   const std::vector<DeviceInfo>& gpus = campaign.find_gpus();
-  if (gpus.empty()) campaign.fall_back_to_host();
+  if (gpus.empty()) {
+    campaign.fall_back_to_host();
+    notes.push_back("No usable GPU: " + campaign.no_gpu_reason());
+  }
   Stages stages = suite.stages_on(gpus);
   add_sweeps(stages, accuracy::functions_named("all"), default_provider(gpus), {}, gpus, "");
   const ExitCode code = campaign.run(stages, suite.checkup());
-  report::tell("The results are in " + common.paths.json.value_or(""));
+  report::tell("The results are in " + written);
   return code;
 }
 

@@ -27,7 +27,7 @@ ExitCode dispatch(const std::vector<std::string>& command) {
   if (word == "help") return everything({command, {"--help"}});
 
   const std::map<std::string, ExitCode (*)(const Invocation&)> subcommands = {
-      {"bench", bench}, {"devices", devices}, {"math", math}};
+      {"bench", bench}, {"devices", devices}, {"math", math}, {"report", write_report}};
   std::vector<std::string> names;
   for (const auto& [name, run] : subcommands) {
     if (name == word) return run({command, {command.begin() + 2, command.end()}});

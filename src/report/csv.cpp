@@ -24,12 +24,10 @@ class Sheet {
     row[column->second] = is_text ? csv_quoted(value.to_string()) : value.to_string();
   }
 
-  std::string text() {
+  std::string text() const {
     std::string text = formatted("{}\n", joined(headings_, ","));
-    for (auto& row : rows_) {
-      row.resize(headings_.size());
-      text += formatted("{}\n", joined(row, ","));
-    }
+    for (const auto& row : rows_)
+      text += joined(row, ",") + std::string(headings_.size() - row.size(), ',') + "\n";
     return text;
   }
 
@@ -54,6 +52,29 @@ void put_kernels(Sheet& sheet, const std::vector<Kernel>& kernels) {
   }
 }
 
+void put_record(Sheet& sheet, const Record& record) {
+  sheet.put("kind", to_string(record.kind));
+  sheet.put("name", record.name);
+  for (const auto& param : record.params) sheet.put("params." + param.name, param.value);
+  if (const auto device = record.device) sheet.put("device", *device);
+  sheet.put("status", to_string(record.status));
+  sheet.put("checked", record.checked);
+  if (!record.timer.empty()) sheet.put("timer", record.timer);
+  if (!record.cache.empty()) sheet.put("cache", record.cache);
+  if (!record.coverage.empty()) sheet.put("coverage", record.coverage);
+  if (!record.digest.empty()) sheet.put("digest", record.digest);
+  if (record.sweep_point) sheet.put("sweep_point", true);
+  if (!record.best.empty()) sheet.put("best", to_string(record.best));
+  // The unit in brackets, even an empty one, keeps a metric apart from the columns above.
+  for (const auto& metric : record.metrics) {
+    sheet.put(metric.name + " [" + metric.unit + "]", metric.value);
+    if (metric.of_peak) sheet.put(metric.name + ".of_peak", *metric.of_peak);
+  }
+  put_kernels(sheet, record.kernels);
+  sheet.put("message", record.message);
+  sheet.put("warnings", joined(record.warnings, "; "));
+}
+
 }  // namespace
 
 std::string csv_quoted(const std::string& text) {
@@ -69,25 +90,25 @@ std::string csv_text(const std::vector<Record>& records) {
   Sheet sheet;
   for (const auto& record : records) {
     sheet.start_row();
-    sheet.put("kind", to_string(record.kind));
-    sheet.put("name", record.name);
-    for (const auto& param : record.params) sheet.put("params." + param.name, param.value);
-    if (const auto device = record.device) sheet.put("device", *device);
-    sheet.put("status", to_string(record.status));
-    sheet.put("checked", record.checked);
-    if (!record.timer.empty()) sheet.put("timer", record.timer);
-    if (!record.cache.empty()) sheet.put("cache", record.cache);
-    if (!record.coverage.empty()) sheet.put("coverage", record.coverage);
-    if (record.sweep_point) sheet.put("sweep_point", true);
-    if (!record.best.empty()) sheet.put("best", to_string(record.best));
-    // The unit in brackets, even an empty one, keeps a metric apart from the columns above.
-    for (const auto& metric : record.metrics) {
-      sheet.put(metric.name + " [" + metric.unit + "]", metric.value);
-      if (metric.of_peak) sheet.put(metric.name + ".of_peak", *metric.of_peak);
+    put_record(sheet, record);
+  }
+  return sheet.text();
+}
+
+std::string csv_report(const Lineup& lineup) {
+  Sheet sheet;
+  for (const auto& entrant : lineup.entrants) {
+    const ResultFile& file = lineup.runs[entrant.run].file;
+    for (const auto& record : entrant.records) {
+      const DeviceInfo card = record.device ? entrant.device.value_or(DeviceInfo{}) : DeviceInfo{};
+      sheet.start_row();
+      sheet.put("file", file.path);
+      sheet.put("complete", file.complete);
+      sheet.put("host", card.host.empty() ? file.context.host : card.host);
+      sheet.put("card", card.name);
+      sheet.put("uuid", card.uuid);
+      put_record(sheet, record);
     }
-    put_kernels(sheet, record.kernels);
-    sheet.put("message", record.message);
-    sheet.put("warnings", joined(record.warnings, "; "));
   }
   return sheet.text();
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "assay/record.hpp"
+#include "report/lineup.hpp"
 
 namespace assay::report {
 
@@ -12,5 +13,8 @@ std::string csv_quoted(const std::string& text);
 
 // One row a record. docs/results.md describes the columns.
 std::string csv_text(const std::vector<Record>& records);
+
+// The same, after columns that say which file and card each row is from.
+std::string csv_report(const Lineup& lineup);
 
 }  // namespace assay::report

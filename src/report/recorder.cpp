@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <filesystem>
 #include <utility>
 
 #include "os/files.hpp"
@@ -13,6 +14,11 @@
 
 namespace assay::report {
 
+std::string page_path(const std::string& json_path) {
+  std::filesystem::path path(json_path);
+  return path.extension() == ".json" ? path.replace_extension(".html").string() : json_path + ".html";
+}
+
 Recorder::Recorder(const OutputPaths& paths, Style style) : style_(std::move(style)) {
   const auto json_text = [this](bool complete) {
     return style_.json ? style_.json(context_, records_, document_.text(complete)) : document_.text(complete);
@@ -20,6 +26,12 @@ Recorder::Recorder(const OutputPaths& paths, Style style) : style_(std::move(sty
   open(paths.json, json_text, !style_.json);
   open(paths.csv, [this](bool /*complete*/) { return csv_text(records_); });
   open(paths.markdown, [this](bool /*complete*/) { return markdown_text(context_, records_); });
+  if (style_.page && paths.json && os::is_replaceable(*paths.json)) {
+    const auto page = [this, json = *paths.json](bool complete) {
+      return style_.page(json, document_.text(complete));
+    };
+    open(page_path(*paths.json), page, false);
+  }
 }
 
 void Recorder::open(const std::optional<std::string>& path, std::function<std::string(bool complete)> text,

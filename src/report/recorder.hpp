@@ -20,6 +20,9 @@ struct OutputPaths {
   std::optional<std::string> markdown;
 };
 
+// "run.json" has its page in "run.html".
+std::string page_path(const std::string& json_path);
+
 // For a program that presents its results in a way of its own.
 struct Style {
   using Records = std::vector<Record>;
@@ -28,6 +31,9 @@ struct Style {
   std::function<std::string(const Records&)> console;
   // Makes the JSON file from the usual document. The file is then written only once, at the end.
   std::function<std::string(const Context&, const Records&, const std::string& document)> json;
+  // Makes a page from the document at the end. It goes beside the JSON file, unless that is a pipe or a
+  // device.
+  std::function<std::string(const std::string& json_path, const std::string& document)> page;
 };
 
 // Takes a run's records as they come, keeps its files up to date, and prints its tables at the end.

@@ -114,11 +114,16 @@ ResultFile parse(const std::string& text) {
 
 }  // namespace
 
+ResultFile result_file_from(const std::string& document) {
+  ResultFile file = parse(document);
+  for (auto& record : file.records) put_in_order(record);
+  return file;
+}
+
 ResultFile read_result_file(const std::string& path) {
   try {
-    ResultFile file = parse(read_json_text(path));
+    ResultFile file = result_file_from(read_json_text(path));
     file.path = path;
-    for (auto& record : file.records) put_in_order(record);
     if (file.health) std::for_each(file.health->readings.begin(), file.health->readings.end(), sort_by_name);
     return file;
   } catch (const std::exception& error) {

@@ -1,0 +1,67 @@
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <optional>
+
+#include "cli/commands.hpp"
+#include "harness/flags.hpp"
+#include "harness/words.hpp"
+#include "os/signals.hpp"
+#include "report/csv.hpp"
+#include "report/html/page.hpp"
+#include "report/markdown.hpp"
+#include "result/output_file.hpp"
+
+namespace assay::cli {
+namespace {
+
+struct Format {
+  const char* extension;
+  std::string (*text_of)(const report::Lineup&);
+};
+
+constexpr std::array<Format, 5> formats = {{{".html", report::html::page},
+                                            {".htm", report::html::page},
+                                            {".md", report::markdown_report},
+                                            {".markdown", report::markdown_report},
+                                            {".csv", report::csv_report}}};
+
+Format format_of(const std::string& path) {
+  const std::string extension = harness::lower_case(std::filesystem::path(path).extension());
+  for (const auto& format : formats) {
+    if (extension == format.extension) return format;
+  }
+  throw UsageError("the output " + harness::quoted(path) + " must end in .html, .md or .csv");
+}
+
+}  // namespace
+
+ExitCode write_report(const Invocation& invocation) {
+  harness::Flags flags("assay report",
+                       "Writes result files as one self-contained page of HTML, as Markdown or as CSV.\n"
+                       "Several files are overlaid.");
+  std::vector<std::string> inputs;
+  std::optional<std::string> output;
+  flags.add_positionals("FILE", "Result files", [&](const std::string& path) { inputs.push_back(path); });
+  flags.add("-o,--output", "OUT", "The report, whose name ends in .html, .md or .csv",
+            [&](const std::string& path) { output = path; });
+  if (!flags.parse(invocation.arguments)) return ExitCode::passed;
+  if (inputs.empty() || !output)
+    throw UsageError("report needs files and an output: assay report FILE... -o OUT.html");
+  require_not_an_input(*output, inputs);
+  const Format format = format_of(*output);
+  OutputFile file(*output);
+
+  std::vector<ResultFile> files;
+  for (const auto& path : inputs) {
+    files.push_back(read_result_file(path));
+    os::throw_if_interrupted();
+  }
+  const report::Lineup lineup(std::move(files));
+  const std::string text = format.text_of(lineup);
+  os::throw_if_interrupted();
+  file.finish(text);
+  return ExitCode::passed;
+}
+
+}  // namespace assay::cli

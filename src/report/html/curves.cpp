@@ -1,0 +1,215 @@
+// A metric against one parameter, with a line for each setting of the others.
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <optional>
+#include <set>
+#include <string_view>
+
+#include "report/html/parts.hpp"
+#include "result/numbers.hpp"
+#include "result/text.hpp"
+
+namespace assay::report::html {
+namespace {
+
+constexpr std::size_t least_points = 3;
+
+// A number, or a size such as "64KiB".
+std::optional<double> number_in(const Record& record, const std::string& name) {
+  const Value* value = find(record.params, name);
+  if (value == nullptr || value->type() == Value::Type::boolean) return std::nullopt;
+  if (value->type() != Value::Type::text)
+    return std::isfinite(value->as<double>()) ? std::optional(value->as<double>()) : std::nullopt;
+  const std::string text = value->to_string();
+  char* unit = nullptr;
+  auto bytes = static_cast<double>(std::strtoull(text.c_str(), &unit, 10));
+  for (const std::string_view known : {"B", "KiB", "MiB", "GiB", "TiB"}) {
+    if (unit != text.c_str() && unit == known) return bytes;
+    bytes *= 1024;
+  }
+  return std::nullopt;
+}
+
+Ordered<std::set<std::string>> values_of(const Group& group) {
+  Ordered<std::set<std::string>> values;
+  for (const auto& [owner, record] : group) {
+    for (const auto& param : record->params) values[param.name].insert(param.value.to_string());
+  }
+  return values;
+}
+
+// The parameter with the most values, among those that are numbers throughout. Empty if none has enough.
+std::string best_axis(const Group& group, std::size_t least) {
+  std::string best;
+  for (const auto& [name, values] : values_of(group)) {
+    const auto is_number = [&name = name](const Owned& owned) {
+      return number_in(*owned.record, name).has_value();
+    };
+    if (values.size() < least || !std::all_of(group.begin(), group.end(), is_number)) continue;
+    best = name;
+    least = values.size() + 1;
+  }
+  return best;
+}
+
+Scale scale_across(const Plot& plot, bool in_bytes) {
+  const Extent extent = plot.extent(&Point::x);
+  bool is_whole = true;
+  std::size_t points = 0;
+  std::size_t powers_of_two = 0;
+  for (const auto& line : plot.lines) {
+    for (const auto& point : line.points) {
+      int exponent = 0;
+      is_whole = is_whole && point.x == std::floor(point.x);
+      powers_of_two += std::frexp(point.x, &exponent) == 0.5 ? 1 : 0;
+      ++points;
+    }
+  }
+  if (extent.low > 0 && in_bytes) return Scale::bytes;
+  if (extent.low > 0 && extent.high >= 4 * extent.low && 5 * powers_of_two > 4 * points) return Scale::binary;
+  if (extent.low > 0 && extent.high >= 100 * extent.low) return Scale::decimal;
+  return is_whole ? Scale::whole : Scale::linear;
+}
+
+void fit_axes(Plot& plot, const std::string& x_title, const std::string& y_title, bool in_bytes) {
+  const Extent heights = plot.extent(&Point::y);
+  const bool is_steep = heights.low > 0 && heights.high > 50 * heights.low;
+  plot.x = axis_of(scale_across(plot, in_bytes), x_title, plot.extent(&Point::x));
+  plot.y =
+      axis_of(is_steep ? Scale::decimal : Scale::linear, y_title + (is_steep ? " (log scale)" : ""), heights);
+}
+
+struct Recipe {
+  std::string title;
+  std::string axis;
+  std::string metric;
+  std::string axis_title = axis;
+  std::string note;
+};
+
+// Several plots, if there are more lines than colours.
+std::vector<Plot> curves(const Group& group, const Recipe& recipe) {
+  auto values = values_of(group);
+  Ordered<std::map<std::size_t, Line>> lines;
+  std::string y_title;
+  bool in_bytes = false;
+  for (const auto& [owner, record] : group) {
+    const auto x = number_in(*record, recipe.axis);
+    const auto y = record->value(recipe.metric);
+    if (!x || !y) continue;
+    Params others;
+    std::copy_if(
+        record->params.begin(), record->params.end(), std::back_inserter(others),
+        [&](const Param& param) { return param.name != recipe.axis && values[param.name].size() > 1; });
+    const Metric& metric = *record->metric(recipe.metric);
+    const std::string label = to_string(others);
+    Line& line = lines[label].try_emplace(owner.index, Line{label, owner}).first->second;
+    line.points.push_back({*x, *y, to_string(record->params) + ": " + metric.text()});
+    y_title = with_unit(metric.name, metric.unit);
+    in_bytes = find(record->params, recipe.axis)->type() == Value::Type::text;
+  }
+  std::vector<Plot> plots;
+  for (const auto& [label, by_owner] : lines) {
+    if (lines.place_of(label) % most_styles == 0) plots.push_back({recipe.title, recipe.note});
+    for (const auto& [index, line] : by_owner) {
+      auto& points = plots.back().lines.emplace_back(line).points;
+      std::stable_sort(points.begin(), points.end(),
+                       [](const Point& a, const Point& b) { return a.x < b.x; });
+    }
+  }
+  for (auto& plot : plots) fit_axes(plot, recipe.axis_title, y_title, in_bytes);
+  return plots;
+}
+
+void append(std::vector<Plot>& plots, const std::vector<Plot>& more) {
+  plots.insert(plots.end(), more.begin(), more.end());
+}
+
+// One for the whole group, so that a line does not jump between metrics.
+std::string metric_of(const Group& group) { return leading_metric(*group.front().record)->name; }
+
+constexpr const char* latency_benchmark = "MemoryLatency";
+constexpr const char* bandwidth_benchmark = "CacheThrashConf";
+
+void mark_l2(Plot& plot, const Cast& cast) {
+  std::set<std::size_t> sizes;
+  for (const Entrant* entrant : cast) {
+    if (entrant->device && entrant->device->l2_bytes > 0) sizes.insert(entrant->device->l2_bytes);
+  }
+  if (plot.y.ticks.empty()) return;
+  const Extent heights = plot.extent(&Point::y);
+  const double low = std::min(plot.y.ticks.front().value, heights.low);
+  const double high = std::max(plot.y.ticks.back().value, heights.high);
+  for (const std::size_t size : sizes) {
+    const auto bytes = static_cast<double>(size);
+    plot.lines.push_back({"L2: " + binary_size(bytes), {}, {{bytes, low}, {bytes, high}}, Stroke::guide});
+  }
+}
+
+}  // namespace
+
+const Metric* leading_metric(const Record& record) {
+  if (record.kind != Kind::speed || record.status != Status::ok) return nullptr;
+  const Metric* leading = nullptr;
+  for (const char* name : {"flops", "throughput", "bandwidth", "time"}) {
+    const Metric* metric = record.value(name) ? record.metric(name) : nullptr;
+    if (metric != nullptr && (leading == nullptr || metric->of_peak > leading->of_peak)) leading = metric;
+  }
+  return leading;
+}
+
+std::vector<Plot> working_set_plots(const Cast& cast) {
+  auto groups = grouped(cast, [](const Record& record) {
+    return record.status == Status::ok && !record.sweep_point ? record.name : "";
+  });
+  std::vector<Plot> plots = curves(
+      groups[latency_benchmark],
+      {"Latency by working set", "set", "latency", "working set", "One load that depends on the last"});
+  append(plots,
+         curves(groups[bandwidth_benchmark], {"Bandwidth by working set", "set", "bandwidth", "working set",
+                                              "Useful bytes read, by the stride in bytes"}));
+  for (auto& plot : plots) mark_l2(plot, cast);
+  return plots;
+}
+
+std::vector<Plot> sweep_plots(const Cast& cast) {
+  std::map<std::string, std::set<std::string>> swept_params;
+  for (const Entrant* entrant : cast) {
+    for (const auto& record : entrant->records) {
+      for (const auto& param : record.best) swept_params[record.name].insert(param.name);
+    }
+  }
+  const auto case_of = [&](const Record& point) {
+    if (!point.sweep_point || leading_metric(point) == nullptr) return std::string();
+    // A sweep that was cut short has no record that names its params.
+    const auto swept = swept_params.find(point.name);
+    Record whole{point.kind, point.name};
+    for (const auto& param : point.params) {
+      if (swept != swept_params.end() && swept->second.count(param.name) == 0) whole.params.push_back(param);
+    }
+    return whole.title();
+  };
+  std::vector<Plot> plots;
+  for (const auto& [title, group] : grouped(cast, case_of)) {
+    const std::string axis = best_axis(group, 2);
+    append(plots, curves(group, {title, axis, metric_of(group), axis == "block" ? "threads a block" : axis}));
+  }
+  return plots;
+}
+
+std::vector<Plot> scaling_plots(const Cast& cast) {
+  const auto benchmark_of = [](const Record& record) {
+    const bool has_own_plot = record.name == latency_benchmark || record.name == bandwidth_benchmark ||
+                              record.name == "ComputeShader";
+    return has_own_plot || record.sweep_point || leading_metric(record) == nullptr ? "" : record.name;
+  };
+  std::vector<Plot> plots;
+  for (const auto& [name, group] : grouped(cast, benchmark_of)) {
+    const std::string axis = best_axis(group, least_points);
+    if (!axis.empty()) append(plots, curves(group, {name, axis, metric_of(group)}));
+  }
+  return plots;
+}
+
+}  // namespace assay::report::html

@@ -1,0 +1,168 @@
+// A record's series: values over time, and matrices of pairs of cards.
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "report/html/markup.hpp"
+#include "report/html/parts.hpp"
+#include "result/numbers.hpp"
+#include "result/text.hpp"
+
+namespace assay::report::html {
+namespace {
+
+constexpr std::size_t most_peers = 128;
+constexpr std::size_t most_peers_in_a_column = 8;
+
+const Series* series_named(const Record& record, const std::string& name) {
+  const auto found = std::find_if(record.series.begin(), record.series.end(),
+                                  [&](const Series& series) { return series.name == name; });
+  return found != record.series.end() ? &*found : nullptr;
+}
+
+struct Pairs {
+  const Series* from;
+  const Series* to;
+  const Series* direct;
+  const Series* figures;
+
+  explicit Pairs(const Record& record)
+      : from(series_named(record, "from")),
+        to(series_named(record, "to")),
+        direct(series_named(record, "direct")),
+        figures(series_named(record,
+                             param_text(record, "measure") == "latency" ? "pair_time" : "pair_bandwidth")) {}
+
+  bool exist() const {
+    const auto fits = [&](const Series* series) {
+      return series != nullptr && series->values.size() == from->values.size() &&
+             std::all_of(series->values.begin(), series->values.end(),
+                         [](double v) { return std::isfinite(v); });
+    };
+    return from != nullptr && !from->values.empty() && fits(from) && fits(to) && fits(direct) &&
+           fits(figures);
+  }
+};
+
+struct Link {
+  double figure;
+  bool is_direct;
+};
+
+std::string matrix_of(const Owned& owned) {
+  const Pairs pairs(*owned.record);
+  const bool two_way = param_text(*owned.record, "ways") == "2";
+  std::set<double> cards;
+  std::map<std::pair<double, double>, Link> links;
+  double greatest = 0;
+  bool all_direct = true;
+  for (std::size_t i = 0; i < pairs.from->values.size(); ++i) {
+    const double from = pairs.from->values[i];
+    const double to = pairs.to->values[i];
+    const Link link{pairs.figures->values[i], pairs.direct->values[i] != 0};
+    cards.insert({from, to});
+    links[{from, to}] = link;
+    if (two_way) links[{to, from}] = link;
+    greatest = std::max(greatest, link.figure);
+    all_direct = all_direct && link.is_direct;
+  }
+  std::string note =
+      pairs.figures->unit + (two_way ? ", both ways at once" : ", from the row's card to the column's");
+  if (!all_direct) note += ". * goes through the host";
+  if (!owned.owner.label.empty()) note = owned.owner.label + ": " + note;
+  if (cards.size() > most_peers) {
+    note += formatted(". The first {} of {} cards", most_peers, cards.size());
+    cards.erase(std::next(cards.begin(), most_peers), cards.end());
+  }
+
+  std::string table = "<tr><th>";
+  for (const double to : cards) table += formatted("<th>{}", to);
+  for (const double from : cards) {
+    table += formatted("\n<tr><th>{}", from);
+    for (const double to : cards) {
+      const auto link = links.find({from, to});
+      if (link == links.end()) {
+        table += "<td>";
+        continue;
+      }
+      const auto [figure, is_direct] = link->second;
+      table += formatted(R"(<td style="--heat:{:.0f}%">{}{})", figure > 0 ? 45 * figure / greatest : 0,
+                         figure >= 100 ? formatted("{:.0f}", figure) : formatted("{:.3g}", figure),
+                         is_direct ? "" : "*");
+    }
+  }
+  return wrapped(cards.size() > most_peers_in_a_column ? "figure class=wide" : "figure",
+                 wrapped("figcaption", element("b", owned.record->title()) + element("span", note)) +
+                     wrapped("div class=scroll tabindex=0", wrapped("table class=matrix", table)));
+}
+
+// The first of its length, or null if it stands alone. The shares of the SMs may by chance be as many
+// as the moments.
+const Series* abscissa_of(const Record& record, const Series& series) {
+  const auto goes_with = [&](const Series& other) {
+    return other.values.size() == series.values.size() &&
+           (other.name == "sm_share") == (series.name == "sm_share");
+  };
+  if (std::count_if(record.series.begin(), record.series.end(), goes_with) < 2) return nullptr;
+  return &*std::find_if(record.series.begin(), record.series.end(), goes_with);
+}
+
+void add_line(Plot& plot, const Owned& owned, const Series& series, const Series* across) {
+  Line& line = plot.lines.emplace_back(Line{to_string(owned.record->params), owned.owner});
+  for (std::size_t i = 0; i < series.values.size(); ++i)
+    line.points.push_back({across != nullptr ? across->values[i] : static_cast<double>(i), series.values[i]});
+  // A line of one point would not show.
+  if (series.values.size() == 1) line.points.front().tip = four_digits(series.values.front());
+  plot.title = owned.record->name + ": " + series.name;
+  plot.y.title = with_unit(series.name, series.unit);
+  if (across != nullptr) {
+    plot.x.title = across->name == "seconds" ? "seconds" : with_unit(across->name, across->unit);
+  } else {
+    plot.x.title = series.name == "sm_share" ? "multiprocessor" : "index";
+  }
+}
+
+void fit_axes(Plot& plot) {
+  const Extent widths = plot.extent(&Point::x);
+  Extent heights = plot.extent(&Point::y);
+  if (plot.y.title == "throttled, %") heights.add(100);
+  const bool is_wide = plot.x.title != "seconds" && widths.low > 0 && widths.high > 1000 * widths.low;
+  plot.x = axis_of(is_wide ? Scale::decimal : Scale::linear, plot.x.title, widths);
+  plot.y = axis_of(Scale::linear, plot.y.title, heights);
+}
+
+}  // namespace
+
+std::vector<Plot> series_plots(const Cast& cast) {
+  const auto benchmark_of = [](const Record& record) {
+    return record.series.empty() || record.sweep_point || Pairs(record).exist() ? "" : record.name;
+  };
+  std::vector<Plot> plots;
+  for (const auto& [name, group] : grouped(cast, benchmark_of)) {
+    Ordered<bool> cases;
+    Ordered<Plot> by_series;
+    for (const auto& owned : group) {
+      const std::string title = owned.record->title();
+      cases[title] = true;
+      for (const auto& series : owned.record->series) {
+        const Series* across = abscissa_of(*owned.record, series);
+        if (across == &series || series.values.empty()) continue;
+        add_line(by_series[formatted("{} {}", cases.place_of(title) / most_styles, series.name)], owned,
+                 series, across);
+      }
+    }
+    for (const auto& [key, plot] : by_series) fit_axes(plots.emplace_back(plot));
+  }
+  return plots;
+}
+
+std::string peer_matrices(const Cast& cast) {
+  std::string markup;
+  const auto title_of = [](const Record& record) { return Pairs(record).exist() ? record.title() : ""; };
+  for (const auto& [title, group] : grouped(cast, title_of)) {
+    for (const auto& owned : group) markup += matrix_of(owned);
+  }
+  return wrapped("div class=figures", markup);
+}
+
+}  // namespace assay::report::html
