@@ -65,8 +65,7 @@ Lineup::Lineup(std::vector<ResultFile> files) {
       std::vector<std::string> parts;
       if (files.size() > 1) parts.push_back(run.label);
       if (const auto& device = entrant.device) {
-        if (own.size() > 1 && !device->host.empty()) parts.push_back(device->host);
-        if (own.size() > 1) parts.push_back(formatted("device {}", device->index));
+        if (own.size() > 1) parts.push_back((device->host.empty() ? "device " : device->host + " #") + std::to_string(device->index));
         run.entrant_of_device[device->index] = entrants.size();
       }
       entrant.label = joined(parts, ", ");

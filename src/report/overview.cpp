@@ -64,7 +64,7 @@ std::string counted(std::size_t count, const std::string& noun) {
 std::string title_of(const Lineup& lineup) {
   std::set<std::string> models;
   for (const auto& entrant : lineup.entrants) models.insert(entrant.model());
-  const std::string model = models.size() == 1 ? *models.begin() : "";
+  const std::string model = models.size() <= 2 && models.count("") == 0 ? joined(models, " and ") : "";
   if (lineup.entrants.size() == 1) return model.empty() ? "Assay results" : model;
   const std::string several =
       lineup.runs.size() > 1 ? counted(lineup.runs.size(), "run") : counted(lineup.entrants.size(), "card");

@@ -13,7 +13,7 @@ namespace assay::report {
 // "1,000 cards", "1 card"
 std::string counted(std::size_t count, const std::string& noun);
 
-// The model of card, where there is just one.
+// Names the models of card, unless there are many.
 std::string title_of(const Lineup& lineup);
 
 struct Conclusion {

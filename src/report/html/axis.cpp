@@ -27,7 +27,7 @@ double round_step(double least) {
 std::string short_number(double value, double largest) {
   constexpr std::array<const char*, 6> prefixes = {"", " k", " M", " G", " T", " P"};
   if (value == 0) return "0";
-  if (largest < 1e-3 || largest >= 1e18) return formatted("{:.2g}", value);
+  if (largest < 1e-3 || largest >= 1e18) return formatted("{:.3g}", value);
   const auto step = largest < 1e5 ? 0 : static_cast<std::size_t>(std::log10(largest) / 3 + slack);
   return formatted("{:.5g}{}", value / std::pow(1000, step),
                    prefixes.at(std::min(step, prefixes.size() - 1)));
@@ -38,13 +38,19 @@ Tick power_of_ten(int exponent) {
   return {value, "10", std::to_string(exponent)};
 }
 
-Axis linear_axis(const std::string& title, const Extent& extent, double least_step) {
-  const double low = std::min(extent.low, 0.0);
+Axis linear_axis(const std::string& title, const Extent& extent, Scale scale) {
+  const bool is_close = scale == Scale::close && extent.low > 1 / wildest && extent.high > 0;
+  const double low = is_close ? std::min(extent.low, 0.8 * extent.high) : std::min(extent.low, 0.0);
+  const double least_step = scale == Scale::whole ? 1 : 0;
   const double high = std::max(extent.high, 0.0) - low > 1 / wildest ? std::max(extent.high, 0.0) : 1;
   const double step = std::max(round_step((high - low) / most_intervals), least_step);
   const auto first = static_cast<int>(std::floor(low / step + slack));
   const auto last = static_cast<int>(std::ceil(high / step - slack));
-  Axis axis{title, [=](double value) { return (value / step - first) / (last - first); }};
+  Axis axis{title,
+            [=](double value) { return (value / step - first) / (last - first); },
+            {},
+            first * step,
+            last * step};
   for (int i = first; i <= last; ++i)
     axis.ticks.push_back({i * step, short_number(i * step, std::max(last, -first) * step)});
   return axis;
@@ -62,7 +68,7 @@ Axis decimal_axis(const std::string& title, double low, double high) {
   const auto last = static_cast<int>(std::floor(std::log10(end) + slack));
   const int stride = 1 + (last - first) / 7;
   const bool is_short = end / start < 101;
-  Axis axis{title, logarithmic(start, end)};
+  Axis axis{title, logarithmic(start, end), {}, start, end};
   for (int exponent = first; exponent <= last; ++exponent) {
     for (const double factor : {1, 2, 5}) {
       const double value = factor * std::pow(10, exponent);
@@ -79,7 +85,7 @@ Axis binary_axis(const std::string& title, double low, double high, bool in_byte
   const auto first = static_cast<int>(std::floor(std::log2(low)));
   const int last = std::max(first + 1, static_cast<int>(std::ceil(std::log2(high))));
   const auto stride = static_cast<int>(std::ceil((last - first) / most_intervals));
-  Axis axis{title, logarithmic(std::exp2(first), std::exp2(last))};
+  Axis axis{title, logarithmic(std::exp2(first), std::exp2(last)), {}, std::exp2(first), std::exp2(last)};
   for (int exponent = first; exponent <= last; exponent += stride) {
     const double value = std::exp2(exponent);
     if (in_bytes && first >= 0 && last < 50) {
@@ -103,8 +109,9 @@ void Extent::add(double value) {
 }
 
 Axis axis_of(Scale scale, const std::string& title, const Extent& extent) {
-  if (scale == Scale::linear || scale == Scale::whole || std::isinf(extent.least_positive))
-    return linear_axis(title, extent, scale == Scale::whole ? 1 : 0);
+  if (scale == Scale::linear || scale == Scale::whole || scale == Scale::close ||
+      std::isinf(extent.least_positive))
+    return linear_axis(title, extent, scale);
   if (scale == Scale::decimal) return decimal_axis(title, extent.least_positive, extent.high);
   return binary_axis(title, extent.least_positive, extent.high, scale == Scale::bytes);
 }
@@ -131,7 +138,9 @@ Axis mirrored_axis(const std::string& title, double greatest) {
             [=](double value) {
               return 0.5 + std::copysign(0.5, value) * stretch(std::min(std::abs(value), end)) / stretch(end);
             },
-            {{0, "0"}}};
+            {{0, "0"}},
+            -end,
+            end};
   for (const auto& tick : side)
     axis.ticks.insert(axis.ticks.end(), {tick, {-tick.value, tick.text, tick.exponent}});
   return axis;

@@ -18,6 +18,8 @@ struct Axis {
   std::string title;
   std::function<double(double)> place;  // from 0 to 1 along the axis; not finite where there is no place
   std::vector<Tick> ticks;
+  double start = 0;
+  double end = 1;
 };
 
 // The values that an axis must hold. It passes over those too wild to draw.
@@ -32,6 +34,7 @@ struct Extent {
 enum class Scale : std::uint8_t {
   linear,  // holds zero
   whole,   // linear, with no ticks between integers
+  close,   // linear, and shows at least the top fifth, so that a few percent can be seen
   decimal,
   binary,
   bytes

@@ -31,12 +31,21 @@ std::optional<double> number_in(const Record& record, const std::string& name) {
   return std::nullopt;
 }
 
-Ordered<std::set<std::string>> values_of(const Group& group) {
-  Ordered<std::set<std::string>> values;
+using Values = std::map<std::string, std::set<std::string>>;
+
+Values values_of(const Group& group) {
+Values values;
   for (const auto& [owner, record] : group) {
     for (const auto& param : record->params) values[param.name].insert(param.value.to_string());
   }
   return values;
+}
+
+Params varying_params(const Record& record, const Values& values, const std::string& except = "") {
+  Params params;
+  std::copy_if(record.params.begin(), record.params.end(), std::back_inserter(params),
+               [&](const Param& param) { return param.name != except && values.at(param.name).size() > 1; });
+  return params;
 }
 
 // The parameter with the most values, among those that are numbers throughout. Empty if none has enough.
@@ -72,25 +81,29 @@ Scale scale_across(const Plot& plot, bool in_bytes) {
   return is_whole ? Scale::whole : Scale::linear;
 }
 
-void fit_axes(Plot& plot, const std::string& x_title, const std::string& y_title, bool in_bytes) {
-  const Extent heights = plot.extent(&Point::y);
-  const bool is_steep = heights.low > 0 && heights.high > 50 * heights.low;
-  plot.x = axis_of(scale_across(plot, in_bytes), x_title, plot.extent(&Point::x));
-  plot.y =
-      axis_of(is_steep ? Scale::decimal : Scale::linear, y_title + (is_steep ? " (log scale)" : ""), heights);
-}
-
 struct Recipe {
   std::string title;
   std::string axis;
   std::string metric;
   std::string axis_title = axis;
   std::string note;
+  Scale heights = Scale::linear;  // unless they span too much
 };
+
+void fit_axes(Plot& plot, const Recipe& recipe, const std::string& y_title, bool in_bytes) {
+  const Extent heights = plot.extent(&Point::y);
+  const bool is_steep = heights.low > 0 && heights.high > 50 * heights.low;
+  plot.x = axis_of(scale_across(plot, in_bytes), recipe.axis_title, plot.extent(&Point::x));
+  plot.y =
+      axis_of(is_steep ? Scale::decimal : recipe.heights, y_title + (is_steep ? " (log scale)" : ""), heights);
+}
+
+
 
 // Several plots, if there are more lines than colours.
 std::vector<Plot> curves(const Group& group, const Recipe& recipe) {
-  auto values = values_of(group);
+  const Values values = values_of(group);
+if (values.count(recipe.axis) == 0 || values.at(recipe.axis).size() < 2) return {};
   Ordered<std::map<std::size_t, Line>> lines;
   std::string y_title;
   bool in_bytes = false;
@@ -98,12 +111,9 @@ std::vector<Plot> curves(const Group& group, const Recipe& recipe) {
     const auto x = number_in(*record, recipe.axis);
     const auto y = record->value(recipe.metric);
     if (!x || !y) continue;
-    Params others;
-    std::copy_if(
-        record->params.begin(), record->params.end(), std::back_inserter(others),
-        [&](const Param& param) { return param.name != recipe.axis && values[param.name].size() > 1; });
+    
     const Metric& metric = *record->metric(recipe.metric);
-    const std::string label = to_string(others);
+    const std::string label = to_string(varying_params(*record, values, recipe.axis));
     Line& line = lines[label].try_emplace(owner.index, Line{label, owner}).first->second;
     line.points.push_back({*x, *y, to_string(record->params) + ": " + metric.text()});
     y_title = with_unit(metric.name, metric.unit);
@@ -118,7 +128,7 @@ std::vector<Plot> curves(const Group& group, const Recipe& recipe) {
                        [](const Point& a, const Point& b) { return a.x < b.x; });
     }
   }
-  for (auto& plot : plots) fit_axes(plot, recipe.axis_title, y_title, in_bytes);
+  for (auto& plot : plots) fit_axes(plot, recipe, y_title, in_bytes);
   return plots;
 }
 
@@ -126,8 +136,23 @@ void append(std::vector<Plot>& plots, const std::vector<Plot>& more) {
   plots.insert(plots.end(), more.begin(), more.end());
 }
 
-// One for the whole group, so that a line does not jump between metrics.
-std::string metric_of(const Group& group) { return leading_metric(*group.front().record)->name; }
+// One that the whole group has, so that no line is lost or jumps between metrics.
+std::string metric_of(const Group& group) {
+  const Metric& leading = *leading_metric(*group.front().record);
+  const auto has_it = [&](const Owned& owned) {
+    const Metric* metric = owned.record->metric(leading.name);
+    return metric != nullptr && metric->unit == leading.unit;
+  };
+  return std::all_of(group.begin(), group.end(), has_it) ? leading.name : "time";
+}
+
+std::string fastest_of(const Group& points) {
+  const auto time_of = [](const Owned& point) { return point.record->value("time").value_or(HUGE_VAL); };
+  const Owned& fastest = *std::min_element(points.begin(), points.end(),
+                                           [&](const Owned& a, const Owned& b) { return time_of(a) < time_of(b); });
+  return formatted("Fastest: {} at {}{}", leading_metric(*fastest.record)->text(), to_string(varying_params(*fastest.record, values_of(points))),
+                   fastest.owner.label.empty() ? "" : " (" + fastest.owner.label + ")");
+}
 
 constexpr const char* latency_benchmark = "MemoryLatency";
 constexpr const char* bandwidth_benchmark = "CacheThrashConf";
@@ -137,13 +162,11 @@ void mark_l2(Plot& plot, const Cast& cast) {
   for (const Entrant* entrant : cast) {
     if (entrant->device && entrant->device->l2_bytes > 0) sizes.insert(entrant->device->l2_bytes);
   }
-  if (plot.y.ticks.empty()) return;
-  const Extent heights = plot.extent(&Point::y);
-  const double low = std::min(plot.y.ticks.front().value, heights.low);
-  const double high = std::max(plot.y.ticks.back().value, heights.high);
+  
   for (const std::size_t size : sizes) {
     const auto bytes = static_cast<double>(size);
-    plot.lines.push_back({"L2: " + binary_size(bytes), {}, {{bytes, low}, {bytes, high}}, Stroke::guide});
+    if (bytes < plot.x.start || bytes > plot.x.end) continue;
+plot.lines.push_back({"L2: " + binary_size(bytes), {}, {{bytes, plot.y.start}, {bytes, plot.y.end}}, Stroke::guide});
   }
 }
 
@@ -165,7 +188,7 @@ std::vector<Plot> working_set_plots(const Cast& cast) {
   });
   std::vector<Plot> plots = curves(
       groups[latency_benchmark],
-      {"Latency by working set", "set", "latency", "working set", "One load that depends on the last"});
+      {"Latency by working set", "set", "latency", "working set", "Each load waits for the one before"});
   append(plots,
          curves(groups[bandwidth_benchmark], {"Bandwidth by working set", "set", "bandwidth", "working set",
                                               "Useful bytes read, by the stride in bytes"}));
@@ -193,7 +216,7 @@ std::vector<Plot> sweep_plots(const Cast& cast) {
   std::vector<Plot> plots;
   for (const auto& [title, group] : grouped(cast, case_of)) {
     const std::string axis = best_axis(group, 2);
-    append(plots, curves(group, {title, axis, metric_of(group), axis == "block" ? "threads a block" : axis}));
+    append(plots, curves(group, {title, axis, metric_of(group), axis == "block" ? "block size" : axis, fastest_of(group), Scale::close}));
   }
   return plots;
 }

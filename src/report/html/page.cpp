@@ -108,6 +108,13 @@ std::string choice_note(const Lineup& lineup, const Cast& cast) {
                 cast.size(), counted(lineup.entrants.size(), lineup.label_heading()), joined(labels, "; ")));
 }
 
+bool has_thermal_test(const Cast& cast) {
+  const auto thermal = [](const Record& record) {
+    return record.name == "SMUtilisation" || record.name == "PowerEfficiency" ? record.name : "";
+  };
+  return grouped(cast, thermal).size() > 0;
+}
+
 struct Section {
   const char* id;
   const char* heading;
@@ -127,7 +134,7 @@ std::vector<Section> sections_of(const Lineup& lineup) {
           {"fleet", "All cards", figures(fleet_plots(lineup)) + choice_note(lineup, cast)},
           {"limits", "Arithmetic and memory", figures(limits)},
           {"sweeps", "Sweeps", figures(sweep_plots(cast))},
-          {"series", "Series", figures(series_plots(cast))},
+          {"series", has_thermal_test(cast) ? "Heat and power" : "Series", figures(series_plots(cast))},
           {"peers", "Between cards", peer_matrices(cast)},
           {"scaling", "Scaling", figures(scaling_plots(cast))},
           {"accuracy", "Accuracy", accuracy_part(cast)},

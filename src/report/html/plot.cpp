@@ -61,7 +61,7 @@ std::string path_of(const Plot& plot, const Line& line) {
   };
   for (const auto& point : line.points) {
     const auto spot = spot_of(plot, point);
-    if (spot && pen && spot->x == pen->x && line.stroke != Stroke::area) {
+    if (spot && pen && spot->x == pen->x && line.stroke == Stroke::line) {
       highest = std::min(highest, spot->y);
       lowest = std::max(lowest, spot->y);
       continue;

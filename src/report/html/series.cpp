@@ -87,7 +87,7 @@ std::string matrix_of(const Owned& owned) {
       }
       const auto [figure, is_direct] = link->second;
       table += formatted(R"(<td style="--heat:{:.0f}%">{}{})", figure > 0 ? 45 * figure / greatest : 0,
-                         figure >= 100 ? formatted("{:.0f}", figure) : formatted("{:.3g}", figure),
+                         figure >= 100 ? formatted("{:.0f}", figure) : formatted("{:.{}f}", figure, figure >= 10 ? 1 : 2),
                          is_direct ? "" : "*");
     }
   }
@@ -107,13 +107,27 @@ const Series* abscissa_of(const Record& record, const Series& series) {
   return &*std::find_if(record.series.begin(), record.series.end(), goes_with);
 }
 
+std::string title_of(const Record& record, const Series& series) {
+  static const std::map<std::string, std::string> titles = {
+      {"SMUtilisation: flops", "Rate under sustained load"},
+      {"SMUtilisation: clock", "Clock under sustained load"},
+      {"SMUtilisation: temperature", "Temperature under sustained load"},
+      {"SMUtilisation: power", "Power under sustained load"},
+      {"SMUtilisation: throttled", "Share of the time throttled"},
+      {"SMUtilisation: sm_share", "Each multiprocessor's share of the work"},
+      {"PowerEfficiency: power", "Power by kind of load"}};
+  const std::string plain = record.name + ": " + series.name;
+  const auto known = titles.find(plain);
+  return known != titles.end() ? known->second : plain;
+}
+
 void add_line(Plot& plot, const Owned& owned, const Series& series, const Series* across) {
   Line& line = plot.lines.emplace_back(Line{to_string(owned.record->params), owned.owner});
   for (std::size_t i = 0; i < series.values.size(); ++i)
     line.points.push_back({across != nullptr ? across->values[i] : static_cast<double>(i), series.values[i]});
   // A line of one point would not show.
   if (series.values.size() == 1) line.points.front().tip = four_digits(series.values.front());
-  plot.title = owned.record->name + ": " + series.name;
+  plot.title = title_of(*owned.record, series);
   plot.y.title = with_unit(series.name, series.unit);
   if (across != nullptr) {
     plot.x.title = across->name == "seconds" ? "seconds" : with_unit(across->name, across->unit);
@@ -158,8 +172,8 @@ std::vector<Plot> series_plots(const Cast& cast) {
 
 std::string peer_matrices(const Cast& cast) {
   std::string markup;
-  const auto title_of = [](const Record& record) { return Pairs(record).exist() ? record.title() : ""; };
-  for (const auto& [title, group] : grouped(cast, title_of)) {
+  const auto case_of = [](const Record& record) { return Pairs(record).exist() ? record.title() : ""; };
+  for (const auto& [title, group] : grouped(cast, case_of)) {
     for (const auto& owned : group) markup += matrix_of(owned);
   }
   return wrapped("div class=figures", markup);

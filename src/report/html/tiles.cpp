@@ -12,6 +12,7 @@ namespace assay::report::html {
 namespace {
 
 constexpr std::size_t most_benchmark_tiles = 12;
+constexpr std::size_t most_cases_in_a_tile = 4;
 constexpr std::size_t worst_cards_marked = 5;
 
 struct Row {
@@ -60,7 +61,7 @@ std::string row_markup(const Row& row) {
 }
 
 std::string tile_of(const std::string& title, const std::vector<Row>& rows) {
-  std::string markup = element("h3", title);
+ std::string markup = element("h3", title);
   for (std::size_t i = 0; i < std::min(rows.size(), most_styles); ++i) markup += row_markup(rows[i]);
   if (rows.size() > most_styles)
     markup += element("p", formatted("and {} more in the tables", rows.size() - most_styles));
@@ -138,6 +139,24 @@ std::vector<Row> rows_of_many(const Lineup& lineup, const Standings& standings) 
   return rows;
 }
 
+// By their rates, or by their times if they have none. They keep their order.
+std::vector<Row> best_cases(const Ordered<std::vector<Row>>& cases) {
+  std::vector<std::pair<double, std::size_t>> ranks;
+  for (const auto& [params, own] : cases) {
+    const Metric& metric = *own.front().against_peak;
+    const double cost = metric.value.as<double>() * (metric.name == "time" ? 1 : -1);
+    ranks.emplace_back(std::isnan(cost) ? HUGE_VAL : cost, ranks.size());
+  }
+  std::sort(ranks.begin(), ranks.end());
+  ranks.resize(std::min(ranks.size(), most_cases_in_a_tile));
+  std::vector<Row> rows;
+  for (const auto& [params, own] : cases) {
+    const auto is_it = [place = cases.place_of(params)](const auto& rank) { return rank.second == place; };
+    if (std::any_of(ranks.begin(), ranks.end(), is_it)) rows.insert(rows.end(), own.begin(), own.end());
+  }
+  return rows;
+}
+
 }  // namespace
 
 std::string headline_tiles(const Lineup& lineup) {
@@ -167,9 +186,8 @@ std::string benchmark_tiles(const Cast& cast) {
                                nullptr,
                                owner.index});
     }
-    std::vector<Row> rows;
-    for (const auto& [params, own] : cases) rows.insert(rows.end(), own.begin(), own.end());
-    markup += tile_of(name, rows);
+    const std::string title = cases.size() > most_cases_in_a_tile ? formatted("{}: the best {} of {} cases", name, most_cases_in_a_tile, cases.size()) : name;
+ markup += tile_of(title, best_cases(cases));
   }
   return wrapped(R"(div class="tiles broad")", markup);
 }
@@ -191,7 +209,7 @@ std::vector<Plot> fleet_plots(const Lineup& lineup) {
     const Extent ranks = plot.extent(&Point::x);
     // On a logarithmic axis the few bad cards among a thousand get room.
     plot.x = axis_of(ranks.high > 32 ? Scale::decimal : Scale::whole, "cards, the worst first", ranks);
-    plot.y = axis_of(Scale::linear, with_unit(metric.name, metric.unit), plot.extent(&Point::y));
+    plot.y = axis_of(Scale::close, with_unit(metric.name, metric.unit), plot.extent(&Point::y));
   }
   return plots;
 }
