@@ -30,7 +30,7 @@ ExitCode everything(const Invocation& invocation) {
     return ExitCode::passed;
   }
 
-  std::vector<std::string> notes;
+  std::string no_gpu_reason;
   std::string written = common.paths.json.value_or("");
   report::Style style;
   style.page = [&](const std::string& json_path, const std::string& document) {
@@ -39,7 +39,7 @@ ExitCode everything(const Invocation& invocation) {
     files.front() = result_file_from(document);
     files.front().path = json_path;
     report::Lineup lineup(std::move(files));
-    lineup.notes = notes;
+    lineup.no_gpu_reason = no_gpu_reason;
     return report::html::page(lineup);
   };
 
@@ -47,7 +47,7 @@ ExitCode everything(const Invocation& invocation) {
   const std::vector<DeviceInfo>& gpus = campaign.find_gpus();
   if (gpus.empty()) {
     campaign.fall_back_to_host();
-    notes.push_back("No usable GPU: " + campaign.no_gpu_reason());
+    no_gpu_reason = campaign.no_gpu_reason();
   }
   Stages stages = suite.stages_on(gpus);
   add_sweeps(stages, accuracy::functions_named("all"), default_provider(gpus), {}, gpus, "");

@@ -28,6 +28,11 @@ std::vector<std::string> labels_of(const std::vector<ResultFile>& files) {
   return labels;
 }
 
+std::string label_of(const DeviceInfo& device, bool is_card) {
+  if (device.host.empty()) return formatted("device {}", device.index);
+  return is_card ? formatted("{} #{}", device.host, device.index) : device.host;
+}
+
 std::vector<Entrant> entrants_of(ResultFile& file) {
   std::map<int, DeviceInfo> devices;
   for (const auto& device : file.context.devices) devices[device.index] = device;
@@ -56,16 +61,19 @@ std::vector<Entrant> entrants_of(ResultFile& file) {
 
 }  // namespace
 
+bool Entrant::is_card() const { return device && device->backend != "host"; }
+
 Lineup::Lineup(std::vector<ResultFile> files) {
   const std::vector<std::string> labels = labels_of(files);
   for (auto& file : files) {
-    Run run{labels[runs.size()], summary_line(file.records)};
+    Source run{labels[runs.size()], summary_line(file.records)};
     std::vector<Entrant> own = entrants_of(file);
     for (auto& entrant : own) {
       std::vector<std::string> parts;
       if (files.size() > 1) parts.push_back(run.label);
       if (const auto& device = entrant.device) {
-        if (own.size() > 1) parts.push_back((device->host.empty() ? "device " : device->host + " #") + std::to_string(device->index));
+        if (own.size() > 1) parts.push_back(label_of(*device, entrant.is_card()));
+        run.cards += entrant.is_card() ? 1 : 0;
         run.entrant_of_device[device->index] = entrants.size();
       }
       entrant.label = joined(parts, ", ");

@@ -19,21 +19,24 @@ struct Entrant {
   std::vector<Record> records;
   bool has_trouble = false;  // a finding or a failed record
 
-  std::string model() const { return device ? device->name : ""; }
+  // In a merged file a host's processor is a device too.
+  bool is_card() const;
+  std::string model() const { return device && is_card() ? device->name : ""; }
 };
 
-struct Run {
+struct Source {
   std::string label;
   std::string counts;  // "24 ok, 1 wrong"
   ResultFile file;     // whose records the entrants have taken
   std::map<int, std::size_t> entrant_of_device;
+  std::size_t cards = 0;
 };
 
 struct Lineup {
-  std::vector<Run> runs;
+  std::vector<Source> runs;
   std::vector<Entrant> entrants;
   std::map<std::string, std::vector<Record>> references;  // a sound run for a model of card
-  std::vector<std::string> notes;                         // what the files themselves do not say
+  std::string no_gpu_reason;  // of a run that wanted one, which its file does not say
 
   explicit Lineup(std::vector<ResultFile> files);
 

@@ -24,7 +24,7 @@ Counts counts_of(const Lineup& lineup) {
   for (const auto& run : lineup.runs) {
     counts.findings += run.file.health ? run.file.health->findings.size() : 0;
     counts.incomplete_runs += run.file.complete ? 0 : 1;
-    counts.unjudged_runs += run.file.health && !run.entrant_of_device.empty() ? 0 : 1;
+    counts.unjudged_runs += run.file.health && run.cards > 0 ? 0 : 1;
   }
   for (const auto& entrant : lineup.entrants) {
     for (const auto& record : entrant.records) {
@@ -35,21 +35,22 @@ Counts counts_of(const Lineup& lineup) {
   return counts;
 }
 
-Cell verdict_of(const Counts& counts) {
+Cell verdict_of(const Counts& counts, bool lacks_its_gpu) {
   const std::string incomplete = counts.incomplete_runs > 0 ? ", incomplete" : "";
   if (counts.findings > 0) return {counted(counts.findings, "finding") + incomplete, Tone::bad};
   if (counts.failed > 0) return {counted(counts.failed, "failure") + incomplete, Tone::bad};
   if (counts.incomplete_runs > 0) return {"Incomplete", Tone::caution};
+  if (lacks_its_gpu) return {"No usable GPU", Tone::caution};
   if (counts.checked + counts.unchecked == 0) return {"Nothing was measured", Tone::caution};
   if (counts.unjudged_runs == 0) return {"Healthy", Tone::good};
   if (counts.unchecked == 0) return {"Passed", Tone::good};
   return {counts.checked == 0 ? "Unchecked" : "Passed where checked", Tone::caution};
 }
 
-std::vector<std::string> notes_of(const Run& run) {
+std::vector<std::string> notes_of(const Source& run) {
   std::vector<std::string> notes;
   if (!run.file.complete) notes.emplace_back("The run is incomplete: it stopped early, or was still going.");
-  if (run.entrant_of_device.empty()) notes.emplace_back("No GPU was measured.");
+  if (run.cards == 0) notes.emplace_back("No GPU was measured.");
   if (run.file.health)
     notes.insert(notes.end(), run.file.health->notes.begin(), run.file.health->notes.end());
   return notes;
@@ -63,20 +64,24 @@ std::string counted(std::size_t count, const std::string& noun) {
 
 std::string title_of(const Lineup& lineup) {
   std::set<std::string> models;
-  for (const auto& entrant : lineup.entrants) models.insert(entrant.model());
+  for (const auto& entrant : lineup.entrants) {
+    if (entrant.is_card()) models.insert(entrant.model());
+  }
   const std::string model = models.size() <= 2 && models.count("") == 0 ? joined(models, " and ") : "";
-  if (lineup.entrants.size() == 1) return model.empty() ? "Assay results" : model;
-  const std::string several =
-      lineup.runs.size() > 1 ? counted(lineup.runs.size(), "run") : counted(lineup.entrants.size(), "card");
+  if (lineup.runs.size() == 1 && lineup.runs.front().cards <= 1)
+    return model.empty() ? "Assay results" : model;
+  const std::string several = lineup.runs.size() > 1 ? counted(lineup.runs.size(), "run")
+                                                     : counted(lineup.runs.front().cards, "card");
   return model.empty() ? several : model + ": " + several;
 }
 
 Conclusion conclusion_of(const Lineup& lineup) {
   const std::size_t runs = lineup.runs.size();
-  Conclusion conclusion{verdict_of(counts_of(lineup)),
-                        runs == 1 ? lineup.runs.front().counts : "across " + counted(runs, "run"),
-                        lineup.notes};
-  std::map<std::string, std::set<const Run*>> noted_by;
+  Conclusion conclusion{verdict_of(counts_of(lineup), !lineup.no_gpu_reason.empty()),
+                        runs == 1 ? lineup.runs.front().counts : "across " + counted(runs, "run")};
+  if (!lineup.no_gpu_reason.empty())
+    conclusion.notes.push_back("The host's C math library was checked instead: " + lineup.no_gpu_reason);
+  std::map<std::string, std::set<const Source*>> noted_by;
   for (const auto& run : lineup.runs) {
     for (const auto& note : notes_of(run)) noted_by[note].insert(&run);
   }

@@ -142,7 +142,7 @@ Table cards_table(const Lineup& lineup) {
   Table table = text_table("Cards", {lineup.label_heading(), "model", "architecture", "SMs", "memory",
                                      "driver", "runtime", "PCI address", "UUID"});
   for (const auto& entrant : lineup.entrants) {
-    if (!entrant.device) continue;
+    if (!entrant.device || !entrant.is_card()) continue;
     const DeviceInfo& device = *entrant.device;
     table.rows.push_back(
         {{entrant.label},
@@ -162,10 +162,11 @@ Table runs_table(const Lineup& lineup) {
   Table table = text_table("Runs", {"run", "card", "results", "host", "date", "Assay", "command"});
   for (const auto& run : lineup.runs) {
     const Context& context = run.file.context;
-    const std::size_t cards = context.devices.size();
+
     table.rows.push_back(
         {{run.label},
-         {cards == 1 ? context.devices.front().name : counted(cards, "card")},
+         {run.cards == 1 && context.devices.size() == 1 ? context.devices.front().name
+                                                        : counted(run.cards, "card")},
          run.file.complete ? Cell{run.counts} : Cell{run.counts + "; incomplete", Tone::caution},
          {context.host},
          {context.date},

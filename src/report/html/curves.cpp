@@ -34,7 +34,7 @@ std::optional<double> number_in(const Record& record, const std::string& name) {
 using Values = std::map<std::string, std::set<std::string>>;
 
 Values values_of(const Group& group) {
-Values values;
+  Values values;
   for (const auto& [owner, record] : group) {
     for (const auto& param : record->params) values[param.name].insert(param.value.to_string());
   }
@@ -94,16 +94,14 @@ void fit_axes(Plot& plot, const Recipe& recipe, const std::string& y_title, bool
   const Extent heights = plot.extent(&Point::y);
   const bool is_steep = heights.low > 0 && heights.high > 50 * heights.low;
   plot.x = axis_of(scale_across(plot, in_bytes), recipe.axis_title, plot.extent(&Point::x));
-  plot.y =
-      axis_of(is_steep ? Scale::decimal : recipe.heights, y_title + (is_steep ? " (log scale)" : ""), heights);
+  plot.y = axis_of(is_steep ? Scale::decimal : recipe.heights, y_title + (is_steep ? " (log scale)" : ""),
+                   heights);
 }
-
-
 
 // Several plots, if there are more lines than colours.
 std::vector<Plot> curves(const Group& group, const Recipe& recipe) {
   const Values values = values_of(group);
-if (values.count(recipe.axis) == 0 || values.at(recipe.axis).size() < 2) return {};
+  if (values.count(recipe.axis) == 0 || values.at(recipe.axis).size() < 2) return {};
   Ordered<std::map<std::size_t, Line>> lines;
   std::string y_title;
   bool in_bytes = false;
@@ -111,7 +109,7 @@ if (values.count(recipe.axis) == 0 || values.at(recipe.axis).size() < 2) return 
     const auto x = number_in(*record, recipe.axis);
     const auto y = record->value(recipe.metric);
     if (!x || !y) continue;
-    
+
     const Metric& metric = *record->metric(recipe.metric);
     const std::string label = to_string(varying_params(*record, values, recipe.axis));
     Line& line = lines[label].try_emplace(owner.index, Line{label, owner}).first->second;
@@ -148,9 +146,10 @@ std::string metric_of(const Group& group) {
 
 std::string fastest_of(const Group& points) {
   const auto time_of = [](const Owned& point) { return point.record->value("time").value_or(HUGE_VAL); };
-  const Owned& fastest = *std::min_element(points.begin(), points.end(),
-                                           [&](const Owned& a, const Owned& b) { return time_of(a) < time_of(b); });
-  return formatted("Fastest: {} at {}{}", leading_metric(*fastest.record)->text(), to_string(varying_params(*fastest.record, values_of(points))),
+  const Owned& fastest = *std::min_element(
+      points.begin(), points.end(), [&](const Owned& a, const Owned& b) { return time_of(a) < time_of(b); });
+  return formatted("Fastest: {} at {}{}", leading_metric(*fastest.record)->text(),
+                   to_string(varying_params(*fastest.record, values_of(points))),
                    fastest.owner.label.empty() ? "" : " (" + fastest.owner.label + ")");
 }
 
@@ -162,11 +161,12 @@ void mark_l2(Plot& plot, const Cast& cast) {
   for (const Entrant* entrant : cast) {
     if (entrant->device && entrant->device->l2_bytes > 0) sizes.insert(entrant->device->l2_bytes);
   }
-  
+
   for (const std::size_t size : sizes) {
     const auto bytes = static_cast<double>(size);
     if (bytes < plot.x.start || bytes > plot.x.end) continue;
-plot.lines.push_back({"L2: " + binary_size(bytes), {}, {{bytes, plot.y.start}, {bytes, plot.y.end}}, Stroke::guide});
+    plot.lines.push_back(
+        {"L2: " + binary_size(bytes), {}, {{bytes, plot.y.start}, {bytes, plot.y.end}}, Stroke::guide});
   }
 }
 
@@ -216,7 +216,8 @@ std::vector<Plot> sweep_plots(const Cast& cast) {
   std::vector<Plot> plots;
   for (const auto& [title, group] : grouped(cast, case_of)) {
     const std::string axis = best_axis(group, 2);
-    append(plots, curves(group, {title, axis, metric_of(group), axis == "block" ? "block size" : axis, fastest_of(group), Scale::close}));
+    append(plots, curves(group, {title, axis, metric_of(group), axis == "block" ? "block size" : axis,
+                                 fastest_of(group), Scale::close}));
   }
   return plots;
 }

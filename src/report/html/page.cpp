@@ -101,11 +101,9 @@ std::string choice_note(const Lineup& lineup, const Cast& cast) {
   if (cast.size() == lineup.entrants.size()) return "";
   std::vector<std::string> labels;
   for (const Entrant* entrant : cast) labels.push_back(entrant->label);
-  return element(
-      "p class=note",
-      formatted("From here on, plots and benchmarks' tables show {} of the {}: {}. "
-                "A report as Markdown or CSV has them all.",
-                cast.size(), counted(lineup.entrants.size(), lineup.label_heading()), joined(labels, "; ")));
+  return element("p class=note", formatted("From here on, plots and benchmarks' tables show only {}. A "
+                                           "report as Markdown or CSV has the others too.",
+                                           joined(labels, "; ")));
 }
 
 bool has_thermal_test(const Cast& cast) {

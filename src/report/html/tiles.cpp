@@ -61,7 +61,7 @@ std::string row_markup(const Row& row) {
 }
 
 std::string tile_of(const std::string& title, const std::vector<Row>& rows) {
- std::string markup = element("h3", title);
+  std::string markup = element("h3", title);
   for (std::size_t i = 0; i < std::min(rows.size(), most_styles); ++i) markup += row_markup(rows[i]);
   if (rows.size() > most_styles)
     markup += element("p", formatted("and {} more in the tables", rows.size() - most_styles));
@@ -186,8 +186,11 @@ std::string benchmark_tiles(const Cast& cast) {
                                nullptr,
                                owner.index});
     }
-    const std::string title = cases.size() > most_cases_in_a_tile ? formatted("{}: the best {} of {} cases", name, most_cases_in_a_tile, cases.size()) : name;
- markup += tile_of(title, best_cases(cases));
+    const std::string title =
+        cases.size() > most_cases_in_a_tile
+            ? formatted("{}: the best {} of {} cases", name, most_cases_in_a_tile, cases.size())
+            : name;
+    markup += tile_of(title, best_cases(cases));
   }
   return wrapped(R"(div class="tiles broad")", markup);
 }
