@@ -48,6 +48,7 @@ install_python_linters() {
   .deps/venv/bin/pip install --quiet 'ruff==0.14.*' 'mypy==1.18.*'
 }
 
+packages_of[test]+=" chromium fonts-liberation"
 wanted=()
 for group in "$@"; do
   read -ra packages <<<"${packages_of[$group]:?is no group; choose from ${!packages_of[*]}}"

@@ -1,3 +1,8 @@
+add_executable(page_tests report/command_test.cpp report/html_test.cpp report/overview_test.cpp)
+target_link_libraries(page_tests PRIVATE assay_on_fake_test)
+add_dependencies(page_tests assay_fake)
+assay_add_tests(page_tests host)
+
 add_executable(report_tests report/console_test.cpp report/files_test.cpp report/verdict_test.cpp)
 target_link_libraries(report_tests PRIVATE assay_on_fake_test)
 assay_add_tests(report_tests host)

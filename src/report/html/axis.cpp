@@ -45,7 +45,7 @@ Axis linear_axis(const std::string& title, const Extent& extent, Scale scale) {
   const double high = std::max(extent.high, 0.0) - low > 1 / wildest ? std::max(extent.high, 0.0) : 1;
   const double step = std::max(round_step((high - low) / most_intervals), least_step);
   const auto first = static_cast<int>(std::floor(low / step + slack));
-  const auto last = static_cast<int>(std::ceil(high / step - slack));
+  const int last = std::max(first + 1, static_cast<int>(std::ceil(high / step - slack)));
   Axis axis{title,
             [=](double value) { return (value / step - first) / (last - first); },
             {},

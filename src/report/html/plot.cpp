@@ -14,7 +14,7 @@ namespace {
 
 // A unit is about half a pixel, so whole numbers are fine enough.
 constexpr int width = 720;
-constexpr int height = 410;
+constexpr int height = 414;
 constexpr int left = 84;
 constexpr int right = 684;
 constexpr int top = 16;
@@ -179,7 +179,7 @@ std::string frame_of(const Plot& plot) {
   for (const auto& tick : plot.x.ticks) {
     const int x = across(plot.x.place(tick.value));
     grid += formatted("M{} {}V{}", x, top, bottom);
-    beneath += label_of(tick, x, bottom + 34);
+    beneath += label_of(tick, x, bottom + 38);
   }
   for (const auto& tick : plot.y.ticks) {
     const int y = down(plot.y.place(tick.value));

@@ -87,7 +87,7 @@ std::string matrix_of(const Owned& owned) {
       }
       const auto [figure, is_direct] = link->second;
       table += formatted(
-          R"(<td style="--heat:{:.0f}%">{}{})", figure > 0 ? 45 * figure / greatest : 0,
+          R"(<td style="--heat:{:.0f}%">{}{})", figure > 0 ? 45 * (figure / greatest) : 0,
           figure >= 100 ? formatted("{:.0f}", figure) : formatted("{:.{}f}", figure, figure >= 10 ? 1 : 2),
           is_direct ? "" : "*");
     }

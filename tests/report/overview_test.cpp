@@ -1,0 +1,103 @@
+// The verdict of a report, and reports as Markdown and CSV.
+#include "report/overview.hpp"
+
+#include "report/csv.hpp"
+#include "report/markdown.hpp"
+#include "report/report_samples.hpp"
+#include "result/expectations.hpp"
+
+namespace assay::test {
+namespace {
+
+using report::Lineup;
+
+std::string verdict_on(std::vector<ResultFile> files) {
+  return report::conclusion_of(Lineup(std::move(files))).verdict.text;
+}
+
+TEST(Conclusion, ClaimsNoMoreThanTheFilesShow) {
+  Record unchecked = timed_record("u");
+  unchecked.checked = false;
+  Record skipped = failed_record("s", "no second GPU");
+  skipped.status = Status::skipped;
+  Record crashed = failed_record("c", "signal 11");
+  crashed.status = Status::crashed;
+  ResultFile incomplete = whole_run();
+  incomplete.complete = false;
+  ResultFile slow = whole_run();
+  slow.health = {{{"slow", 0, "it is slow"}}};
+
+  EXPECT_EQ(verdict_on({whole_run()}), "Healthy");
+  EXPECT_EQ(verdict_on({whole_run(), file_with({timed_record("a")})}), "Passed");
+  EXPECT_EQ(verdict_on({file_with({timed_record("a"), unchecked})}), "Passed where checked");
+  EXPECT_EQ(verdict_on({file_with({unchecked})}), "Unchecked");
+  EXPECT_EQ(verdict_on({file_with({skipped})}), "Nothing was measured");
+  EXPECT_EQ(verdict_on({whole_run(), incomplete}), "Incomplete");
+  EXPECT_EQ(verdict_on({whole_run(), file_with({failed_record("w", "bad"), crashed, skipped})}),
+            "2 failures");
+  EXPECT_EQ(verdict_on({incomplete, slow}), "1 finding, incomplete");
+}
+
+TEST(Conclusion, SaysWhoseANoteIsUnlessAllHaveIt) {
+  ResultFile first = whole_run("a.json");
+  first.health = {{}, {"both"}};
+  ResultFile second = first;
+  second.path = "b.json";
+  second.complete = false;
+  EXPECT_EQ(joined(report::conclusion_of(Lineup({first, second})).notes, "|"),
+            "both|b.json: The run is incomplete: it stopped early, or was still going.");
+}
+
+TEST(Conclusion, AHostInAMergedFileIsNoCard) {
+  ResultFile file = whole_run();
+  file.context.devices.push_back({1, "Card X"});
+  file.context.devices.push_back({2, "Processor", "", "", "host"});
+  EXPECT_EQ(report::title_of(Lineup({file})), "Card X: 2 cards");
+  file.context.devices = {{0, "Processor", "", "", "host"}, {1, "Processor", "", "", "host"}};
+  EXPECT_EQ(report::title_of(Lineup({file})), "Assay results");
+  EXPECT_EQ(verdict_on({file}), "Passed");
+}
+
+TEST(MarkdownReport, LeadsWithTheVerdictAndTheHeadlines) {
+  const std::string text =
+      report::markdown_report(Lineup({file_with({dram_read(950), failed_record("w", "bad")})}));
+  EXPECT_EQ(text.substr(0, text.find("## Runs")),
+            "# Card X\n\n**1 failure**: 1 ok, 1 wrong.\n\n"
+            "## Headline figures\n\n| figure | measured | peak | of peak | case |\n|---|--:|--:|--:|---|\n"
+            "| DRAM read | 950.0 GB/s | 1000 | 95.0% | variant=read |\n\n"
+            "## Failures\n\n| result | case | cause |\n|---|---|---|\n| wrong | w n=1024 | bad |\n\n");
+}
+
+TEST(MarkdownReport, SaysWhoseEachRowIsAndKeepsACasesRowsTogether) {
+  const std::vector<Record> records = {timed_record("scale", {{"n", 1}}), timed_record("scale", {{"n", 2}})};
+  const std::string rest = " | 10.00 us | 1.0% | 64 | 819.2 GB/s | 25.0% | ok |\n";
+  EXPECT_HAS(report::markdown_report(Lineup({file_with(records, "a"), file_with(records, "dir/b")})),
+             "| a | 1" + rest + "| b | 1" + rest + "| a | 2" + rest + "| b | 2" + rest);
+  EXPECT_HAS(report::markdown_report(Lineup({file_with(records, "a"), file_with({records[1]}, "a")})),
+             "| a | 1" + rest + "| a | 2" + rest + "| a (2) | 2" + rest);
+}
+
+TEST(MarkdownReport, KeepsUsersTextAsText) {
+  ResultFile file = hostile_run();
+  file.health = {{}, {"1. one", "    - two", "---"}};
+  const std::string text = report::markdown_report(Lineup({file}));
+  EXPECT_EQ(count_of(text, "<"), count_of(text, "\\<"));
+  EXPECT_HAS(text, "- 1\\. one\n- \\- two\n- \\---\n");
+}
+
+TEST(CsvReport, SaysWhoseEachRowIs) {
+  ResultFile fleet = file_with({failed_record("b", "bad")}, "=fleet.json");
+  fleet.complete = false;
+  fleet.context.devices.front().host = "node7";
+  EXPECT_EQ(
+      report::csv_report(Lineup({file_with({failed_record("a", "bad")}), fleet})),
+      R"("file","complete","host","card","uuid","kind","name","params.n","device","status","checked","message","warnings")"
+      "\n"
+      R"("run.json",true,"node","Card X","GPU-1","speed","a",1024,0,"wrong",true,"bad","")"
+      "\n"
+      R"("'=fleet.json",false,"node7","Card X","GPU-1","speed","b",1024,0,"wrong",true,"bad","")"
+      "\n");
+}
+
+}  // namespace
+}  // namespace assay::test
