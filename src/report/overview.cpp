@@ -49,7 +49,7 @@ Cell verdict_of(const Counts& counts, bool lacks_its_gpu) {
 
 std::vector<std::string> notes_of(const Source& run) {
   std::vector<std::string> notes;
-  if (!run.file.complete) notes.emplace_back("The run is incomplete: it stopped early, or was still going.");
+  if (!run.file.complete) notes.emplace_back("The run is incomplete: it stopped early, or a part is missing.");
   if (run.cards == 0) notes.emplace_back("No GPU was measured.");
   if (run.file.health)
     notes.insert(notes.end(), run.file.health->notes.begin(), run.file.health->notes.end());

@@ -80,7 +80,7 @@ TEST(Page, LeadsWithTheVerdictAndTheHeadlinesAndHasEveryPart) {
   const std::string page = page_of({whole_run()});
   std::size_t at = 0;
   for (const char* part :
-       {"<h1>Card X</h1>", "<b>Healthy</b>", "<b>950.0</b> GB/s", "width:95.0%", "95.0% of the peak of 1000",
+       {"<h1>Card X</h1>", "<b>Healthy</b>", "<b>950.0</b> GB/s", "width:95.0%", "95.0% of the 1000 peak",
         "<b>Roofline</b>", "<b>Latency by working set</b>", "<b>Bandwidth by working set</b>",
         "Fastest: 950.0 GB/s at block=256", "<b>Temperature under sustained load</b>", "<table class=matrix>",
         "<td class=\"l\">expf", "<b>expf</b>", "<summary>MemoryLatency"}) {

@@ -45,7 +45,7 @@ TEST(Conclusion, SaysWhoseANoteIsUnlessAllHaveIt) {
   second.path = "b.json";
   second.complete = false;
   EXPECT_EQ(joined(report::conclusion_of(Lineup({first, second})).notes, "|"),
-            "both|b.json: The run is incomplete: it stopped early, or was still going.");
+            "both|b.json: The run is incomplete: it stopped early, or a part is missing.");
 }
 
 TEST(Conclusion, AHostInAMergedFileIsNoCard) {

@@ -23,7 +23,7 @@ constexpr const char* head = R"(<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 )";
 
-constexpr std::size_t most_tables_unfolded = 6;
+constexpr std::size_t most_rows_unfolded = 60;
 
 // "2026-12-25T16:03:56Z" as "2026-12-25 16:03 UTC".
 std::string readable_date(const std::string& date) {
@@ -85,10 +85,12 @@ void name_benchmarks(Table& table) {
 
 std::string tables_part(const Lineup& lineup, const Cast& cast) {
   std::vector<Table> tables = overlaid(lineup, cast, speed_tables);
+  std::size_t rows = 0;
+  for (const auto& table : tables) rows += table.rows.size();
   std::string markup;
   for (auto& table : tables) {
     name_benchmarks(table);
-    markup += folded_table(table, tables.size() <= most_tables_unfolded ? Fold::open : Fold::closed);
+    markup += folded_table(table, rows <= most_rows_unfolded ? Fold::open : Fold::closed);
   }
   const auto kernels = [](const std::vector<Record>& records) { return std::vector{kernel_table(records)}; };
   for (const auto& table : overlaid(lineup, cast, kernels)) markup += folded_table(table);

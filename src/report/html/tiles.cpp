@@ -22,6 +22,7 @@ struct Row {
   std::vector<std::string> details;
   const Metric* reference = nullptr;
   std::size_t colour = 0;
+  bool is_checked = true;
 };
 
 double percent_of(double share) { return std::isnan(share) ? 0 : 100 * std::clamp(share, 0.0, 1.0); }
@@ -47,7 +48,7 @@ std::string row_markup(const Row& row) {
   const Metric& rate = *row.against_peak;
   std::string standing = &rate != row.shown ? rate.text() : "";
   if (const double share = rate.of_peak.value_or(0); share > 0) {
-    standing += formatted("{}{:.1f}% of the peak of {}", standing.empty() ? "" : ", ", 100 * share,
+    standing += formatted("{}{:.1f}% of the {} peak", standing.empty() ? "" : ", ", 100 * share,
                           four_digits(rate.value.as<double>() / share));
   }
   markup += element("p", standing);
@@ -57,7 +58,7 @@ std::string row_markup(const Row& row) {
                                      four_digits(row.reference->value.as<double>())));
   }
   for (const auto& detail : row.details) markup += element("p", detail);
-  return markup;
+  return markup + element("p class=caution", row.is_checked ? "" : "unchecked");
 }
 
 std::string tile_of(const std::string& title, const std::vector<Row>& rows) {
@@ -109,7 +110,8 @@ Row row_of(const Lineup& lineup, const Standing& standing) {
           headline.metric,
           {},
           reference_of(lineup, *standing.entrant, headline),
-          static_cast<std::size_t>(standing.entrant - lineup.entrants.data())};
+          static_cast<std::size_t>(standing.entrant - lineup.entrants.data()),
+          headline.record->checked};
 }
 
 std::vector<Row> rows_of_few(const Lineup& lineup, const Standings& standings) {
@@ -182,9 +184,10 @@ std::string benchmark_tiles(const Cast& cast) {
       cases[params].push_back({params + (params.empty() || owner.label.empty() ? "" : ", ") + owner.label,
                                record->metric("time"),
                                leading_metric(*record),
-                               {record->checked ? "" : "unchecked"},
+                               {},
                                nullptr,
-                               owner.index});
+                               owner.index,
+                               record->checked});
     }
     const std::string title =
         cases.size() > most_cases_in_a_tile
