@@ -49,6 +49,14 @@ struct Link {
   bool is_direct;
 };
 
+std::string cell_of(const Link& link, double greatest) {
+  constexpr double deepest_percent = 45;  // the text stays readable in either theme
+  const double heat = link.figure > 0 ? deepest_percent * (link.figure / greatest) : 0;
+  const int decimals = (link.figure < 100 ? 1 : 0) + (link.figure < 10 ? 1 : 0);
+  return formatted(R"(<td style="--heat:{:.0f}%">{:.{}f}{})", heat, link.figure, decimals,
+                   link.is_direct ? "" : "*");
+}
+
 std::string matrix_of(const Owned& owned) {
   const Pairs pairs(*owned.record);
   const bool two_way = param_text(*owned.record, "ways") == "2";
@@ -81,15 +89,7 @@ std::string matrix_of(const Owned& owned) {
     table += formatted("\n<tr><th>{}", from);
     for (const double to : cards) {
       const auto link = links.find({from, to});
-      if (link == links.end()) {
-        table += "<td>";
-        continue;
-      }
-      const auto [figure, is_direct] = link->second;
-      table += formatted(
-          R"(<td style="--heat:{:.0f}%">{}{})", figure > 0 ? 45 * (figure / greatest) : 0,
-          figure >= 100 ? formatted("{:.0f}", figure) : formatted("{:.{}f}", figure, figure >= 10 ? 1 : 2),
-          is_direct ? "" : "*");
+      table += link == links.end() ? "<td>" : cell_of(link->second, greatest);
     }
   }
   return wrapped(cards.size() > most_peers_in_a_column ? "figure class=wide" : "figure",
