@@ -13,6 +13,7 @@ struct Finding {
   std::string kind;
   std::optional<int> device;  // none for the host, or for a fleet as a whole
   std::string message;
+  bool of_fleet = false;  // found by a merge, and not by the card's own run
 };
 
 // Healthy if there are no findings.

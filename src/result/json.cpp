@@ -150,6 +150,7 @@ void fields(V& v, Finding& finding) {
   v.always("kind", finding.kind);
   v.if_set("device", finding.device);
   v.always("message", finding.message);
+  v.if_set("of_fleet", finding.of_fleet);
 }
 
 template <class V>
@@ -268,6 +269,12 @@ const Json::array_t& entries_of(const Json& json) {
   return json.get_ref<const Json::array_t&>();
 }
 
+void require_one_of(int index, int count) {
+  if (index < 0 || index >= count)
+    throw std::invalid_argument("there is no number " + std::to_string(index) + " of " +
+                                std::to_string(count) + ", counted from 0");
+}
+
 class Reader {
  public:
   template <class T>
@@ -282,6 +289,8 @@ class Reader {
     } else {
       Reader reader(json);
       fields(reader, value);
+      if constexpr (std::is_same_v<T, Rank>) require_one_of(value.rank, value.size);
+      if constexpr (std::is_same_v<T, Shard>) require_one_of(value.index, value.count);
     }
   }
   template <class T>
@@ -365,6 +374,7 @@ Json json_of(const Params& params) {
 
 Json json_of(const Record& record) { return Writer::write(record); }
 Json json_of(const DeviceInfo& device) { return Writer::write(device); }
+Json json_of(const Rank& rank) { return Writer::write(rank); }
 Json json_of(const Context& context) { return Writer::write(context); }
 Json json_of(const HealthReport& health) { return Writer::write(health); }
 
@@ -376,6 +386,7 @@ Params params_from(const Json& json) {
 
 Record record_from(const Json& json) { return parsed<Record>(json); }
 DeviceInfo device_from(const Json& json) { return parsed<DeviceInfo>(json); }
+Rank rank_from(const Json& json) { return parsed<Rank>(json); }
 Context context_from(const Json& json) { return parsed<Context>(json); }
 HealthReport health_from(const Json& json) { return parsed<HealthReport>(json); }
 

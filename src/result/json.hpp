@@ -18,6 +18,7 @@ Json json_of(const Value& value);
 Json json_of(const Params& params);
 Json json_of(const Record& record);
 Json json_of(const DeviceInfo& device);
+Json json_of(const Rank& rank);
 Json json_of(const Context& context);
 Json json_of(const HealthReport& health);
 
@@ -25,6 +26,7 @@ Json json_of(const HealthReport& health);
 Params params_from(const Json& json);
 Record record_from(const Json& json);
 DeviceInfo device_from(const Json& json);
+Rank rank_from(const Json& json);
 Context context_from(const Json& json);
 HealthReport health_from(const Json& json);
 

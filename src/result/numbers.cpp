@@ -41,4 +41,8 @@ std::string with_commas(std::uint64_t count) {
   return digits;
 }
 
+std::string counted(std::uint64_t count, const std::string& noun) {
+  return with_commas(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
 }  // namespace assay

@@ -15,4 +15,7 @@ std::string binary_size(double bytes);
 // "4,294,967,296"
 std::string with_commas(std::uint64_t count);
 
+// "1 card", "1,000 cards"
+std::string counted(std::uint64_t count, const std::string& noun);
+
 }  // namespace assay

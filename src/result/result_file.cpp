@@ -7,14 +7,19 @@
 #include <filesystem>
 #include <set>
 
+#include "os/signals.hpp"
 #include "result/document.hpp"
 #include "result/exit_code.hpp"
 #include "result/json.hpp"
 #include "result/json_text.hpp"
+#include "result/primbench_file.hpp"
 #include "result/text.hpp"
 
 namespace assay {
 namespace {
+
+// cubench's file has a whole document of ours under this key.
+constexpr const char* cubench_key = "assay";
 
 void sort_by_name(Params& params) {
   std::sort(params.begin(), params.end(), [](const Param& a, const Param& b) { return a.name < b.name; });
@@ -38,33 +43,47 @@ class RecordCollector {
  public:
   // Whether the parser is to keep what it has just parsed.
   bool take(int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth == 1 && event == Json::parse_event_t::key) in_records_ = parsed == "records";
-    if (!in_records_ || depth != 2 || event != Json::parse_event_t::object_end) return true;
+    if (event == Json::parse_event_t::key && depth == 1) {
+      in_cubench_document_ = parsed == cubench_key;
+      depth_of_records_ = parsed == "records" ? 2 : -1;
+    } else if (event == Json::parse_event_t::key && depth == 2 && in_cubench_document_) {
+      depth_of_records_ = parsed == "records" ? 3 : -1;
+    }
+    if (depth != depth_of_records_ || event != Json::parse_event_t::object_end) return true;
+    os::throw_if_interrupted();
+    Haul& haul = in_cubench_document_ ? of_cubench_document_ : of_top_level_;
     try {
-      if (fault_.empty()) records_.push_back(record_from(parsed));
+      if (haul.fault.empty()) haul.records.push_back(record_from(parsed));
     } catch (const std::exception& error) {
-      fault_ = formatted("record {}: {}", records_.size() + 1, cause_of(error));
+      haul.fault = formatted("record {}: {}", haul.records.size() + 1, cause_of(error));
     }
     return false;
   }
 
   // A fault waits until now, since the file may prove to be of another format.
-  std::vector<Record> finish(const Json& root) {
-    if (!fault_.empty()) throw std::runtime_error(fault_);
+  std::vector<Record> finish(const Json& root, bool is_cubench_file) {
+    Haul& haul = is_cubench_file ? of_cubench_document_ : of_top_level_;
+    if (!haul.fault.empty()) throw std::runtime_error(haul.fault);
     if (root.value("records", Json()) != Json::array())
       throw std::runtime_error("it has no 'records' that is a list of objects");
-    return std::move(records_);
+    return std::move(haul.records);
   }
 
  private:
-  bool in_records_ = false;
-  std::vector<Record> records_;
-  std::string fault_;
+  struct Haul {
+    std::vector<Record> records;
+    std::string fault;
+  };
+
+  bool in_cubench_document_ = false;
+  int depth_of_records_ = -1;
+  Haul of_top_level_;
+  Haul of_cubench_document_;
 };
 
 void require_known_format(const Json& root) {
   if (root.value("format", Json()) != "assay")
-    throw std::runtime_error(R"(it is not a result file: it has no "format": "assay")");
+    throw std::runtime_error("it is not a result file of Assay, cubench or Primbench");
   const Json version = root.value("format_version", Json());
   if (!version.is_number() || version < 1) throw std::runtime_error("it has no valid 'format_version'");
   if (version > format_version) {
@@ -91,18 +110,38 @@ void require_distinct_devices(const Context& context) {
   }
 }
 
+// The first release gave a sample's seed only in the command.
+void supply_seed(ResultFile& file) {
+  const std::vector<std::string>& words = file.context.command;
+  const std::string flag = "--seed";
+  std::string seed;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (words[i] == flag && i + 1 < words.size()) seed = words[i + 1];
+    if (words[i].rfind(flag + "=", 0) == 0) seed = words[i].substr(flag.size() + 1);
+  }
+  for (auto& record : file.records) {
+    if (!seed.empty() && record.coverage == "sampled" && !record.shard && record.metric("seed") == nullptr)
+      record.metrics.push_back({"seed", seed, ""});
+  }
+}
+
 ResultFile parse(const std::string& text) {
   RecordCollector collector;
-  const Json root = Json::parse(text, [&](int depth, Json::parse_event_t event, Json& parsed) {
+  const Json top = Json::parse(text, [&](int depth, Json::parse_event_t event, Json& parsed) {
     return collector.take(depth, event, parsed);
   });
+  if (!top.contains("format") && is_primbench_file(top)) return from_primbench_file(top);
+  const bool is_cubench_file =
+      !top.contains("format") && top.contains(cubench_key) && top.at(cubench_key).is_object();
+  const Json& root = is_cubench_file ? top.at(cubench_key) : top;
   require_known_format(root);
 
   ResultFile file;
   file.complete = read_key(root, "complete", [](const Json& json) { return json.get<bool>(); });
   file.context = read_key(root, "context", context_from);
   require_distinct_devices(file.context);
-  file.records = collector.finish(root);
+  file.records = collector.finish(root, is_cubench_file);
+  supply_seed(file);
   if (!root.value("health", Json()).is_null()) file.health = read_key(root, "health", health_from);
   const std::set<std::string> known = {"format",  "format_version", "complete",
                                        "context", "records",        "health"};

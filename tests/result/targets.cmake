@@ -1,3 +1,4 @@
-add_executable(result_tests result/json_test.cpp result/output_file_test.cpp result/values_test.cpp)
+add_executable(result_tests result/json_test.cpp result/output_file_test.cpp result/result_file_test.cpp
+               result/values_test.cpp)
 target_link_libraries(result_tests PRIVATE assay_on_fake_test)
 assay_add_tests(result_tests host)
