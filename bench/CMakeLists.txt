@@ -9,3 +9,6 @@ configure_file(timers.py "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_timers.py" COP
 
 add_executable(bench_host_check host_check.cu)
 target_link_libraries(bench_host_check PRIVATE assay_accuracy assay_vendor_math assay)
+
+add_executable(bench_slowed_kernel slowed_kernel.cu)
+target_link_libraries(bench_slowed_kernel PRIVATE assay)

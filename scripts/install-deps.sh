@@ -10,6 +10,7 @@ declare -A packages_of=(
   [cache]="ccache"
   [hip]="hipcc libamdhip64-dev librocm-smi-dev rocm-device-libs"
 )
+packages_of[test]+=" openmpi-bin"
 
 apt_install() {
   if ! command -v apt-get >/dev/null; then

@@ -12,7 +12,7 @@ file(CONFIGURE OUTPUT "${generated}/stylesheet.inc" CONTENT "R\"css(@stylesheet@
 
 file(GLOB core_sources CONFIGURE_DEPENDS
      src/os/*.cpp src/result/*.cpp src/gpu/*.cpp src/measure/*.cpp src/report/*.cpp src/harness/*.cpp
-     src/primbench/*.cpp src/report/html/*.cpp)
+     src/primbench/*.cpp src/report/*/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "ready_main\\.cpp$")
 add_library(assay_core OBJECT ${core_sources})
 add_dependencies(assay_core assay_version)

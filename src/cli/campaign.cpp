@@ -1,29 +1,72 @@
 #include "cli/campaign.hpp"
 
+#include <set>
+
+#include "cli/launcher.hpp"
 #include "harness/option_words.hpp"
+#include "os/files.hpp"
+#include "os/host.hpp"
+#include "os/own_path.hpp"
+#include "report/reference.hpp"
 #include "report/streams.hpp"
 #include "report/summary.hpp"
+#include "report/tables.hpp"
+#include "result/text.hpp"
 #include "run/schedule.hpp"
 
 namespace assay::cli {
+namespace {
+
+// Each of several ranks writes a file, asked for or not.
+CommonFlags with_own_file(CommonFlags flags, const std::optional<Rank>& rank) {
+  if (rank && rank->size > 1)
+    flags.paths.json = path_for_rank(flags.paths.json.value_or("assay-results.json"), rank);
+  return flags;
+}
+
+std::string reference_folder() {
+  const std::string chosen = os::environment("ASSAY_REFERENCE_DIR");
+  return chosen.empty() ? (os::own_folder() / ASSAY_RESULTS_FROM_PROGRAM).string() : chosen;
+}
+
+}  // namespace
 
 void CommonFlags::declare(harness::Flags& flags) {
-  flags.add("--device", "N|all", "The GPU to use (default 0)", [this](const std::string& text) {
-    all_devices = harness::lower_case(harness::trimmed(text)) == "all";
-    if (!all_devices) device = harness::parse_device(text);
-  });
+  flags.add("--device", "N|all", "The GPU to use (default 0, or under a launcher the rank's own)",
+            [this](const std::string& text) {
+              all_devices = harness::lower_case(harness::trimmed(text)) == "all";
+              if (!all_devices) device = harness::parse_device(text);
+            });
   flags.add("--json-file", "PATH", "Write the results as JSON",
             [this](const std::string& text) { paths.json = text; });
 }
 
 Campaign::Campaign(const Invocation& invocation, const CommonFlags& flags, const report::Style& style)
-    : command_(invocation.command), flags_(flags), recorder_(flags.paths, style) {}
+    : command_(invocation.command),
+      rank_(launcher_rank()),
+      flags_(with_own_file(flags, rank_)),
+      recorder_(flags_.paths, style) {
+  if (!rank_ || !is_one_of_many()) return;
+  report::sign_lines_as(formatted("[rank {}] ", rank_->rank));
+  recorder_.keep_quiet();
+}
+
+// A launcher may show each rank only the cards that are its own, or every rank all of them.
+int Campaign::device_among(int count) const {
+  if (flags_.names_a_device() || !rank_ || count <= 1) return flags_.device.value_or(0);
+  const int index = rank_->local_rank % count;
+  if (index != rank_->local_rank) {
+    report::tell(formatted("warning: local rank {} sees only {} GPUs, and may be sharing device {}",
+                           rank_->local_rank, count, index));
+  }
+  return index;
+}
 
 const std::vector<DeviceInfo>& Campaign::find_gpus() {
   const gpu::Survey survey = supervisor_.survey();
   driver_installed_ = survey.driver_installed;
   no_gpu_reason_ = survey.problem;
-  const int index = flags_.device.value_or(0);
+  const int index = device_among(static_cast<int>(survey.devices.size()));
   if (flags_.names_a_device()) gpu::require_device(survey, index);
 
   // Among several cards, a dead one fails its own tasks and the others go on.
@@ -55,32 +98,58 @@ void Campaign::require_trace() {
 
 ExitCode Campaign::run(const std::vector<runner::Stage>& stages, const std::optional<Checkup>& checkup) {
   bool anything_ran = false;
-  bool healthy = true;
-  const ExitCode code = recorder_.record(Context::now(command_, gpus_), [&] {
-    std::vector<report::Card> cards;
-    if (checkup) {
-      for (const auto& gpu : gpus_) cards.push_back({gpu, supervisor_.health_of(gpu.index)});
-    }
-    runner::run_stages(stages, supervisor_, [&](const Record& record) {
+  std::optional<report::Verdict> verdict;
+  Context context = Context::now(command_, gpus_);
+  context.rank = rank_;
+  runner::Shown shown = runner::Shown::as_fits;
+  if (rank_ && is_one_of_many()) shown = rank_->rank == 0 ? runner::Shown::in_lines : runner::Shown::never;
+  const ExitCode code = recorder_.record(context, [&] {
+    std::vector<report::Card> cards = checkup ? cards_before_the_run(*checkup) : std::vector<report::Card>();
+    runner::run_stages(stages, supervisor_, shown, [&](const Record& record) {
       anything_ran = anything_ran || record.status != Status::skipped;
       if (skips_fall_short_ && record.status == Status::skipped) note_shortfall();
       recorder_.add(record);
     });
-    if (checkup && !cards.empty()) healthy = conclude(cards, *checkup);
+    if (checkup && !cards.empty()) verdict = conclude(cards, *checkup);
   });
   supervisor_.dismiss();
+  if (is_one_of_many() && !os::is_standard_output(flags_.paths.json.value_or("")))
+    report::print(line_of_rank(verdict));
   if (code != ExitCode::passed) return code;
-  if (!healthy && checkup && checkup->strict) return ExitCode::failed;
+  if (verdict && !verdict->findings.empty() && checkup && checkup->strict) return ExitCode::failed;
   return fell_short_ || !anything_ran ? ExitCode::no_device : ExitCode::passed;
 }
 
-bool Campaign::conclude(std::vector<report::Card>& cards, const Checkup& checkup) {
+std::vector<report::Card> Campaign::cards_before_the_run(const Checkup& checkup) {
+  std::vector<report::Card> cards;
+  for (const auto& gpu : gpus_) {
+    cards.push_back({gpu, supervisor_.health_of(gpu.index)});
+    if (checkup.rates == report::Rates::judged)
+      cards.back().reference = report::reference_run(gpu, reference_folder());
+  }
+  return cards;
+}
+
+report::Verdict Campaign::conclude(std::vector<report::Card>& cards, const Checkup& checkup) {
   for (auto& card : cards) card.after = supervisor_.health_of(card.device.index);
   report::Verdict verdict = report::judge(cards, recorder_.records(), checkup.rates);
   verdict.notes.insert(verdict.notes.end(), checkup.notes.begin(), checkup.notes.end());
   recorder_.conclude(report::summary_text(cards, recorder_.records(), verdict, os::terminal_of(stdout)),
                      report::health_json(cards, verdict));
-  return verdict.findings.empty();
+  return verdict;
+}
+
+// "[rank 3] node1, device 3: 274 ok, 4 skipped; healthy; in run.rank3.json"
+std::string Campaign::line_of_rank(const std::optional<report::Verdict>& verdict) const {
+  std::string line = formatted("[rank {}] {}", rank_.value_or(Rank{}).rank, os::host_name());
+  for (const auto& gpu : gpus_) line += formatted(", device {}", gpu.index);
+  line += ": " + report::summary_line(recorder_.records());
+  if (verdict) {
+    std::set<std::string> kinds;
+    for (const auto& finding : verdict->findings) kinds.insert(finding.kind);
+    line += kinds.empty() ? "; healthy" : "; findings: " + joined(kinds, ", ");
+  }
+  return report::printable(line + "; in " + flags_.paths.json.value_or("")) + "\n";
 }
 
 }  // namespace assay::cli

@@ -48,15 +48,22 @@ class Campaign {
   // Throws a Fatal unless every GPU has the trace timer.
   void require_trace();
 
+  // One of several that a launcher has started. It prints one line in place of the tables, with its file's
+  // name.
+  bool is_one_of_many() const { return rank_ && rank_->size > 1; }
+
   // With a checkup and a GPU, it ends in the summary.
   ExitCode run(const std::vector<runner::Stage>& stages,
                const std::optional<Checkup>& checkup = std::nullopt);
 
  private:
-  // Whether the cards are healthy.
-  bool conclude(std::vector<report::Card>& cards, const Checkup& checkup);
+  int device_among(int count) const;
+  std::vector<report::Card> cards_before_the_run(const Checkup& checkup);
+  report::Verdict conclude(std::vector<report::Card>& cards, const Checkup& checkup);
+  std::string line_of_rank(const std::optional<report::Verdict>& verdict) const;
 
   std::vector<std::string> command_;
+  std::optional<Rank> rank_;
   CommonFlags flags_;
   report::Recorder recorder_;
   runner::Supervisor supervisor_;

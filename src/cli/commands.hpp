@@ -18,6 +18,8 @@ ExitCode devices(const Invocation& invocation);
 ExitCode bench(const Invocation& invocation);
 ExitCode math(const Invocation& invocation);
 ExitCode write_report(const Invocation& invocation);
+ExitCode compare(const Invocation& invocation);
+ExitCode merge(const Invocation& invocation);
 
 // The whole program, when it is called by that name.
 ExitCode cubench(const Invocation& invocation);

@@ -16,6 +16,8 @@ ExitCode everything(const Invocation& invocation) {
       "  devices                     Each GPU, its peaks, and which timers, sensors and providers work\n"
       "  bench                       The hardware benchmarks\n"
       "  math                        The worst ULP error of math functions\n"
+      "  compare                     What has changed between two result files\n"
+      "  merge                       The result files of many cards or shards as one\n"
       "  report                      Result files as a page of HTML, Markdown or CSV");
   CommonFlags common;
   common.paths.json = "assay-results.json";
@@ -52,7 +54,7 @@ ExitCode everything(const Invocation& invocation) {
   Stages stages = suite.stages_on(gpus);
   add_sweeps(stages, accuracy::functions_named("all"), default_provider(gpus), {}, gpus, "");
   const ExitCode code = campaign.run(stages, suite.checkup());
-  report::tell("The results are in " + written);
+  if (!campaign.is_one_of_many()) report::tell("The results are in " + written);
   return code;
 }
 

@@ -21,13 +21,17 @@ ExitCode dispatch(const std::vector<std::string>& command) {
     runner::serve();
     return ExitCode::passed;
   }
-  const os::InterruptScope interrupts(os::InterruptScope::SecondSignal::is_noted);
+  // A command that reads files may be stuck on a pipe.
+  const bool reads_files = word == "compare" || word == "merge" || word == "report";
+  using Second = os::InterruptScope::SecondSignal;
+  const os::InterruptScope interrupts(reads_files ? Second::ends_process : Second::is_noted);
   if (is_cubench(command)) return cubench({command, {command.begin() + 1, command.end()}});
   if (word.rfind('-', 0) == 0) return everything({command, {command.begin() + 1, command.end()}});
   if (word == "help") return everything({command, {"--help"}});
 
   const std::map<std::string, ExitCode (*)(const Invocation&)> subcommands = {
-      {"bench", bench}, {"devices", devices}, {"math", math}, {"report", write_report}};
+      {"bench", bench}, {"compare", compare}, {"devices", devices},
+      {"math", math},   {"merge", merge},     {"report", write_report}};
   std::vector<std::string> names;
   for (const auto& [name, run] : subcommands) {
     if (name == word) return run({command, {command.begin() + 2, command.end()}});

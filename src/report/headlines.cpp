@@ -1,8 +1,11 @@
 #include "report/headlines.hpp"
 
 #include <array>
-#include <optional>
+#include <cmath>
 #include <string_view>
+#include <utility>
+
+#include "result/result_file.hpp"
 
 namespace assay::report {
 namespace {
@@ -15,7 +18,11 @@ struct Rule {
   const char* param = nullptr;
   const char* value = nullptr;
   bool is_near_its_peak = false;
+  double least_share = usual_least_share;
 };
+
+// The host has its part in a copy, and a link that has lost lanes or a generation runs at half the rate.
+constexpr double least_share_of_a_link = 0.7;
 
 // clang-format off
 constexpr std::array<Rule, 10> rules = {{
@@ -27,7 +34,7 @@ constexpr std::array<Rule, 10> rules = {{
     {"FP64 GEMM",    "MatrixOperations",   "flops",     "type",    "f64"},
     {"Tensor cores", "TensorCores",        "flops"},
     {"Tensor GEMM",  "MixedPrecisionGEMM", "flops"},
-    {"PCIe",         "PCIeBandwidth",      "bandwidth", "copy",    "d2h"},
+    {"PCIe",         "PCIeBandwidth",      "bandwidth", "copy",    "d2h",  false, least_share_of_a_link},
     {"DRAM latency", "MemoryLatency",      "latency"},
 }};
 // clang-format on
@@ -37,6 +44,30 @@ bool applies(const Rule& rule, const Record& record) {
   if (rule.param == nullptr) return true;
   const Value* value = find(record.params, rule.param);
   return value != nullptr && value->to_string() == rule.value;
+}
+
+std::vector<Headline> headlines_among(const std::vector<const Record*>& records) {
+  std::vector<Headline> headlines;
+  for (const auto& rule : rules) {
+    const Record* best = nullptr;
+    double greatest = 0;
+    for (const Record* record : records) {
+      const double value = applies(rule, *record) ? record->value(rule.metric).value_or(0) : 0;
+      if (!std::isfinite(value) || value <= greatest) continue;
+      best = record;
+      greatest = value;
+    }
+    if (best == nullptr) continue;
+    const bool is_rate = std::string_view(rule.metric) != "latency";
+    headlines.push_back(
+        {rule.label, best, best->metric(rule.metric), is_rate, rule.is_near_its_peak, rule.least_share});
+  }
+  return headlines;
+}
+
+std::string instruction_of(const Record& record) {
+  const Metric* instruction = record.metric("instruction");
+  return instruction == nullptr ? "" : instruction->text();
 }
 
 }  // namespace
@@ -49,21 +80,34 @@ std::vector<std::string> headline_labels() {
 }
 
 std::vector<Headline> headlines_of(const std::vector<Record>& records, int device) {
-  std::vector<Headline> headlines;
-  for (const auto& rule : rules) {
-    const Record* best = nullptr;
-    std::optional<double> greatest;
-    for (const auto& record : records) {
-      if (record.device != device || !applies(rule, record) || record.value(rule.metric) <= greatest)
-        continue;
-      best = &record;
-      greatest = record.value(rule.metric);
-    }
-    if (best == nullptr) continue;
-    const bool is_rate = std::string_view(rule.metric) != "latency";
-    headlines.push_back({rule.label, best, best->metric(rule.metric), is_rate, rule.is_near_its_peak});
+  std::vector<const Record*> own;
+  for (const auto& record : records) {
+    if (record.device == device) own.push_back(&record);
+  }
+  return headlines_among(own);
+}
+
+std::map<int, std::vector<Headline>> headlines_by_device(const std::vector<Record>& records) {
+  std::map<int, std::vector<const Record*>> by_device;
+  for (const auto& record : records) {
+    if (record.device) by_device[*record.device].push_back(&record);
+  }
+  std::map<int, std::vector<Headline>> headlines;
+  for (const auto& [device, own] : by_device) {
+    if (auto found = headlines_among(own); !found.empty()) headlines[device] = std::move(found);
   }
   return headlines;
+}
+
+const Metric* reference_for(const Headline& headline, const std::vector<Record>& reference) {
+  const std::string title = sorted_title(*headline.record);
+  for (const auto& record : reference) {
+    if (record.name == headline.record->name && sorted_title(record) == title &&
+        record.value(headline.metric->name) > 0.0 &&
+        instruction_of(record) == instruction_of(*headline.record))
+      return record.metric(headline.metric->name);
+  }
+  return nullptr;
 }
 
 }  // namespace assay::report

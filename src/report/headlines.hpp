@@ -1,11 +1,15 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "assay/record.hpp"
 
 namespace assay::report {
+
+// Of the same figure on a sound card of the same model.
+constexpr double usual_least_share = 0.9;
 
 // One of the few figures that sum a card up.
 struct Headline {
@@ -14,6 +18,7 @@ struct Headline {
   const Metric* metric;
   bool is_rate;           // a latency is not
   bool is_near_its_peak;  // on every sound card
+  double least_share;     // of a sound card's figure
 };
 
 // In the order of the summary.
@@ -21,5 +26,10 @@ std::vector<std::string> headline_labels();
 
 // Those that the device's records have. They point into `records`.
 std::vector<Headline> headlines_of(const std::vector<Record>& records, int device);
+// Of every device that has any.
+std::map<int, std::vector<Headline>> headlines_by_device(const std::vector<Record>& records);
+
+// The same case's figure in a reference run, or null. A build that used another instruction has none.
+const Metric* reference_for(const Headline& headline, const std::vector<Record>& reference);
 
 }  // namespace assay::report

@@ -82,7 +82,7 @@ void Recorder::warn_of(const Record& record) {
   if (record.failed())
     tell(std::string(to_string(record.status)) + ": " + record.title() + ": " + record.message);
   for (const auto& warning : record.warnings) {
-    if (warnings_told_.insert(warning).second) tell(warning_line(record, warning));
+    if (tells_warnings_ && warnings_told_.insert(warning).second) tell(warning_line(record, warning));
   }
 }
 

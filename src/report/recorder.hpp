@@ -48,6 +48,9 @@ class Recorder {
   // What the run comes to: the console's last lines, and the document's key "health".
   void conclude(const std::string& summary, const std::string& health_json);
 
+  // No tables and no warnings, which the file has. Failures are still told.
+  void keep_quiet() { prints_tables_ = tells_warnings_ = false; }
+
   // Without their samples.
   const std::vector<Record>& records() const { return records_; }
 
@@ -66,6 +69,7 @@ class Recorder {
   Style style_;
   std::vector<Output> outputs_;
   bool prints_tables_ = true;
+  bool tells_warnings_ = true;
   Context context_;
   Document document_{Context{}};
   std::vector<Record> records_;

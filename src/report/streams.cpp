@@ -12,6 +12,7 @@ namespace assay::report {
 namespace {
 
 bool status_is_shown = false;
+std::string signature;
 
 void clear_status() {
   if (std::exchange(status_is_shown, false)) std::fputs("\r\x1b[K", stderr);
@@ -38,8 +39,10 @@ void print(const std::string& text) {
 
 void tell(const std::string& line) {
   clear_status();
-  std::fputs((printable(line) + "\n").c_str(), stderr);
+  std::fputs((signature + printable(line) + "\n").c_str(), stderr);
 }
+
+void sign_lines_as(const std::string& prefix) { signature = prefix; }
 
 void show_status(const std::string& line) {
   const os::Terminal terminal = os::terminal_of(stderr);

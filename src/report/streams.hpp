@@ -14,6 +14,9 @@ void print(const std::string& text);
 // One line on standard error.
 void tell(const std::string& line);
 
+// What goes in front of each such line from now on, where several processes share the stream.
+void sign_lines_as(const std::string& prefix);
+
 // A line on standard error that whatever comes next overwrites, and only on a terminal. Empty text clears it.
 void show_status(const std::string& line);
 

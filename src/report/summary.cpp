@@ -10,6 +10,14 @@
 namespace assay::report {
 namespace {
 
+Cell against_reference(const Headline& headline, const Card& card) {
+  const Metric* reference = reference_for(headline, card.reference);
+  if (reference == nullptr) return {};
+  const double share = headline.metric->value.as<double>() / reference->value.as<double>();
+  return {formatted("{:.1f}%", 100 * share),
+          headline.is_rate && share < headline.least_share ? Tone::bad : Tone::plain};
+}
+
 Table table_of_one(const Card& card, const std::vector<Record>& records) {
   Table table{
       "Summary of " + card.device.name,
@@ -22,7 +30,10 @@ Table table_of_one(const Card& card, const std::vector<Record>& records) {
                           {share > 0 ? four_digits(metric.value.as<double>() / share) : ""},
                           {share > 0 ? formatted("{:.1f}%", 100 * share) : ""},
                           {to_string(headline.record->params)}});
+    if (!card.reference.empty())
+      table.rows.back().insert(table.rows.back().end() - 1, against_reference(headline, card));
   }
+  if (!card.reference.empty()) table.columns.insert(table.columns.end() - 1, {"of reference"});
   return table;
 }
 

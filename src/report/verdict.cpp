@@ -1,6 +1,7 @@
 #include "report/verdict.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "report/headlines.hpp"
@@ -9,19 +10,11 @@
 namespace assay::report {
 namespace {
 
-constexpr double least_share_of_reference = 0.9;
 constexpr double least_share_of_peak = 0.7;
 constexpr std::size_t most_names_listed = 3;
 
 void add_once(std::vector<std::string>& items, const std::string& item) {
   if (std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
-}
-
-// "A, B, C and 4 more"
-std::string short_list(std::vector<std::string> names) {
-  const std::size_t left_out = names.size() - std::min(names.size(), most_names_listed);
-  names.resize(names.size() - left_out);
-  return joined(names, ", ") + (left_out > 0 ? formatted(" and {} more", left_out) : "");
 }
 
 // A sound card meets its power cap under a tensor load, and a clock that was set is no fault.
@@ -31,31 +24,31 @@ bool is_distress(const std::string& throttle_reason) {
 
 class Examination {
  public:
-  Examination(const Card& card, const std::vector<Record>& records, Verdict& verdict)
-      : card_(card), records_(records), verdict_(verdict) {}
+  Examination(std::optional<int> device, std::vector<const Record*> records, Verdict& verdict)
+      : device_(device), records_(std::move(records)), verdict_(verdict) {}
 
   void find_failures() {
     std::vector<std::string> wrong;
     std::vector<std::string> failed;
-    for (const auto& record : records_) {
-      if (record.device != card_.device.index || !record.failed()) continue;
-      if (record.status == Status::wrong) {
-        add_once(wrong, record.name);
+    for (const Record* record : records_) {
+      if (!record->failed()) continue;
+      if (record->status == Status::wrong) {
+        add_once(wrong, record->name);
       } else {
-        add_once(failed, formatted("{} ({})", record.name, to_string(record.status)));
+        add_once(failed, formatted("{} ({})", record->name, to_string(record->status)));
       }
     }
     if (!wrong.empty()) report("wrong", "wrong results from " + short_list(wrong));
     if (!failed.empty()) report("failed", "no result from " + short_list(failed));
   }
 
-  void find_slow_rates() {
-    for (const auto& headline : headlines_of(records_, card_.device.index)) {
+  void find_slow_rates(const std::vector<Headline>& headlines, const std::vector<Record>& reference_run) {
+    for (const auto& headline : headlines) {
       if (!headline.is_rate) continue;
       const Metric& rate = *headline.metric;
-      if (const Metric* reference = reference_for(headline)) {
+      if (const Metric* reference = reference_for(headline, reference_run)) {
         const double share = rate.value.as<double>() / reference->value.as<double>();
-        if (share >= least_share_of_reference) continue;
+        if (share >= headline.least_share) continue;
         report("slow", formatted("{} is {}, {:.1f}% of the reference run's {}", headline.label, rate.text(),
                                  100 * share, reference->text()));
       } else if (headline.is_near_its_peak && rate.of_peak && *rate.of_peak < least_share_of_peak) {
@@ -70,17 +63,16 @@ class Examination {
     const std::string prefix = "throttled: ";
     std::vector<std::string> reasons;
     std::vector<std::string> benchmarks;
-    for (const auto& record : records_) {
-      if (record.device != card_.device.index) continue;
-      for (const auto& warning : record.warnings) {
+    for (const Record* record : records_) {
+      for (const auto& warning : record->warnings) {
         if (warning.rfind(prefix, 0) != 0) continue;
-        report("throttled", record.name + ": " + warning.substr(prefix.size()));
+        report("throttled", record->name + ": " + warning.substr(prefix.size()));
         return;
       }
-      for (const auto& reason : record.throttle_reasons) {
+      for (const auto& reason : record->throttle_reasons) {
         if (!is_distress(reason)) continue;
         add_once(reasons, reason);
-        add_once(benchmarks, record.name);
+        add_once(benchmarks, record->name);
       }
     }
     if (!reasons.empty()) report("throttled", joined(reasons, ", ") + " during " + short_list(benchmarks));
@@ -129,23 +121,33 @@ class Examination {
 
  private:
   void report(const char* kind, const std::string& message) {
-    verdict_.findings.push_back({kind, card_.device.index, message});
+    verdict_.findings.push_back({kind, device_, message});
   }
 
-  const Metric* reference_for(const Headline& headline) const {
-    for (const auto& record : card_.reference) {
-      if (record.title() == headline.record->title() && record.value(headline.metric->name) > 0.0)
-        return record.metric(headline.metric->name);
-    }
-    return nullptr;
-  }
-
-  const Card& card_;
-  const std::vector<Record>& records_;
+  std::optional<int> device_;
+  std::vector<const Record*> records_;  // the device's own
   Verdict& verdict_;
 };
 
 }  // namespace
+
+std::string short_list(std::vector<std::string> names) {
+  const std::size_t left_out = names.size() - std::min(names.size(), most_names_listed);
+  names.resize(names.size() - left_out);
+  return joined(names, ", ") + (left_out > 0 ? formatted(" and {} more", left_out) : "");
+}
+
+std::vector<Finding> findings_in(const std::vector<Record>& records) {
+  std::map<std::optional<int>, std::vector<const Record*>> by_device;
+  for (const auto& record : records) by_device[record.device].push_back(&record);
+  Verdict verdict;
+  for (auto& [device, own] : by_device) {
+    Examination examination(device, std::move(own), verdict);
+    examination.find_failures();
+    examination.find_throttling();
+  }
+  return verdict.findings;
+}
 
 gpu::Health health_of(const Card& card) {
   if (card.after.problem) return card.before;
@@ -159,13 +161,20 @@ Verdict judge(const std::vector<Card>& cards, const std::vector<Record>& records
   Verdict verdict;
   for (const auto& card : cards) {
     const gpu::Health health = health_of(card);
-    Examination examination(card, records, verdict);
+    std::vector<const Record*> own;
+    for (const auto& record : records) {
+      if (record.device == card.device.index) own.push_back(&record);
+    }
+    Examination examination(card.device.index, std::move(own), verdict);
     examination.find_failures();
-    if (rates == Rates::judged) examination.find_slow_rates();
+    if (rates == Rates::judged)
+      examination.find_slow_rates(headlines_of(records, card.device.index), card.reference);
     examination.find_throttling();
     examination.find_faults(health);
     examination.find_limits(health);
     examination.note_what_is_unread(health);
+    if (!card.reference.empty())
+      add_once(verdict.notes, "Rates are held to the reference run of the " + card.device.name + ".");
     if (card.after.problem && !card.before.problem) {
       verdict.findings.push_back(
           {"failed", card.device.index, "no answer after the run: " + *card.after.problem});

@@ -18,8 +18,6 @@ struct Card {
   std::vector<Record> reference;  // a sound run on this model of card, if there is one
 };
 
-using Finding = assay::Finding;
-
 struct Verdict {
   std::vector<Finding> findings;
   std::vector<std::string> notes;  // what the verdict does not cover
@@ -29,6 +27,12 @@ struct Verdict {
 enum class Rates : bool { ignored, judged };
 
 Verdict judge(const std::vector<Card>& cards, const std::vector<Record>& records, Rates rates);
+
+// What records show by themselves, of any device or of the host: failures and throttling.
+std::vector<Finding> findings_in(const std::vector<Record>& records);
+
+// "A, B, C and 4 more"
+std::string short_list(std::vector<std::string> names);
 
 // The two readings as one. An idle card may narrow its link, and another process may come and go.
 gpu::Health health_of(const Card& card);

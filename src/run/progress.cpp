@@ -62,8 +62,11 @@ Progress::Look Progress::look_for_terminal() {
   return may_draw && os::terminal_draws_sixel() ? Look::sixel : Look::text;
 }
 
-Progress::Progress(const std::vector<Stage>& stages)
-    : stages_(stages), forecast_(expectations_of(stages, timings_)), run_began_at_(os::steady_seconds()) {}
+Progress::Progress(const std::vector<Stage>& stages, Shown shown)
+    : stages_(stages),
+      shown_(shown),
+      forecast_(expectations_of(stages, timings_)),
+      run_began_at_(os::steady_seconds()) {}
 
 Progress::~Progress() {
   report::show_status("");
@@ -76,7 +79,7 @@ void Progress::start_stage() {
   tasks_done_ = 0;
   any_ran_ = any_failed_ = false;
   if (look_ == Look::plain) {
-    report::tell(counted_title() + " (" + eta_text(left()) + ")");
+    if (shown_ != Shown::never) report::tell(counted_title() + " (" + eta_text(left()) + ")");
   } else {
     draw();
   }

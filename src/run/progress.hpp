@@ -11,11 +11,14 @@
 
 namespace assay::runner {
 
+// The ranks of a launch share one terminal, so one of them prints lines and the others nothing.
+enum class Shown : std::uint8_t { as_fits, in_lines, never };
+
 // On standard error: a live bar on a terminal, and elsewhere one plain line a stage. When it ends, however
 // that comes about, the bar is wiped and the stages' durations are saved.
 class Progress {
  public:
-  explicit Progress(const std::vector<Stage>& stages);
+  Progress(const std::vector<Stage>& stages, Shown shown);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -38,7 +41,8 @@ class Progress {
   void draw();
 
   const std::vector<Stage>& stages_;
-  Look look_ = look_for_terminal();
+  Shown shown_;
+  Look look_ = shown_ == Shown::as_fits ? look_for_terminal() : Look::plain;
   Timings timings_{Timings::usual_path()};
   Forecast forecast_;
   std::size_t started_ = 0;

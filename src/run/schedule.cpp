@@ -3,15 +3,14 @@
 #include <list>
 
 #include "os/signals.hpp"
-#include "run/progress.hpp"
 
 namespace assay::runner {
 namespace {
 
 class Schedule {
  public:
-  Schedule(const std::vector<Stage>& stages, const std::function<void(const Record&)>& on_record)
-      : progress_(stages), on_record_(on_record) {}
+  Schedule(const std::vector<Stage>& stages, Shown shown, const std::function<void(const Record&)>& on_record)
+      : progress_(stages, shown), on_record_(on_record) {}
 
   void run(const Stage& stage, Supervisor& supervisor) {
     progress_.start_stage();
@@ -84,9 +83,9 @@ class Schedule {
 
 }  // namespace
 
-void run_stages(const std::vector<Stage>& stages, Supervisor& supervisor,
+void run_stages(const std::vector<Stage>& stages, Supervisor& supervisor, Shown shown,
                 const std::function<void(const Record&)>& on_record) {
-  Schedule schedule(stages, on_record);
+  Schedule schedule(stages, shown, on_record);
   for (const auto& stage : stages) schedule.run(stage, supervisor);
 }
 

@@ -1,0 +1,60 @@
+#include <cmath>
+#include <optional>
+
+#include "cli/commands.hpp"
+#include "harness/flags.hpp"
+#include "harness/words.hpp"
+#include "os/files.hpp"
+#include "report/compare/outputs.hpp"
+#include "report/streams.hpp"
+#include "result/output_file.hpp"
+
+namespace assay::cli {
+namespace {
+
+// "3" or "3%"
+double parse_percent(const std::string& typed) {
+  std::string text = harness::trimmed(typed);
+  if (!text.empty() && text.back() == '%') text.pop_back();
+  const double percent = harness::parse_real(text);
+  if (percent < 0 || !std::isfinite(percent))
+    throw UsageError(harness::quoted(typed) + " is not a percentage of 0 or more");
+  return percent;
+}
+
+}  // namespace
+
+ExitCode compare(const Invocation& invocation) {
+  std::vector<std::string> inputs;
+  std::optional<std::string> json_path;
+  double threshold_percent = 3;
+  bool all = false;
+  harness::Flags flags(
+      "assay compare",
+      "Compares two result files, Assay's or Primbench's. Exits 1 on a regression, a new failure\n"
+      "or a larger error.");
+  flags.add_positionals("FILE", "The old run, then the new",
+                        [&](const auto& path) { inputs.push_back(path); });
+  flags.add("--threshold", "PERCENT", "The least change of time that counts (default 3)",
+            [&](const auto& text) { threshold_percent = parse_percent(text); });
+  flags.add_switch("--all", "List the records that have not moved, too", all);
+  flags.add("--json-file", "PATH", "Write every change as JSON", [&](const auto& path) { json_path = path; });
+  if (!flags.parse(invocation.arguments)) return ExitCode::passed;
+  if (inputs.size() != 2) throw UsageError("compare needs two files: assay compare OLD NEW");
+  std::optional<OutputFile> json_file;
+  if (json_path) {
+    require_not_an_input(*json_path, inputs);
+    json_file.emplace(*json_path);
+  }
+
+  const ResultFile old_file = read_result_file(inputs[0]);
+  const ResultFile new_file = read_result_file(inputs[1]);
+  const report::Comparison comparison = report::compare_files(old_file, new_file, threshold_percent / 100);
+  if (json_file) json_file->finish(report::comparison_json(comparison));
+  if (!json_path || !os::is_standard_output(*json_path))
+    report::print(report::comparison_text(comparison, all ? report::Rows::all : report::Rows::notable,
+                                          os::terminal_of(stdout)));
+  return comparison.fails() ? ExitCode::failed : ExitCode::passed;
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <deque>
+#include <filesystem>
+#include <future>
+#include <set>
+
+#include "accuracy/shards.hpp"
+#include "cli/commands.hpp"
+#include "harness/flags.hpp"
+#include "os/files.hpp"
+#include "os/host.hpp"
+#include "report/merge/fleet_summary.hpp"
+#include "report/merge/merger.hpp"
+#include "report/streams.hpp"
+#include "result/output_file.hpp"
+#include "result/text.hpp"
+
+namespace assay::cli {
+namespace {
+
+bool is_small(const std::string& path) {
+  constexpr std::uintmax_t most_bytes = std::uintmax_t{8} << 20U;
+  std::error_code no_size;
+  return std::filesystem::file_size(path, no_size) <= most_bytes;
+}
+
+// Parsing is most of the work, so small files are read ahead on other cores.
+void read_into(report::Merger& merger, const std::vector<std::string>& paths) {
+  const std::size_t most_ahead = std::min(os::core_count(), 16U);
+  std::deque<std::future<ResultFile>> ahead;
+  for (std::size_t done = 0; done < paths.size(); ++done) {
+    for (std::size_t next = done + ahead.size(); next < paths.size() && ahead.size() <= most_ahead; ++next)
+      ahead.push_back(std::async(is_small(paths[next]) ? std::launch::async : std::launch::deferred,
+                                 read_result_file, paths[next]));
+    report::show_status(formatted("[{}/{}] {}", done + 1, paths.size(), paths[done]));
+    merger.add(ahead.front().get());
+    ahead.pop_front();
+  }
+}
+
+// The others, as in a single run, fail only with --strict.
+bool always_fails(const Finding& finding) {
+  static const std::set<std::string> kinds = {"wrong",  "failed",        "digest",         "missing_rank",
+                                              "no_gpu", "missing_shard", "repeated_shard", "unlike_shards"};
+  return kinds.count(finding.kind) > 0;
+}
+
+}  // namespace
+
+ExitCode merge(const Invocation& invocation) {
+  std::vector<std::string> inputs;
+  std::optional<std::string> output;
+  bool strict = false;
+  harness::Flags flags("assay merge",
+                       "Joins the result files of many cards or shards, and names the cards that stand out.");
+  flags.add_positionals("FILE", "Result files, merged ones too",
+                        [&](const auto& path) { inputs.push_back(path); });
+  flags.add("-o,--output", "OUT.json", "The file to write", [&](const auto& path) { output = path; });
+  flags.add_switch("--strict", "Exit 1 on any finding, such as a slow or throttled card", strict);
+  if (!flags.parse(invocation.arguments)) return ExitCode::passed;
+  if (inputs.empty() || !output)
+    throw UsageError("merge needs files and an output: assay merge FILE... -o OUT.json");
+  require_not_an_input(*output, inputs);
+  OutputFile file(*output);
+
+  report::Merger merger;
+  read_into(merger, inputs);
+  report::Fleet fleet = std::move(merger).finish(accuracy::join_shards);
+  file.finish(report::fleet_file_text(fleet, Context::now(invocation.command, {})));
+  report::show_status("");
+  if (!os::is_standard_output(*output)) report::print(report::fleet_summary(fleet, os::terminal_of(stdout)));
+
+  const std::vector<Finding>& findings = fleet.health.findings;
+  const bool failed =
+      strict ? !findings.empty() : std::any_of(findings.begin(), findings.end(), always_fails);
+  return failed ? ExitCode::failed : ExitCode::passed;
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,51 @@
+// The result files of many cards as one. docs/fleet.md describes it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "result/result_file.hpp"
+
+namespace assay::report {
+
+// The `backend` of a device that stands for a host's processor.
+constexpr const char* host_backend = "host";
+
+// One process's part in a fleet.
+struct Run {
+  std::string file;
+  std::string host;
+  std::string command;  // such as "bench": the ranks of one launch have the same
+  std::optional<Rank> rank;
+  bool complete = true;
+  std::vector<int> devices;
+};
+
+// What a fleet's file keeps. Each level keeps less than the one before.
+enum class Kept : std::uint8_t { everything, essentials, no_binades, worst_errors };
+
+struct Fleet {
+  std::vector<DeviceInfo> devices;  // each at its index, with its host
+  std::vector<Run> runs;
+  std::vector<Record> records;
+  std::vector<Record> joined;  // from shards; they are among `records` too
+  HealthReport health;
+  Kept kept = Kept::everything;
+  bool lacks_parts = false;  // a rank or a shard
+
+  bool complete() const;
+  // Of the whole fleet; empty if there are several.
+  std::string only_host() const;
+};
+
+// The key "fleet" of a merged file, and its reverse, which throws a UsageError.
+std::string fleet_json(const Fleet& fleet);
+Fleet fleet_in(const ResultFile& file);
+
+// The whole file. To keep it within the limit, this leaves out of `fleet` what it must and adds a note.
+// Throws a UsageError if that is not enough.
+std::string fleet_file_text(Fleet& fleet, Context context, std::size_t most_bytes = most_result_bytes);
+
+}  // namespace assay::report

@@ -1,0 +1,134 @@
+#include "report/merge/parts.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "report/verdict.hpp"
+#include "result/text.hpp"
+
+namespace assay::report {
+namespace {
+
+using Spans = std::vector<std::pair<int, int>>;
+
+void extend(Spans& spans, int first, int last) {
+  if (first > last) return;
+  if (spans.empty() || spans.back().second + 1 < first) spans.emplace_back(first, last);
+  spans.back().second = last;
+}
+
+// Of the numbers below `count`.
+Spans absent_from(const std::set<int>& present, int count) {
+  Spans spans;
+  int next = 0;
+  for (const int number : present) extend(spans, std::exchange(next, number + 1), number - 1);
+  extend(spans, next, count - 1);
+  return spans;
+}
+
+// "rank 2 of 4 is", "ranks 0, 8 to 15 of 16 are"
+std::string subject_of(const char* noun, const Spans& spans, int count) {
+  std::vector<std::string> words;
+  for (const auto& [first, last] : spans) {
+    words.push_back(first == last ? std::to_string(first)
+                                  : formatted("{}{}{}", first, last == first + 1 ? ", " : " to ", last));
+  }
+  const bool is_one = spans.size() == 1 && spans.front().first == spans.front().second;
+  return formatted("{}{} {} of {} {}", noun, is_one ? "" : "s", joined(words, ", "), count,
+                   is_one ? "is" : "are");
+}
+
+std::string name_of(const Run& run) {
+  return run.rank ? formatted("rank {} on {} ({})", run.rank->rank, run.host, run.file) : run.file;
+}
+
+void check_launch(const std::vector<const Run*>& runs, int size, Fleet& fleet,
+                  std::vector<Finding>& findings) {
+  std::set<int> ranks;
+  std::map<int, std::set<int>> ranks_on_card;
+  for (const Run* run : runs) {
+    ranks.insert(run->rank->rank);
+    for (const int device : run->devices) ranks_on_card[device].insert(run->rank->rank);
+  }
+  if (const Spans missing = absent_from(ranks, size); !missing.empty()) {
+    fleet.lacks_parts = true;
+    findings.push_back({"missing_rank", std::nullopt, subject_of("rank", missing, size) + " missing"});
+  }
+  for (const Run* run : runs) {
+    if (run->devices.empty() && !ranks_on_card.empty())
+      findings.push_back({"no_gpu", std::nullopt, name_of(*run) + " had no usable GPU"});
+  }
+  for (const auto& [device, users] : ranks_on_card) {
+    // Sharing a card spoils times, but not errors.
+    if (users.size() > 1 && runs.front()->command != "math")
+      findings.push_back({"shared", device, "ranks " + joined(users, ", ") + " all ran on it"});
+  }
+}
+
+// What keeps a set of shards from being joined, as pairs of a finding's kind and its message.
+std::vector<std::pair<std::string, std::string>> faults_of(const std::vector<Record>& parts, int count) {
+  std::set<int> present;
+  Spans repeated;
+  for (const auto& part : parts) {
+    const int index = part.shard.value_or(Shard{}).index;
+    if (!present.insert(index).second) extend(repeated, index, index);
+  }
+  std::vector<std::pair<std::string, std::string>> faults;
+  if (const Spans missing = absent_from(present, count); !missing.empty())
+    faults.emplace_back("missing_shard", subject_of("shard", missing, count) + " missing");
+  if (!repeated.empty())
+    faults.emplace_back("repeated_shard", subject_of("shard", repeated, count) + " repeated");
+  return faults;
+}
+
+}  // namespace
+
+std::vector<Finding> check_runs(Fleet& fleet) {
+  std::vector<Finding> findings;
+  std::map<std::pair<int, std::string>, std::vector<const Run*>> launches;
+  for (const auto& run : fleet.runs) {
+    if (run.rank && run.rank->size > 1) launches[{run.rank->size, run.command}].push_back(&run);
+    if (!run.complete) findings.push_back({"incomplete", std::nullopt, name_of(run) + " stopped early"});
+  }
+  for (const auto& [launch, runs] : launches) check_launch(runs, launch.first, fleet, findings);
+  return findings;
+}
+
+std::vector<Finding> join_sweeps(Fleet& fleet, std::vector<Record> shards, const JoinShards& join) {
+  // So the sweeps come in the order of the first shard's file, whatever the order of the files.
+  std::stable_sort(shards.begin(), shards.end(), [](const Record& a, const Record& b) {
+    return a.shard && b.shard && a.shard->index < b.shard->index;
+  });
+  std::vector<std::pair<int, std::vector<Record>>> sweeps;
+  std::map<std::pair<std::string, int>, std::size_t> places;
+  for (auto& shard : shards) {
+    const int count = shard.shard ? shard.shard->count : 1;
+    const auto [place, is_new] = places.try_emplace({sorted_title(shard), count}, sweeps.size());
+    if (is_new) sweeps.emplace_back(count, std::vector<Record>());
+    sweeps[place->second].second.push_back(std::move(shard));
+  }
+
+  std::map<std::pair<std::string, std::string>, std::set<std::string>> functions_by_fault;
+  for (auto& [count, parts] : sweeps) {
+    auto faults = faults_of(parts, count);
+    try {
+      if (faults.empty()) fleet.records.push_back(fleet.joined.emplace_back(join(parts)));
+    } catch (const std::exception& error) {
+      faults.emplace_back("unlike_shards", error.what());
+    }
+    for (const auto& fault : faults) functions_by_fault[fault].insert(parts.front().name);
+    if (faults.empty()) continue;
+    fleet.lacks_parts = true;
+    std::move(parts.begin(), parts.end(), std::back_inserter(fleet.records));
+  }
+  std::vector<Finding> findings;
+  findings.reserve(functions_by_fault.size());
+  for (const auto& [fault, names] : functions_by_fault)
+    findings.push_back(
+        {fault.first, std::nullopt, fault.second + ": " + short_list({names.begin(), names.end()})});
+  return findings;
+}
+
+}  // namespace assay::report

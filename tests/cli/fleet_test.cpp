@@ -1,0 +1,164 @@
+// Launchers, reference runs, and the commands that compare and merge.
+#include <algorithm>
+
+#include "result/expectations.hpp"
+#include "result/result_file.hpp"
+#include "support/command.hpp"
+
+namespace assay::test {
+namespace {
+
+using Words = std::vector<std::string>;
+
+class Commands : public ::testing::Test {
+ protected:
+  Outcome assay(Words arguments, Words environment = {}) const {
+    arguments.insert(arguments.begin(), sibling_program("assay_fake"));
+    environment.insert(environment.begin(), {"ASSAY_FAKE_SUITE=1", "CUBENCH_TIMINGS_FILE=timings.tsv"});
+    return sandbox.run(arguments, environment);
+  }
+
+  Outcome bench(const std::string& file, const Words& environment = {}) const {
+    return assay({"bench", "--only", "bandwidth", "--json-file", file}, environment);
+  }
+
+  ResultFile read(const std::string& name) const { return read_result_file(sandbox.path(name)); }
+  bool has(const std::string& name) const { return std::filesystem::exists(sandbox.path(name)); }
+
+  static Words torchrun(int rank) {
+    return {formatted("RANK={}", rank), formatted("LOCAL_RANK={}", rank), "WORLD_SIZE=2",
+            "ASSAY_FAKE_MACHINE=two"};
+  }
+
+  Sandbox sandbox;
+};
+
+TEST_F(Commands, EachLaunchersRankTakesItsOwnCardAndFile) {
+  const Words slurm = {"SLURM_PROCID=3", "SLURM_STEP_NUM_TASKS=4", "SLURM_LOCALID=0"};
+  for (Words variables :
+       {Words{"RANK=7", "WORLD_SIZE=16", "LOCAL_RANK=1"},
+        {"OMPI_COMM_WORLD_RANK=7", "OMPI_COMM_WORLD_SIZE=16", "OMPI_COMM_WORLD_LOCAL_RANK=1"},
+        {"PMI_RANK=7", "PMI_SIZE=16", "MPI_LOCALRANKID=1"},
+        {"SLURM_PROCID=7", "SLURM_STEP_NUM_TASKS=16", "SLURM_LOCALID=1"}}) {
+    variables.insert(variables.begin(), slurm.begin(), slurm.end());  // which may have started the launcher
+    variables.emplace_back("ASSAY_FAKE_MACHINE=two");
+    const Outcome outcome = bench("out.json", variables);
+    EXPECT_EQ(outcome.err, "");
+    EXPECT_EQ(count_of(outcome.out, "\n"), 1U);
+    EXPECT_HAS(outcome.out, ", device 1: 2 ok; healthy; in out.rank07.json");
+    const ResultFile file = read("out.rank07.json");
+    EXPECT_EQ(file.context.devices.at(0).index, 1);
+    EXPECT_EQ(file.context.rank.value_or(Rank{}).size, 16);
+    std::filesystem::remove(sandbox.path("out.rank07.json"));
+  }
+  EXPECT_FALSE(has("out.json"));
+}
+
+TEST_F(Commands, ARankTakesTheOnlyCardItSeesOrTheOneThatIsNamed) {
+  EXPECT_HAS(assay({"bench", "--only", "bandwidth"}, {"RANK=1", "LOCAL_RANK=1", "WORLD_SIZE=2"}).out,
+             "device 0: 2 ok; healthy; in assay-results.rank1.json");
+  EXPECT_HAS(assay({"bench", "--only", "bandwidth", "--device", "0"}, torchrun(1)).out, "device 0: ");
+  EXPECT_HAS(bench("out.json", {"RANK=3", "LOCAL_RANK=3", "WORLD_SIZE=4", "ASSAY_FAKE_MACHINE=two"}).err,
+             "[rank 3] warning: local rank 3 sees only 2 GPUs, and may be sharing device 1");
+}
+
+TEST_F(Commands, BareAssayWritesAPageForEachRank) {
+  assay({}, torchrun(1));
+  EXPECT_TRUE(has("assay-results.rank1.json") && has("assay-results.rank1.html"));
+  EXPECT_FALSE(has("assay-results.html"));
+}
+
+TEST_F(Commands, AShellInASlurmAllocationIsNoLaunch) {
+  for (Words shell : {Words{"SLURM_NTASKS=8"},
+                      {"SLURM_STEP_NUM_TASKS=8", "SLURM_STEP_ID=4294967290"},
+                      {"SLURM_STEP_NUM_TASKS=8", "SLURM_STEP_ID=0", "SLURM_PTY_PORT=1"}}) {
+    shell.insert(shell.end(), {"SLURM_PROCID=0", "SLURM_LOCALID=0"});
+    EXPECT_HAS(bench("out.json", shell).out, "Health: healthy");
+    EXPECT_FALSE(read("out.json").context.rank);
+  }
+  const Outcome senseless = bench("out.json", {"RANK=2", "LOCAL_RANK=0", "WORLD_SIZE=2"});
+  EXPECT_EQ(senseless.exit_code, 2);
+  EXPECT_HAS(senseless.err, "RANK is '2', not a number from 0 to 1");
+}
+
+TEST_F(Commands, MergeFailsOnAMissingRankAndWithStrictOnASlowCard) {
+  Words slow = torchrun(1);
+  slow.emplace_back("ASSAY_FAKE_TROUBLE=slow");
+  bench("r.json", torchrun(0));
+  bench("r.json", slow);
+  const Outcome whole = assay({"merge", "r.rank0.json", "r.rank1.json", "-o", "all.json"});
+  EXPECT_EQ(whole.exit_code, 0);
+  EXPECT_HAS(whole.out, "GPU-fake-1 (device 1, rank 1): DRAM read is 690.0 GB/s, 72.6%");
+  EXPECT_EQ(assay({"merge", "all.json", "-o", "again.json", "--strict"}).exit_code, 1);
+  EXPECT_HAS(assay({"compare", "all.json", "again.json"}).out, "No regression: 4 unchanged");
+  EXPECT_EQ(assay({"report", "again.json", "-o", "all.md"}).exit_code, 0);
+  const Outcome half = assay({"merge", "r.rank0.json", "-o", "half.json"});
+  EXPECT_EQ(half.exit_code, 1);
+  EXPECT_HAS(half.out, "rank 1 of 2 is missing");
+}
+
+TEST_F(Commands, CompareExitsByItsVerdict) {
+  bench("old.json");
+  bench("new.json", {"ASSAY_FAKE_TROUBLE=slow"});
+  EXPECT_EQ(assay({"compare", "old.json", "new.json", "--json-file", "changes.json"}).exit_code, 1);
+  EXPECT_HAS(sandbox.read("changes.json"), R"("params":{"variant":"read"},"outcome":"slower")");
+  EXPECT_EQ(assay({"compare", "old.json", "new.json", "--threshold", "50%"}).exit_code, 0);
+  EXPECT_EQ(assay({"compare", "new.json", "old.json"}).exit_code, 0);
+}
+
+TEST_F(Commands, BadInputCostsNoFile) {
+  bench("a.json");
+  const std::string whole = sandbox.read("a.json");
+  sandbox.write("cut.json", whole.substr(0, 500));
+  const std::vector<std::pair<Words, const char*>> refusals = {
+      {{"merge", "a.json", "-o", "./a.json"}, "would overwrite the input"},
+      {{"merge", "cut.json", "-o", "a.json"}, "'cut.json': it is cut off"},
+      {{"merge", "a.json"}, "needs files and an output"},
+      {{"compare", "a.json", "a.json", "--json-file", "a.json"}, "would overwrite the input"},
+      {{"compare", "a.json", "cut.json"}, "'cut.json': it is cut off"},
+      {{"compare", "a.json"}, "needs two files"},
+      {{"compare", "a.json", "a.json", "--threshold=-1"}, "not a percentage"}};
+  for (const auto& [arguments, cause] : refusals) {
+    const Outcome outcome = assay(arguments);
+    EXPECT_EQ(outcome.exit_code, 2);
+    EXPECT_HAS(outcome.err, cause);
+  }
+  EXPECT_EQ(sandbox.read("a.json"), whole);
+  EXPECT_EQ(assay({"merge", "absent.json", "-o", "no/folder.json"}).exit_code, 4);
+}
+
+TEST_F(Commands, AReferenceRunHoldsTheCardToItsModel) {
+  assay({"bench", "--json-file", "run.json"});
+  ASSERT_EQ(sandbox.run({ASSAY_SOURCE_DIR "/scripts/make-reference.py", "run.json", "."}).out,
+            "fake-gpu.json\n");
+  for (const char* left_out : {"GPU-fake", "run.json", "samples"})
+    EXPECT_LACKS(sandbox.read("fake-gpu.json"), left_out);
+  const std::string here = "ASSAY_REFERENCE_DIR=.";
+  EXPECT_HAS(bench("out.json", {here}).out, "95.0%        100.0%");
+  EXPECT_HAS(bench("out.json", {here, "ASSAY_FAKE_TROUBLE=slow"}).out,
+             "72.6% of the reference run's 950.0 GB/s");
+  EXPECT_EQ(assay({"compare", "fake-gpu.json", "out.json"}).exit_code, 1);
+  EXPECT_LACKS(assay({"bench", "--only", "bandwidth", "--set", "memory_bytes=1KiB"}, {here}).out,
+               "reference");
+
+  sandbox.write("fake-gpu.json", "{");
+  const Outcome broken = bench("out.json", {here});
+  EXPECT_EQ(broken.exit_code, 0);
+  EXPECT_HAS(broken.err, "warning: no reference run");
+}
+
+TEST_F(Commands, ReferenceRunsAreFoundFromTheProgramsPlace) {
+  std::filesystem::create_directories(sandbox.path("bin"));
+  std::filesystem::create_directories(sandbox.path("share/assay/results"));
+  std::filesystem::copy(sibling_program("assay_fake"), sandbox.path("bin/assay"));
+  std::filesystem::create_symlink("bin/assay", sandbox.path("link"));
+  bench("share/assay/results/fake-gpu.json");
+  EXPECT_HAS(
+      sandbox
+          .run({"./link", "bench", "--only", "bandwidth"}, {"ASSAY_FAKE_SUITE=1", "CUBENCH_TIMINGS_FILE=t"})
+          .out,
+      "Rates are held to the reference run of the Fake GPU.");
+}
+
+}  // namespace
+}  // namespace assay::test
