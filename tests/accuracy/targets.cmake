@@ -13,3 +13,5 @@ if(NOT backend STREQUAL "none")
                         assay_test_support)
   assay_add_tests(gpu_accuracy_tests gpu)
 endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/reference/targets.cmake")

@@ -1,0 +1,57 @@
+// The kinds of estimate that the elementary references return.
+#pragma once
+
+#include <cmath>
+
+#include "accuracy/reference/double_double.hpp"
+#include "accuracy/reference/estimate.hpp"
+#include "gpu/portable.hpp"
+
+namespace assay::accuracy::precise {
+
+// The radius of a few kernels and operations in a row, as a fraction of their result.
+inline constexpr double usual_error = 0x1p-92;
+
+// Below this, the third term of an odd or even series is lost in the rounding of the second.
+inline constexpr double two_terms_suffice = 0x1p-30;
+
+ASSAY_HOST_DEVICE inline bool is_finite(double x) { return fabs(x) < HUGE_VAL; }
+ASSAY_HOST_DEVICE inline bool is_nan(double x) { return !(fabs(x) <= HUGE_VAL); }
+ASSAY_HOST_DEVICE inline bool is_whole(double x) { return rint(x) == x; }
+ASSAY_HOST_DEVICE inline bool is_odd(double x) { return is_whole(x) && !is_whole(x / 2); }
+
+ASSAY_HOST_DEVICE inline Estimate not_a_number() { return {{NAN}}; }
+
+// Any double.
+ASSAY_HOST_DEVICE inline Estimate exactly(double x) {
+  if (x == 0 || !is_finite(x) || (fabs(x) > 0x1p-500 && fabs(x) < 0x1p500)) return {{x}};
+  int exponent = 0;
+  const double fraction = frexp(x, &exponent);
+  return {{fraction}, exponent};
+}
+
+// Negated if `sign` is negative or -0.
+ASSAY_HOST_DEVICE inline Estimate times_sign(double sign, Estimate estimate) {
+  estimate.value = scaled(estimate.value, copysign(1.0, sign));
+  return estimate;
+}
+
+// lead * (1 + fraction), for a fraction up to 2^-54 in size that is good to 2^-50 of itself. One that has
+// underflowed still tells the side by its sign. A lead of zero stays as it is.
+ASSAY_HOST_DEVICE inline Estimate nudged(double lead, double fraction) {
+  constexpr double least = 0x1p-200;
+  const bool is_token = fabs(fraction) < least;
+  Estimate estimate = exactly(lead);
+  estimate.value.lo = rounded_product(estimate.value.hi, is_token ? copysign(least, fraction) : fraction);
+  estimate.radius = fabs(estimate.value.lo) * (is_token ? 1 : 0x1p-48);
+  return estimate;
+}
+
+// For a value that, when close to 1 in size, was made as 1 plus a small part. The radius shrinks with that
+// part, down to the rounding of lo.
+ASSAY_HOST_DEVICE inline Estimate tight_near_one(Dd value) {
+  const double by_part = 0x1p-78 * fabs(fabs(value.hi) - 1) + 0x1p-50 * fabs(value.lo);
+  return {value, 0, fmin(by_part, usual_error * fabs(value.hi))};
+}
+
+}  // namespace assay::accuracy::precise
