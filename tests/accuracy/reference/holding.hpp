@@ -20,10 +20,10 @@
 
 namespace assay::accuracy::holding {
 
-// An MPFR number, wide enough to show an error in a radius of 2^-250.
+// An MPFR number, wide enough to show an error in a radius of 2^-350.
 class Wide {
  public:
-  explicit Wide(Dd value = {0}, int scale = 0, mpfr_prec_t bits = 320) {
+  explicit Wide(Dd value = {0}, int scale = 0, mpfr_prec_t bits = 384) {
     mpfr_init2(number_, bits);
     mpfr_set_d(number_, value.hi, MPFR_RNDN);
     if (value.lo != 0) mpfr_add_d(number_, number_, value.lo, MPFR_RNDN);
@@ -164,7 +164,7 @@ class Holder {
     // A lo that only tells the side has a radius as large as itself, and uses it all.
     if (estimate.radius != std::fabs(lo)) worst_share_ = std::fmax(worst_share_, error / estimate.radius);
     if (estimate.radius == 0 && rounding != 0) return "said to be exact";
-    if (!(error <= estimate.radius + 0x1p-318 * std::fabs(hi))) return "outside the radius";
+    if (!(error <= estimate.radius + 0x1p-382 * std::fabs(hi))) return "outside the radius";
     return estimate.radius <= widest_ * std::fabs(hi) ? nullptr : "the radius is too wide";
   }
 
