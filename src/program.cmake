@@ -1,7 +1,7 @@
 # The assay program. Benchmarks and providers register themselves, so these are object libraries: from an archive
 # the linker would drop them.
 
-file(GLOB accuracy_sources CONFIGURE_DEPENDS src/accuracy/*.cpp src/accuracy/providers/*.cpp)
+file(GLOB accuracy_sources CONFIGURE_DEPENDS src/accuracy/*.cpp src/accuracy/exact/*.cpp src/accuracy/providers/*.cpp)
 add_library(assay_accuracy OBJECT ${accuracy_sources})
 target_link_libraries(assay_accuracy PUBLIC assay_internal assay_mpfr)
 
