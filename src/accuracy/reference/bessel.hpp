@@ -67,7 +67,7 @@ ASSAY_HOST_DEVICE Rough rough_wave(Kind kind, double x) {
   const unsigned from_peak = angle.steps + lead(kind, order) + dd::quarter_turn;
   const int from_zero =
       static_cast<int>(from_peak % (2 * dd::quarter_turn)) - static_cast<int>(dd::quarter_turn);
-  const double phase = fma(from_zero, M_PI_2 / dd::quarter_turn, angle.rest.hi) + shift;
+  const double phase = from_zero * (M_PI_2 / dd::quarter_turn) + angle.rest.hi + shift;
   const double size = Fits<order>::modulus().roughly_at(square) * ::sqrt(inverse) * ::sin(phase);
   const bool is_falling = from_peak % (4 * dd::quarter_turn) >= 2 * dd::quarter_turn;
   return {is_falling ? -size : size, 0x1p-47 * (1 + fabs(shift / phase))};
