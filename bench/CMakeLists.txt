@@ -8,4 +8,4 @@ target_link_libraries(bench_timers PRIVATE assay assay_internal)
 configure_file(timers.py "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_timers.py" COPYONLY)
 
 add_executable(bench_host_check host_check.cu)
-target_link_libraries(bench_host_check PRIVATE assay_accuracy assay_vendor_math assay)
+target_link_libraries(bench_host_check PRIVATE assay_accuracy assay_gpu_judges assay_vendor_math assay)

@@ -15,13 +15,15 @@
 namespace assay::accuracy {
 namespace {
 
-constexpr std::array<const char*, fault_kinds> fault_names = {"wrong_nan", "wrong_inf", "flushed", "wrong_zero_sign"};
+constexpr std::array<const char*, fault_kinds> fault_names = {"wrong_nan", "wrong_inf", "flushed",
+                                                              "wrong_zero_sign"};
 constexpr std::array<const char*, 3> coverage_names = {"exhaustive", "sampled", "searched"};
 
 std::vector<Metric> metrics_of(const Plan& plan, const Findings& findings, const Witnesses& witnesses) {
   std::vector<Metric> metrics;
   if (findings.with_distance() > 0 || witnesses.worst_distance)
-    metrics.push_back({"max_distance", witnesses.worst_distance ? witnesses.worst_distance->verdict.distance : 0, "ulp"});
+    metrics.push_back(
+        {"max_distance", witnesses.worst_distance ? witnesses.worst_distance->verdict.distance : 0, "ulp"});
   if (witnesses.worst_error) metrics.push_back({"max_error", witnesses.worst_error->verdict.error, "ulp"});
   metrics.push_back({"inputs", findings.inputs(), ""});
   metrics.push_back({"misrounded", findings.misrounded(), ""});
@@ -31,6 +33,7 @@ std::vector<Metric> metrics_of(const Plan& plan, const Findings& findings, const
   metrics.push_back({"over_bound", findings.counts[counted::over_bound], ""});
   metrics.push_back({"undecided", findings.undecided, ""});
   metrics.push_back({"settled_by_mpfr", findings.settled_by_mpfr, ""});
+  if (plan.coverage != Coverage::exhaustive) metrics.push_back({"seed", plan.inputs.seed, ""});
   metrics.push_back({"sweep_time", static_cast<double>(findings.microseconds), "us"});
   return metrics;
 }
@@ -46,7 +49,8 @@ Example example_of(const char* name, const Witness& witness, const Reference& re
                   decimal(exact.estimate, format.width == 64 ? 24 : 15)};
   if (plan.inputs.has_y()) example.input.push_back(hexadecimal(plan.type, witness.input.y));
   if (verdict.has_error) example.error = verdict.error;
-  if (verdict.fault != Fault::wrong_nan && verdict.excuse == Excuse::none) example.distance = verdict.distance;
+  if (verdict.fault != Fault::wrong_nan && verdict.excuse == Excuse::none)
+    example.distance = verdict.distance;
   return example;
 }
 
@@ -86,13 +90,15 @@ std::vector<BinadeError> binade_errors_of(const Witnesses& witnesses, const Form
 
 }  // namespace
 
-void assess(Subject& subject, const Reference& reference, const Plan& plan, const Progress& progress, Record& record) {
+void assess(Subject& subject, const Reference& reference, const Plan& plan, const Progress& progress,
+            Record& record) {
   const double start = os::steady_seconds();
   const Shard shard = record.shard.value_or(Shard{});
   Findings findings = sweep(subject, reference, plan, shard, progress);
   audit(subject, reference, plan, findings);
   if (shard.index > 0) findings.specials.clear();
   findings.microseconds = std::llround((os::steady_seconds() - start) * 1e6);
+  record.warnings.insert(record.warnings.end(), subject.warnings.begin(), subject.warnings.end());
   conclude(reference, plan, findings, record);
   if (record.shard) record.shard->findings = shard_text(plan, findings);
 }
@@ -107,8 +113,9 @@ void conclude(const Reference& reference, const Plan& plan, const Findings& find
   record.histogram = histogram_of(findings);
   record.by_binade = binade_errors_of(witnesses, plan.inputs.format);
   if (findings.undecided > 0)
-    record.warnings.push_back(formatted("the reference could not be settled for {} of {} inputs, which were not judged",
-                                        with_commas(findings.undecided), with_commas(findings.inputs())));
+    record.warnings.push_back(
+        formatted("the reference could not be settled for {} of {} inputs, which were not judged",
+                  with_commas(findings.undecided), with_commas(findings.inputs())));
   if (findings.undecided > 0 && findings.undecided == findings.inputs()) record.checked = false;
   if (const auto reason = breach(witnesses, plan)) {
     record.status = Status::wrong;

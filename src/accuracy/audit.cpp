@@ -15,14 +15,16 @@ namespace {
 
 constexpr double random_inputs = 1024;
 
-[[noreturn]] void report_disagreement(const Reference& reference, const Plan& plan, Input input, const Probe& probe) {
+[[noreturn]] void report_disagreement(const Reference& reference, const Plan& plan, Input input,
+                                      const Probe& probe) {
   const Format& format = plan.inputs.format;
   const std::string y = plan.inputs.has_y() ? ", " + hexadecimal(plan.type, input.y) : "";
   const Estimate ours = format.width == 64 ? probe.precise : Estimate{{probe.rough.value}};
   const Estimate exact = reference.exact(format.decode(input.x), format.decode(input.y)).estimate;
-  throw std::runtime_error(formatted("the reference disagrees with MPFR at {}{}: ({:a} + {:a}) 2^{} against ({:a} + {:a}) 2^{}",
-                                     hexadecimal(plan.type, input.x), y, ours.value.hi, ours.value.lo, ours.scale,
-                                     exact.value.hi, exact.value.lo, exact.scale));
+  throw std::runtime_error(
+      formatted("the reference disagrees with MPFR at {}{}: ({:a} + {:a}) 2^{} against ({:a} + {:a}) 2^{}",
+                hexadecimal(plan.type, input.x), y, ours.value.hi, ours.value.lo, ours.scale, exact.value.hi,
+                exact.value.lo, exact.scale));
 }
 
 }  // namespace
@@ -34,8 +36,9 @@ bool agrees_with_mpfr(const Reference& reference, const Format& format, Input in
   if (!ours.is_certain) return true;
   const Verdict truth = judge_exactly(reference, format, {}, input, got);
   const double rounding = format.width == 64 ? 0x1p-45 : 0x1p-27;
-  return !truth.is_certain || (ours.expected == truth.expected &&
-                               (!truth.has_error || std::abs(ours.error - truth.error) <= ours.doubt + rounding));
+  return !truth.is_certain ||
+         (ours.expected == truth.expected &&
+          (!truth.has_error || std::abs(ours.error - truth.error) <= ours.doubt + rounding));
 }
 
 void audit(Subject& subject, const Reference& reference, const Plan& plan, Findings& findings) {

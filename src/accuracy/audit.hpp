@@ -7,8 +7,8 @@
 
 namespace assay::accuracy {
 
-// Runs each worst case, the special cases in range and a random sample again, and fills in the results of the first
-// two. Throws if the reference at any of them disagrees with MPFR.
+// Runs each worst case, the special cases in range and a random sample again, and fills in the results of the
+// first two. Throws if the reference at any of them disagrees with MPFR.
 void audit(Subject& subject, const Reference& reference, const Plan& plan, Findings& findings);
 
 // Whether a reference that is certain judges this input as MPFR does, to within the doubt that it admits.

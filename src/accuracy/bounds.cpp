@@ -112,8 +112,8 @@ std::optional<Bound> bound_of(const Rule& rule, const std::string& typed) {
   Bound bound{word == "opencl" || word == "cuda" || word == "cr" ? word : "user",
               metrics[static_cast<int>(main.measure)], main.measure <= Measure::distance ? main.amount : 0};
   if (std::isfinite(rule.low)) {
-    bound.text = formatted("{} for {} in [{:.6g}, {:.6g}], else {}", text_of(rule.inside), rule.is_about_y ? "|y|" : "x",
-                           rule.low, rule.high, text_of(rule.outside));
+    bound.text = formatted("{} for {} in [{:.6g}, {:.6g}], else {}", text_of(rule.inside),
+                           rule.is_about_y ? "|y|" : "x", rule.low, rule.high, text_of(rule.outside));
   } else if (main.measure > Measure::distance || main.per_x > 0) {
     bound.text = text_of(main);
   }

@@ -10,7 +10,8 @@
 
 namespace assay::accuracy {
 
-// `typed` is "opencl", "cuda", "cr" or a number of ulps. The family is null for a formula. Throws a UsageError.
+// `typed` is "opencl", "cuda", "cr" or a number of ulps. The family is null for a formula. Throws a
+// UsageError.
 Rule rule_for(const Family* family, Type type, Form form, const std::string& typed);
 
 // As a record shows it. Empty if the rule sets no limit.

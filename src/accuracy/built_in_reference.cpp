@@ -26,7 +26,8 @@ constexpr std::array host_functions = {ASSAY_FUNCTION_TABLE(ASSAY_ON_HOST)};
 
 class BuiltInReference final : public Reference {
  public:
-  explicit BuiltInReference(const Family& family) : family_(family), on_host_(host_functions.at(family.row)) {}
+  explicit BuiltInReference(const Family& family)
+      : family_(family), on_host_(host_functions.at(family.row)) {}
 
   Arguments arguments() const override { return family_.arguments; }
   const Family* family() const override { return &family_; }

@@ -23,7 +23,8 @@ class Numbers {
     for (const Bits x : xs) {
       for (const Bits y : domain.has_y() ? xs : std::vector<Bits>{0}) {
         const double value = format_.decode(y);
-        const bool is_taken = domain.arguments != Arguments::x_whole_y || !(std::trunc(value) < value || std::trunc(value) > value);
+        const bool is_taken = domain.arguments != Arguments::x_whole_y ||
+                              !(std::trunc(value) < value || std::trunc(value) > value);
         if (is_taken && domain.spans({x, y})) inputs.push_back({x, y});
       }
     }
@@ -50,8 +51,10 @@ void add_for_one_argument(const Format& format, Numbers& numbers) {
     numbers.add(n / 2.0, 1);
     numbers.add(n * M_PI_2, 1);
   }
-  for (const int exponent : {format.max_exponent + 1, format.max_exponent + 2, format.min_exponent, least_exponent}) {
-    for (const double logarithm_of_two : {M_LN2, 1.0, M_LN2 / M_LN10}) numbers.add(exponent * logarithm_of_two, 8);
+  for (const int exponent :
+       {format.max_exponent + 1, format.max_exponent + 2, format.min_exponent, least_exponent}) {
+    for (const double logarithm_of_two : {M_LN2, 1.0, M_LN2 / M_LN10})
+      numbers.add(exponent * logarithm_of_two, 8);
   }
   for (int n = 1; n <= 23; ++n) numbers.add(std::pow(10.0, n), 1);
   // Of all doubles, the nearest to a multiple of pi/2.
@@ -60,13 +63,17 @@ void add_for_one_argument(const Format& format, Numbers& numbers) {
 
 }  // namespace
 
-std::vector<Input> special_cases(const Inputs& domain) { return special_numbers(domain.format).inputs_in(domain); }
+std::vector<Input> special_cases(const Inputs& domain) {
+  return special_numbers(domain.format).inputs_in(domain);
+}
 
 std::vector<Input> edge_cases(const Inputs& domain) {
   const Format& format = domain.format;
   Numbers numbers = special_numbers(format);
-  for (const Bits size : {Bits{1}, format.smallest_normal, format.one(), format.infinity}) numbers.add_bits(size, 2);
-  for (const int exponent : {format.digits - 1, format.digits, format.max_exponent / 2, format.max_exponent}) {
+  for (const Bits size : {Bits{1}, format.smallest_normal, format.one(), format.infinity})
+    numbers.add_bits(size, 2);
+  for (const int exponent :
+       {format.digits - 1, format.digits, format.max_exponent / 2, format.max_exponent}) {
     numbers.add(std::ldexp(1.0, exponent), 1);
     numbers.add(std::ldexp(1.0, -exponent), 1);
     numbers.add(exponent + 1, 1);
@@ -81,7 +88,8 @@ InputList::InputList(const Inputs& domain, const std::vector<Input>& list) : dom
 }
 
 Inputs InputList::inputs() const {
-  return {domain_.format, domain_.arguments, domain_.domain, Inputs::Way::boxes, points_.size(), 0, points_.data()};
+  return {domain_.format, domain_.arguments, domain_.domain, Inputs::Way::boxes, points_.size(), 0,
+          points_.data()};
 }
 
 }  // namespace assay::accuracy

@@ -10,8 +10,8 @@ namespace assay::accuracy {
 // The zeros, infinities and small numbers at which the C standard fixes results.
 std::vector<Input> special_cases(const Inputs& domain);
 
-// Those, and the neighbours of: powers of two, halves of whole numbers, multiples of pi/2, and the points at which
-// exponentials overflow and underflow.
+// Those, and the neighbours of: powers of two, halves of whole numbers, multiples of pi/2, and the points at
+// which exponentials overflow and underflow.
 std::vector<Input> edge_cases(const Inputs& domain);
 
 // A list of inputs as boxes of one point each, which is how a sweep takes it.

@@ -50,8 +50,9 @@ Exact exact_from(mpfr_srcptr value, bool was_cut) {
 Exact exact_value(const Family& family, double x, double y) {
   const MpfrFunction& function = exact_functions.at(family.row);
   Real result(exact_bits);
-  const int rounding = function.unary != nullptr ? function.unary(result, Real(53, x), MPFR_RNDZ)
-                                                 : function.binary(result, Real(53, x), Real(53, y), MPFR_RNDZ);
+  const int rounding = function.unary != nullptr
+                           ? function.unary(result, Real(53, x), MPFR_RNDZ)
+                           : function.binary(result, Real(53, x), Real(53, y), MPFR_RNDZ);
   return exact_from(result, rounding != 0);
 }
 
@@ -67,10 +68,11 @@ std::string decimal(const Estimate& value, int digits) {
 
 void in_parallel_with_mpfr(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
   const std::size_t slice = std::max<std::size_t>(64, count / (8 * std::size_t{os::core_count()}));
-  os::parallel_for(count, mpfr_buildopt_tls_p() != 0 ? slice : count + 1, [&](std::size_t first, std::size_t last) {
-    work(first, last);
-    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);  // it would outlive the thread
-  });
+  os::parallel_for(count, mpfr_buildopt_tls_p() != 0 ? slice : count + 1,
+                   [&](std::size_t first, std::size_t last) {
+                     work(first, last);
+                     mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);  // it would outlive the thread
+                   });
 }
 
 }  // namespace assay::accuracy

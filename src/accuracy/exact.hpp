@@ -12,7 +12,8 @@ namespace assay::accuracy {
 
 Exact exact_value(const Family& family, double x, double y);
 
-// To this many significant digits. Empty for a value far outside every format, of which only the sign is known.
+// To this many significant digits. Empty for a value far outside every format, of which only the sign is
+// known.
 std::string decimal(const Estimate& value, int digits);
 
 // Calls `work(first, last)` for slices that cover [0, count), on as many cores as MPFR is safe on.

@@ -24,7 +24,7 @@ struct Findings {
   std::uint64_t settled_by_mpfr = 0;
   std::uint64_t undecided = 0;
   std::uint64_t microseconds = 0;
-  std::map<int, Finding> worst;  // by what is `ranked`
+  std::map<int, Finding> worst;   // by what is `ranked`
   std::vector<Finding> failures;  // the first ones
   std::vector<Finding> specials;
 

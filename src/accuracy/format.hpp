@@ -25,14 +25,19 @@ struct FormatIn {
   ASSAY_HOST_DEVICE static constexpr FormatIn of(int digits, int exponent_bits) {
     const int most = (1 << (exponent_bits - 1)) - 1;
     const Word unit = Word{1} << (digits - 1);
-    return {digits + exponent_bits, digits, most, 1 - most, unit, unit << exponent_bits,
+    return {digits + exponent_bits,        digits, most, 1 - most, unit, unit << exponent_bits,
             (unit << exponent_bits) - unit};
   }
 
   template <class Other>
   ASSAY_HOST_DEVICE constexpr FormatIn<Other> in() const {
-    return {width, digits, max_exponent, min_exponent, static_cast<Other>(smallest_normal),
-            static_cast<Other>(sign), static_cast<Other>(infinity)};
+    return {width,
+            digits,
+            max_exponent,
+            min_exponent,
+            static_cast<Other>(smallest_normal),
+            static_cast<Other>(sign),
+            static_cast<Other>(infinity)};
   }
 
   ASSAY_HOST_DEVICE Word nan() const { return sign - 1; }
@@ -76,7 +81,8 @@ struct FormatIn {
 
   ASSAY_HOST_DEVICE Word load(const void* array, std::size_t i) const {
     if (sizeof(Word) == sizeof(double) && width == 64) return static_cast<const Word*>(array)[i];
-    return width == 32 ? static_cast<const std::uint32_t*>(array)[i] : static_cast<const std::uint16_t*>(array)[i];
+    return width == 32 ? static_cast<const std::uint32_t*>(array)[i]
+                       : static_cast<const std::uint16_t*>(array)[i];
   }
 
   ASSAY_HOST_DEVICE void store(void* array, std::size_t i, Word bits) const {

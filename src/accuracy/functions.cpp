@@ -49,7 +49,8 @@ std::vector<Family> read_table() {
   std::vector<Family> rows;
 #define ASSAY_BY_TYPE(f32, f64, half) BoundsByType{f32, f64, half}
 #define ASSAY_ADD_ROW(name, arguments, set, rough, precise, exact, opencl, cuda) \
-  rows.push_back({rows.size(), #name, "", Arguments::arguments, Set::set, ASSAY_BY_TYPE opencl, ASSAY_BY_TYPE cuda});
+  rows.push_back(                                                                \
+      {rows.size(), #name, "", Arguments::arguments, Set::set, ASSAY_BY_TYPE opencl, ASSAY_BY_TYPE cuda});
   ASSAY_FUNCTION_TABLE(ASSAY_ADD_ROW)
 #undef ASSAY_ADD_ROW
 #undef ASSAY_BY_TYPE
@@ -68,10 +69,12 @@ std::vector<Function> list_functions() {
     for (const auto& family : all_families()) {
       // Every pair of halves is tried, the whole numbers among them.
       const bool is_covered = family.arguments == Arguments::x_whole_y && format_of(type).width == 16;
-      if (family.set != Set::ml && !is_covered) rows.push_back({&family, type, family.stem + suffix_of(type)});
+      if (family.set != Set::ml && !is_covered)
+        rows.push_back({&family, type, family.stem + suffix_of(type)});
     }
     for (const auto& intrinsic : cuda_intrinsics) {
-      if (intrinsic.type == type) rows.push_back({find_family(intrinsic.family), type, intrinsic.c_name, intrinsic.form});
+      if (intrinsic.type == type)
+        rows.push_back({find_family(intrinsic.family), type, intrinsic.c_name, intrinsic.form});
     }
   }
   return rows;
@@ -93,17 +96,21 @@ std::vector<const Function*> functions_where(const std::vector<Type>& types, con
   return found;
 }
 
-std::vector<Type> or_floats(const std::vector<Type>& types) { return types.empty() ? std::vector{Type::f32} : types; }
+std::vector<Type> or_floats(const std::vector<Type>& types) {
+  return types.empty() ? std::vector{Type::f32} : types;
+}
 
 [[noreturn]] void refuse(const std::string& typed) {
   const std::string word = word_for(typed);
   if (find_family(word) != nullptr)
-    throw UsageError("no provider has " + harness::quoted(typed) + "; test your own with --expr CODE --against " + word);
+    throw UsageError("no provider has " + harness::quoted(typed) +
+                     "; test your own with --expr CODE --against " + word);
   std::vector<std::string> names;
   for (const auto* function : functions_where({Type::f32}, [](const Function&) { return true; }))
     names.push_back(function->name());
   const std::string hint = harness::suggestion(word, names);
-  throw UsageError("unknown function " + harness::quoted(typed) + (hint.empty() ? "; assay math --list shows them" : hint));
+  throw UsageError("unknown function " + harness::quoted(typed) +
+                   (hint.empty() ? "; assay math --list shows them" : hint));
 }
 
 }  // namespace
@@ -141,21 +148,25 @@ std::vector<const Function*> intrinsics(const std::vector<Type>& types) {
 std::vector<const Function*> functions_named(const std::string& typed, const std::vector<Type>& types) {
   const std::string word = word_for(typed);
   if (word == "all")
-    return functions_where(or_floats(types), [](const Function& function) { return !function.is_intrinsic(); });
+    return functions_where(or_floats(types),
+                           [](const Function& function) { return !function.is_intrinsic(); });
 
   auto named = functions_where({}, [&](const Function& function) { return function.name() == word; });
-  if (named.empty()) named = functions_where({}, [&](const Function& function) { return function.c_name == word; });
+  if (named.empty())
+    named = functions_where({}, [&](const Function& function) { return function.c_name == word; });
   if (named.empty()) refuse(typed);
 
   const Function& first = *named.front();
   std::set<const Family*> families;
   for (const auto* function : named) families.insert(function->family);
   const std::vector<Type> own_types = {first.type == Type::f64 ? Type::f32 : first.type};
-  const auto found = functions_where(types.empty() && !first.is_intrinsic() ? own_types : types, [&](const Function& f) {
-    return first.is_intrinsic() ? std::count(named.begin(), named.end(), &f) > 0
-                                : families.count(f.family) > 0 && !f.is_intrinsic();
-  });
-  if (found.empty()) throw UsageError(harness::quoted(typed) + " does not exist for " + name_of(types.front()));
+  const auto found =
+      functions_where(types.empty() && !first.is_intrinsic() ? own_types : types, [&](const Function& f) {
+        return first.is_intrinsic() ? std::count(named.begin(), named.end(), &f) > 0
+                                    : families.count(f.family) > 0 && !f.is_intrinsic();
+      });
+  if (found.empty())
+    throw UsageError(harness::quoted(typed) + " does not exist for " + name_of(types.front()));
   return found;
 }
 

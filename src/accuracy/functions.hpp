@@ -40,7 +40,7 @@ enum class Form : std::uint8_t { standard, fast, correctly_rounded };
 struct Function {
   const Family* family;
   Type type;
-  std::string c_name;  // "sincosf", "expf16", "__expf"
+  std::string c_name;          // "sincosf", "expf16", "__expf"
   Form form = Form::standard;  // any other is that of an intrinsic
 
   std::string name() const { return c_name + family->part; }
@@ -54,11 +54,13 @@ const std::vector<Function>& all_functions();
 // "cbrt", "CBRTF" or "gelu". Null if there is none.
 const Family* find_family(const std::string& typed);
 
-// The rows of one-argument functions that LLVM's conformance table has for floats. With no types, those floats.
+// The rows of one-argument functions that LLVM's conformance table has for floats. With no types, those
+// floats.
 std::vector<const Function*> usual_functions(const std::vector<Type>& types = {});
 
-// The rows that a typed name means: "expf", "exp", "EXP", "sincosf" for both parts, "1/x", or "all", which leaves
-// out the intrinsics. With no types, a name's suffix gives its type, and no suffix a float. Throws a UsageError.
+// The rows that a typed name means: "expf", "exp", "EXP", "sincosf" for both parts, "1/x", or "all", which
+// leaves out the intrinsics. With no types, a name's suffix gives its type, and no suffix a float. Throws a
+// UsageError.
 std::vector<const Function*> functions_named(const std::string& typed, const std::vector<Type>& types = {});
 std::vector<const Function*> intrinsics(const std::vector<Type>& types);
 

@@ -41,7 +41,8 @@ class Array {
 
 class GpuSubject final : public Subject {
  public:
-  GpuSubject(gpu::Device& device, const Reference& reference, Type type, GpuCall tested, GpuJudge call_and_judge)
+  GpuSubject(gpu::Device& device, const Reference& reference, Type type, GpuCall tested,
+             GpuJudge call_and_judge)
       : device_(device),
         memory_(device.memory()),
         format_(format_of(type)),
@@ -122,16 +123,26 @@ class GpuSubject final : public Subject {
   void run(const Piece& piece, BoxScore* scores, Probe* probes) {
     memory_.fill(findings_.get(), 0, offsetof(DeviceFindings, deferred));
     const Inputs inputs = on_device(piece);
-    const bool in_one_kernel = call_and_judge_ && inputs.comes_in_runs() && probes == nullptr && !piece.rule.flushes;
-    Judging job{{}, 0, in_one_kernel ? block_inputs_of_a_call : block_inputs, format_, piece.rule, knows_sides_,
-                inputs.fits_32_bits(), piece.lists_failures, findings_.get()};
+    const bool in_one_kernel =
+        call_and_judge_ && inputs.comes_in_runs() && probes == nullptr && !piece.rule.flushes;
+    Judging job{{},
+                0,
+                in_one_kernel ? block_inputs_of_a_call : block_inputs,
+                format_,
+                piece.rule,
+                knows_sides_,
+                inputs.fits_32_bits(),
+                piece.lists_failures,
+                findings_.get()};
     if (scores != nullptr) job.block_inputs = 1U << inputs.box_shift;
-    if (piece.count < 1U << 20U && scores == nullptr) job.block_inputs = 256;  // or a few blocks would do it all
+    if (piece.count < 1U << 20U && scores == nullptr)
+      job.block_inputs = 256;  // or a few blocks would do it all
 
     for (std::uint64_t done = 0; done < piece.count; done += job.batch.count) {
       Run run = inputs.comes_in_runs() ? inputs.run_from(piece.first + done) : Run{0, piece.count};
       run.count = std::min({run.count, piece.count - done, in_one_kernel ? piece.count : batch_size_});
-      job.batch = in_one_kernel ? Batch{nullptr, nullptr, nullptr, run.first_bits, static_cast<std::uint32_t>(run.count)}
+      job.batch = in_one_kernel ? Batch{nullptr, nullptr, nullptr, run.first_bits,
+                                        static_cast<std::uint32_t>(run.count)}
                                 : evaluate(inputs, piece.first + done, run);
       job.first_index = static_cast<std::uint32_t>(done);
       job.box_scores = scores != nullptr ? scores + (done >> inputs.box_shift) : nullptr;

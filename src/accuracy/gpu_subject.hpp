@@ -9,7 +9,8 @@
 
 namespace assay::accuracy {
 
-// `call_and_judge`, if given, does both in one kernel wherever the inputs come in runs. Throws gpu::Unavailable.
+// `call_and_judge`, if given, does both in one kernel wherever the inputs come in runs. Throws
+// gpu::Unavailable.
 std::unique_ptr<Subject> make_gpu_subject(gpu::Device& device, const Reference& reference, Type type,
                                           GpuCall tested, GpuJudge call_and_judge = nullptr);
 

@@ -29,7 +29,8 @@ struct HostSink {
   }
 };
 
-// Calls `work` with the standard in the format's own word, and with the one of the two references that suits it.
+// Calls `work` with the standard in the format's own word, and with the one of the two references that suits
+// it.
 template <class RoughReference, class PreciseReference, class Work>
 auto for_format(const Format& format, const Rule& rule, bool knows_sides, const RoughReference& rough,
                 const PreciseReference& precise, const Work& work) {
@@ -38,9 +39,11 @@ auto for_format(const Format& format, const Rule& rule, bool knows_sides, const 
 }
 
 template <class Work>
-auto against_exact_values(const Reference& reference, const Format& format, const Rule& rule, const Work& work) {
+auto against_exact_values(const Reference& reference, const Format& format, const Rule& rule,
+                          const Work& work) {
   const auto exact = [&](double x, double y) { return reference.exact(x, y).estimate; };
-  return for_format(format, rule, false, [&](double x, double y) { return narrowed(exact(x, y)); }, exact, work);
+  return for_format(
+      format, rule, false, [&](double x, double y) { return narrowed(exact(x, y)); }, exact, work);
 }
 
 template <class Word>
@@ -91,7 +94,8 @@ class Gatherer {
 const auto verdict_on = [](Input input, Bits got) {
   return [=](const auto& standard, const auto& truth) {
     Verdict verdict;
-    judge_sample(standard, sample_in(standard, input, got), truth, [](const auto&) { return false; }, verdict);
+    judge_sample(
+        standard, sample_in(standard, input, got), truth, [](const auto&) { return false; }, verdict);
     return verdict;
   };
 };
@@ -109,7 +113,8 @@ PieceFindings judge_on_host(const Reference& reference, const Piece& piece, cons
   std::vector<BoxScore> scores(gpu::divide_up<std::size_t>(batch.count, slice));
   Gatherer gatherer(piece);
   for_format(
-      format, piece.rule, reference.family() != nullptr, [&](double x, double y) { return reference.rough(x, y); },
+      format, piece.rule, reference.family() != nullptr,
+      [&](double x, double y) { return reference.rough(x, y); },
       [&](double x, double y) { return reference.precise(x, y); },
       [&](const auto& standard, const auto& truth) {
         os::parallel_for(batch.count, slice, [&](std::size_t begin, std::size_t end) {
@@ -125,22 +130,25 @@ PieceFindings settle(const Reference& reference, const Piece& piece, const std::
     return Result{deferred[i].index, piece.inputs.at(piece.first + deferred[i].index), deferred[i].got};
   };
   Gatherer gatherer(piece);
-  against_exact_values(reference, piece.inputs.format, piece.rule, [&](const auto& standard, const auto& truth) {
-    in_parallel_with_mpfr(deferred.size(), [&](std::size_t begin, std::size_t end) {
-      gatherer.judge(standard, truth, begin, end, result_at);
-    });
-  });
+  against_exact_values(reference, piece.inputs.format, piece.rule,
+                       [&](const auto& standard, const auto& truth) {
+                         in_parallel_with_mpfr(deferred.size(), [&](std::size_t begin, std::size_t end) {
+                           gatherer.judge(standard, truth, begin, end, result_at);
+                         });
+                       });
   gatherer.all.tally.digest = 0;  // it has these results already
   return gatherer.all;
 }
 
-Verdict judge_probe(const Reference& reference, const Format& format, Input input, Bits got, const Probe& probe) {
+Verdict judge_probe(const Reference& reference, const Format& format, Input input, Bits got,
+                    const Probe& probe) {
   return for_format(
       format, Rule{}, reference.family() != nullptr, [&](double, double) { return probe.rough; },
       [&](double, double) { return probe.precise; }, verdict_on(input, got));
 }
 
-Verdict judge_exactly(const Reference& reference, const Format& format, const Rule& rule, Input input, Bits got) {
+Verdict judge_exactly(const Reference& reference, const Format& format, const Rule& rule, Input input,
+                      Bits got) {
   return against_exact_values(reference, format, rule, verdict_on(input, got));
 }
 

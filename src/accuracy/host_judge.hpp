@@ -17,7 +17,9 @@ PieceFindings judge_on_host(const Reference& reference, const Piece& piece, cons
 PieceFindings settle(const Reference& reference, const Piece& piece, const std::vector<Listed>& deferred);
 
 // The verdict on one result, given the reference's value or a way to the exact one.
-Verdict judge_probe(const Reference& reference, const Format& format, Input input, Bits got, const Probe& probe);
-Verdict judge_exactly(const Reference& reference, const Format& format, const Rule& rule, Input input, Bits got);
+Verdict judge_probe(const Reference& reference, const Format& format, Input input, Bits got,
+                    const Probe& probe);
+Verdict judge_exactly(const Reference& reference, const Format& format, const Rule& rule, Input input,
+                      Bits got);
 
 }  // namespace assay::accuracy

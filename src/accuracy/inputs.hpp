@@ -69,7 +69,8 @@ struct Inputs {
   bool comes_in_runs() const { return way == Way::every && !has_y(); }
 
   bool spans(Input input) const {
-    return domain.x.holds(format.ordinal_of(input.x)) && (!has_y() || domain.y.holds(format.ordinal_of(input.y)));
+    return domain.x.holds(format.ordinal_of(input.x)) &&
+           (!has_y() || domain.y.holds(format.ordinal_of(input.y)));
   }
 
   Box point_at(Input input) const {
@@ -100,7 +101,9 @@ struct Inputs {
   }
 
  private:
-  ASSAY_HOST_DEVICE std::uint64_t draw_for_y(std::uint64_t index) const { return gpu::random_bits(~seed, index); }
+  ASSAY_HOST_DEVICE std::uint64_t draw_for_y(std::uint64_t index) const {
+    return gpu::random_bits(~seed, index);
+  }
 
   ASSAY_HOST_DEVICE Input in_turn(const Box& box, std::uint64_t index) const {
     return at_ordinals(box.x.first + index / box.y.count(), box.y.first + index % box.y.count());
@@ -121,10 +124,16 @@ struct Inputs {
     return Interval{start, start + width - (index < wider_ones ? 0 : 1)}.at_random(draw);
   }
 
+  // pow(NaN, 0) is 1 and hypot(NaN, inf) is inf, but the C standard says so only of quiet NaNs.
+  ASSAY_HOST_DEVICE Bits quiet(Bits bits) const {
+    return format.is_nan(bits) ? bits | format.smallest_normal / 2 : bits;
+  }
+
   ASSAY_HOST_DEVICE Input at_ordinals(Bits x, Bits y) const {
-    const Bits y_bits = has_y() ? format.bits_at(y) : 0;
+    if (!has_y()) return {format.bits_at(x)};
+    const Bits y_bits = quiet(format.bits_at(y));
     const bool is_cut = arguments == Arguments::x_whole_y && !format.is_nan(y_bits);
-    return {format.bits_at(x), is_cut ? format.encode(trunc(format.decode(y_bits))) : y_bits};
+    return {quiet(format.bits_at(x)), is_cut ? format.encode(trunc(format.decode(y_bits))) : y_bits};
   }
 };
 

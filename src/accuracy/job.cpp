@@ -27,18 +27,20 @@ Candidate candidate_for(const Function& function, const Provider& provider) {
 }  // namespace
 
 Record subject_for(const Function& function, const Provider& provider, const Settings& settings) {
-  return subject_for(function.name(), provider.name, *reference_of(*function.family), candidate_for(function, provider),
-                     settings);
+  return subject_for(function.name(), provider.name, *reference_of(*function.family),
+                     candidate_for(function, provider), settings);
 }
 
 Record run_job(Record subject, const Params& settings, gpu::Device* device, const Progress& progress) {
-  const Function& function = *functions_named(subject.name, {type_named(required(subject.params, "type"))}).front();
+  const Function& function =
+      *functions_named(subject.name, {type_named(required(subject.params, "type"))}).front();
   const Provider& provider = provider_named(required(subject.params, "provider"));
   const auto reference = reference_of(*function.family);
   subject.platform = device != nullptr ? device->info().name : os::processor_type();
   subject.provider_version = provider.version();
   try {
-    if (function.is_intrinsic() && !provider.is_fast_math) throw gpu::Unavailable("only cuda-fast has the intrinsics");
+    if (function.is_intrinsic() && !provider.is_fast_math)
+      throw gpu::Unavailable("only cuda-fast has the intrinsics");
     const Plan plan = plan_for(*reference, candidate_for(function, provider), Settings::from(settings));
     assess(*provider.open(function, device), *reference, plan, progress, subject);
   } catch (const gpu::Unavailable& reason) {

@@ -39,7 +39,8 @@ inline constexpr double most_doubt = 0x1p-12;
 namespace detail {
 
 template <class Word>
-ASSAY_HOST_DEVICE void find_distance(const FormatIn<Word>& format, Word got, Word expected, Verdict& verdict) {
+ASSAY_HOST_DEVICE void find_distance(const FormatIn<Word>& format, Word got, Word expected,
+                                     Verdict& verdict) {
   const Word size = format.size_of(got);
   const Word expected_size = format.size_of(expected);
   const Word gap = size > expected_size ? size - expected_size : expected_size - size;
@@ -54,7 +55,8 @@ ASSAY_HOST_DEVICE void find_distance(const FormatIn<Word>& format, Word got, Wor
   }
 }
 
-// What is the same in every format, once the true value has been rounded. It lies `remainder` ulps from there.
+// What is the same in every format, once the true value has been rounded. It lies `remainder` ulps from
+// there.
 template <class Word>
 ASSAY_HOST_DEVICE void compare(const FormatIn<Word>& format, Word got, double remainder, bool knows_sides,
                                Verdict& verdict) {
@@ -79,11 +81,13 @@ ASSAY_HOST_DEVICE void compare(const FormatIn<Word>& format, Word got, double re
 
 template <class Word>
 ASSAY_HOST_DEVICE Verdict against_nan(const FormatIn<Word>& format, Word got, bool is_certain) {
-  return {format.nan(), 0, format.is_nan(got) ? Fault::none : Fault::wrong_nan, Excuse::none, false, is_certain};
+  return {format.nan(), 0,     format.is_nan(got) ? Fault::none : Fault::wrong_nan,
+          Excuse::none, false, is_certain};
 }
 
 ASSAY_HOST_DEVICE inline int exponent_of(double value) {
-  return static_cast<int>(static_cast<std::uint32_t>(gpu::bit_cast<Bits>(value) >> 32U) >> 20U & 0x7ffU) - 1023;
+  return static_cast<int>(static_cast<std::uint32_t>(gpu::bit_cast<Bits>(value) >> 32U) >> 20U & 0x7ffU) -
+         1023;
 }
 
 ASSAY_HOST_DEVICE inline bool has_minus(double value) { return gpu::bit_cast<std::int64_t>(value) < 0; }
@@ -101,14 +105,14 @@ ASSAY_HOST_DEVICE inline Bits rounded(Bits whole, Dd& rest) {
 
 using NarrowFormat = FormatIn<std::uint32_t>;
 
-// Nearly every result is plainly right: within half an ulp of all that the reference might be. This finds those
-// at a third of the cost of `judge`, and gives the same error. For any other result it gives 0.5.
+// Nearly every result is plainly right: within half an ulp of all that the reference might be. This finds
+// those at a third of the cost of `judge`, and gives the same error. For any other result it gives 0.5.
 ASSAY_HOST_DEVICE inline double error_if_plainly_right(const NarrowFormat& format, std::uint32_t got,
                                                        Rough reference) {
   const double doubt = reference.band * (2.0 * format.smallest_normal);
   const int exponent = detail::exponent_of(reference.value);
-  const double per_ulp =
-      gpu::power_of_two(format.digits - 1 - (exponent < format.min_exponent ? format.min_exponent : exponent));
+  const double per_ulp = gpu::power_of_two(format.digits - 1 -
+                                           (exponent < format.min_exponent ? format.min_exponent : exponent));
   const double error = fabs(format.decode(got) - reference.value) * per_ulp;
   const bool same_sign = format.is_negative(got) == detail::has_minus(reference.value);
   return error < 0.5 - doubt && doubt <= most_doubt && same_sign ? error : 0.5;
@@ -126,8 +130,9 @@ ASSAY_HOST_DEVICE inline Verdict judge(const NarrowFormat& format, std::uint32_t
   double remainder = 0;
   if (const int own_exponent = detail::exponent_of(size); own_exponent > format.max_exponent) {
     // The last number that rounds down is further from the next power of two than this.
-    verdict.is_certain = reference.band < 0x1p-26 ||
-                         (knows_sign && size * (1 - reference.band) > gpu::power_of_two(format.max_exponent + 1));
+    verdict.is_certain =
+        reference.band < 0x1p-26 ||
+        (knows_sign && size * (1 - reference.band) > gpu::power_of_two(format.max_exponent + 1));
   } else {
     const int exponent = own_exponent < format.min_exponent ? format.min_exponent : own_exponent;
     verdict.per_ulp = gpu::power_of_two(format.digits - 1 - exponent);
@@ -163,7 +168,8 @@ ASSAY_HOST_DEVICE inline Verdict judge(const Format& format, Bits got, const Est
   Bits expected = format.infinity;
   Dd rest{0};
   if (size == HUGE_VAL || (size != 0 && own_exponent > format.max_exponent)) {
-    verdict.is_certain = knows_sign && (own_exponent > format.max_exponent + 1 || reference.radius < size * 0x1p-56);
+    verdict.is_certain =
+        knows_sign && (own_exponent > format.max_exponent + 1 || reference.radius < size * 0x1p-56);
   } else {
     const int exponent = size == 0 || own_exponent < format.min_exponent ? format.min_exponent : own_exponent;
     const int shift = format.digits - 1 - exponent;
@@ -178,7 +184,8 @@ ASSAY_HOST_DEVICE inline Verdict judge(const Format& format, Bits got, const Est
                detail::rounded(static_cast<Bits>(whole), rest);
 
     // In two steps, since the whole factor can be too large for a double.
-    const double result = format.decode(got) * gpu::power_of_two(shift / 2) * gpu::power_of_two(shift - shift / 2);
+    const double result =
+        format.decode(got) * gpu::power_of_two(shift / 2) * gpu::power_of_two(shift - shift / 2);
     const double off = ((detail::has_minus(hi) ? -result : result) - verdict.ulps) - lo * to_ulps;
     verdict.error = fmin(fabs(off), DBL_MAX);
     verdict.doubt = reference.radius * to_ulps;

@@ -38,7 +38,8 @@ struct Judging {
 // The kernels that every sweep shares. Their files fill this in before main, in a build that has them.
 struct GpuKernels {
   // Writes the inputs from index `first` on into the batch's arrays.
-  void (*draw)(Stream stream, const Inputs& inputs, std::uint64_t first, void* x, void* y, std::uint32_t count);
+  void (*draw)(Stream stream, const Inputs& inputs, std::uint64_t first, void* x, void* y,
+               std::uint32_t count);
   // For a row of the function table.
   void (*judge_narrow)(std::size_t row, Stream stream, const Judging& job);
   void (*judge_wide)(std::size_t row, Stream stream, const Judging& job);

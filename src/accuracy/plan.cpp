@@ -65,14 +65,16 @@ Box domain_for(const Inputs& inputs, Type type, const Settings& settings) {
 void choose_coverage(const Candidate& candidate, const Settings& settings, Plan& plan) {
   const double size = plan.inputs.domain.size();
   if (settings.exhaustive && size > most_exhaustive)
-    throw UsageError(formatted("--exhaustive: {} has 2^{:.0f} inputs here, and 2^44 is the most; narrow them with --range",
-                               name_of(plan.type), std::log2(size)));
+    throw UsageError(
+        formatted("--exhaustive: {} has 2^{:.0f} inputs here, and 2^44 is the most; narrow them with --range",
+                  name_of(plan.type), std::log2(size)));
   const bool is_search = settings.samples == 0 && (candidate.on_gpu || settings.effort > 0);
   double count = settings.samples > 0 ? static_cast<double>(settings.samples) : default_host_samples;
   if (is_search)
-    count = (candidate.on_gpu ? gpu_search_draws : host_search_draws) * (settings.effort > 0 ? settings.effort : 1);
-  const bool is_whole = settings.exhaustive || size <= count ||
-                        (is_search && candidate.on_gpu && size <= swept_whole_on_a_gpu);
+    count = (candidate.on_gpu ? gpu_search_draws : host_search_draws) *
+            (settings.effort > 0 ? settings.effort : 1);
+  const bool is_whole =
+      settings.exhaustive || size <= count || (is_search && candidate.on_gpu && size <= swept_whole_on_a_gpu);
   plan.coverage = is_search ? Coverage::searched : Coverage::sampled;
   if (is_whole) plan.coverage = Coverage::exhaustive;
   plan.inputs.way = is_whole ? Inputs::Way::every : Inputs::Way::strata;

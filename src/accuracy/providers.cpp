@@ -50,7 +50,8 @@ std::string why_it_cannot_run(const Provider& provider, const DeviceInfo& gpu) {
   return "it needs a " + provider.backend + " build of Assay, on that vendor's GPU";
 }
 
-bool implement_provider(const std::string& name, decltype(Provider::version) version, decltype(Provider::open) open) {
+bool implement_provider(const std::string& name, decltype(Provider::version) version,
+                        decltype(Provider::open) open) {
   Provider& provider = provider_to_implement(name);
   provider.version = std::move(version);
   provider.open = std::move(open);

@@ -40,6 +40,7 @@ std::string why_it_cannot_run(const Provider& provider, const DeviceInfo& gpu);
 
 // A provider's own file fills this in before main.
 Provider& provider_to_implement(const std::string& name);
-bool implement_provider(const std::string& name, decltype(Provider::version) version, decltype(Provider::open) open);
+bool implement_provider(const std::string& name, decltype(Provider::version) version,
+                        decltype(Provider::open) open);
 
 }  // namespace assay::accuracy

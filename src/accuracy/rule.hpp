@@ -41,7 +41,8 @@ struct Rule {
     const bool is_outside = place < low || place > high;
     const double amount = is_outside ? outside.amount : inside.amount;
     const double per_x = is_outside ? outside.per_x : inside.per_x;
-    return {is_outside ? outside.measure : inside.measure, per_x > 0 ? amount + floor(fabs(per_x * x)) : amount};
+    return {is_outside ? outside.measure : inside.measure,
+            per_x > 0 ? amount + floor(fabs(per_x * x)) : amount};
   }
 };
 
@@ -62,7 +63,8 @@ ASSAY_HOST_DEVICE inline Usage usage_of(const Limit& limit, const Verdict& verdi
   if (limit.measure == Measure::error) return {verdict.has_error ? verdict.error : distance, limit.amount};
   if (!verdict.has_error) return {distance, most_steps_to_infinity};
   if (limit.measure == Measure::none || verdict.distance == 0) return {};
-  return {verdict.error, limit.amount * (limit.measure == Measure::absolute ? verdict.per_ulp : verdict.ulps)};
+  return {verdict.error,
+          limit.amount * (limit.measure == Measure::absolute ? verdict.per_ulp : verdict.ulps)};
 }
 
 }  // namespace assay::accuracy

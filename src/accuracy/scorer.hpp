@@ -33,10 +33,12 @@ ASSAY_HOST_DEVICE Usage usage_at(const Standard<Word>& standard, Word x, Word y,
 
 // A zero is also excused for a small normal number, if the greatest subnormal would have kept the rule.
 template <class Word>
-ASSAY_HOST_DEVICE bool is_flushed(const Standard<Word>& standard, const Sample<Word>& sample, Verdict verdict) {
+ASSAY_HOST_DEVICE bool is_flushed(const Standard<Word>& standard, const Sample<Word>& sample,
+                                  Verdict verdict) {
   const FormatIn<Word>& format = standard.format;
   const Word expected = format.size_of(static_cast<Word>(verdict.expected));
-  if (format.size_of(sample.got) != 0 || expected == 0 || expected >= 2 * format.smallest_normal) return false;
+  if (format.size_of(sample.got) != 0 || expected == 0 || expected >= 2 * format.smallest_normal)
+    return false;
   if (expected <= format.smallest_normal) return true;
   verdict.distance = expected - (format.smallest_normal - 1);
   verdict.error = verdict.ulps - static_cast<double>(format.smallest_normal - 1);
@@ -53,14 +55,16 @@ ASSAY_HOST_DEVICE inline void excuse(Verdict& verdict, Excuse why) {
 
 }  // namespace detail
 
-// Fills in the verdict, unless `short_cut` takes the reference's value and says that it has dealt with the result.
-// `reference` gives a Rough or an Estimate of two doubles.
+// Fills in the verdict, unless `short_cut` takes the reference's value and says that it has dealt with the
+// result. `reference` gives a Rough or an Estimate of two doubles.
 template <class Word, class Reference, class ShortCut>
 ASSAY_HOST_DEVICE bool judge_sample(const Standard<Word>& standard, const Sample<Word>& sample,
                                     const Reference& reference, const ShortCut& short_cut, Verdict& verdict) {
   const FormatIn<Word>& format = standard.format;
-  // A double-double may be on either side of a result that is exactly 1/2, 1 or 2. Only round inputs give one.
-  const bool knows_sides = standard.knows_sides && (sizeof(Word) == 4 || static_cast<std::uint32_t>(sample.x) != 0);
+  // A double-double may be on either side of a result that is exactly 1/2, 1 or 2. Only round inputs give
+  // one.
+  const bool knows_sides =
+      standard.knows_sides && (sizeof(Word) == 4 || static_cast<std::uint32_t>(sample.x) != 0);
   constexpr Word never = ~Word{0};
   Word distance_if_flushed = never;
   bool flushing = standard.rule.flushes && (format.is_subnormal(sample.x) || format.is_subnormal(sample.y));
@@ -72,7 +76,8 @@ ASSAY_HOST_DEVICE bool judge_sample(const Standard<Word>& standard, const Sample
     if (!flushing && short_cut(truth)) return false;
     verdict = judge(format, sample.got, truth, knows_sides);
     if (!flushing || !verdict.is_certain) break;
-    if (!detail::usage_at(standard, x, y, verdict).is_over()) distance_if_flushed = static_cast<Word>(verdict.distance);
+    if (!detail::usage_at(standard, x, y, verdict).is_over())
+      distance_if_flushed = static_cast<Word>(verdict.distance);
   }
   if (!standard.rule.flushes || verdict.is_right()) return true;
   if (detail::is_flushed(standard, sample, verdict)) {
@@ -83,7 +88,8 @@ ASSAY_HOST_DEVICE bool judge_sample(const Standard<Word>& standard, const Sample
   return true;
 }
 
-// What changes with every input stays here, in registers, and the rest goes to `sink`, which has HostSink's members.
+// What changes with every input stays here, in registers, and the rest goes to `sink`, which has HostSink's
+// members.
 template <class Word, class Sink>
 class Scorer {
  public:
@@ -122,8 +128,10 @@ class Scorer {
     const bool leads = worst_error_ == sink_.best_of_group(worst_error_);
     const Key leading_binade = sink_.best_of_group(leads ? binade_ : 0);
     if (leads || binade_ != leading_binade) flush_error();
-    if (worst_distance_ == sink_.best_of_group(worst_distance_)) sink_.raise(ranked::distance, worst_distance_);
-    if (worst_failure_ == sink_.best_of_group(worst_failure_)) sink_.raise(ranked::over_bound, worst_failure_);
+    if (worst_distance_ == sink_.best_of_group(worst_distance_))
+      sink_.raise(ranked::distance, worst_distance_);
+    if (worst_failure_ == sink_.best_of_group(worst_failure_))
+      sink_.raise(ranked::over_bound, worst_failure_);
     sink_.add_totals(right_, digest_, best_score_);
   }
 
@@ -161,7 +169,8 @@ class Scorer {
       keep_greater(worst_distance_, key_of(score, tag));
     }
     if (verdict.excuse != Excuse::none)
-      sink_.count(verdict.excuse == Excuse::flushed_result ? counted::flushed_result : counted::flushed_input);
+      sink_.count(verdict.excuse == Excuse::flushed_result ? counted::flushed_result
+                                                           : counted::flushed_input);
     if (verdict.fault != Fault::none) {
       const auto kind = static_cast<int>(verdict.fault);
       sink_.count(counted::first_fault + kind);

@@ -1,8 +1,8 @@
-// Splits the domain into boxes and draws from each. The boxes with the worst errors are split again, until they are
-// small enough to try whole.
+// Splits the domain into boxes and draws from each. The boxes with the worst errors are split again, until
+// they are small enough to try whole.
 //
-// An error is a sum of roundings. Those of a function's early steps change slowly with the input, so each round
-// fixes a few more of them near their worst, and leaves the rest to chance.
+// An error is a sum of roundings. Those of a function's early steps change slowly with the input, so each
+// round fixes a few more of them near their worst, and leaves the rest to chance.
 #include "accuracy/search.hpp"
 
 #include <algorithm>
@@ -43,19 +43,24 @@ struct Shape {
 Shape shape_for(const Inputs& inputs) {
   const auto draws = static_cast<double>(inputs.count);
   double a_round = draws;
-  for (double rounds = 2; inputs.domain.size() > a_round * std::exp2(halvings_a_round * (rounds - 2)); ++rounds)
+  for (double rounds = 2; inputs.domain.size() > a_round * std::exp2(halvings_a_round * (rounds - 2));
+       ++rounds)
     a_round = draws / rounds;
   const int shift = std::clamp(std::ilogb(a_round) / 2, least_box_shift, most_box_shift);
-  return {static_cast<unsigned>(shift), std::max<std::size_t>(static_cast<std::size_t>(a_round) >> shift, 64)};
+  return {static_cast<unsigned>(shift),
+          std::max<std::size_t>(static_cast<std::size_t>(a_round) >> shift, 64)};
 }
 
-std::vector<Box> most_promising(const std::vector<Box>& boxes, const std::vector<BoxScore>& scores, const Shape& shape) {
+std::vector<Box> most_promising(const std::vector<Box>& boxes, const std::vector<BoxScore>& scores,
+                                const Shape& shape) {
   std::vector<std::size_t> open;
   for (std::size_t i = 0; i < boxes.size(); ++i) {
     const bool is_finished = boxes[i].size() <= std::exp2(shape.box_shift);
-    if (!is_finished && scores[i].score > 0 && scores[i].deferred <= most_deferred_in_a_box) open.push_back(i);
+    if (!is_finished && scores[i].score > 0 && scores[i].deferred <= most_deferred_in_a_box)
+      open.push_back(i);
   }
-  const auto kept = open.begin() + static_cast<std::ptrdiff_t>(std::min(open.size(), shape.boxes >> halvings_a_round));
+  const auto kept =
+      open.begin() + static_cast<std::ptrdiff_t>(std::min(open.size(), shape.boxes >> halvings_a_round));
   std::nth_element(open.begin(), kept, open.end(), [&](std::size_t a, std::size_t b) {
     return std::tie(scores[a].score, a) > std::tie(scores[b].score, b);
   });

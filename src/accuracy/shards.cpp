@@ -1,5 +1,5 @@
-// A shard's text is hexadecimal numbers between spaces: the layout's version, the plan, and the findings. A list is
-// its length and then its items.
+// A shard's text is hexadecimal numbers between spaces: the layout's version, the plan, and the findings. A
+// list is its length and then its items.
 #include "accuracy/shards.hpp"
 
 #include <algorithm>
@@ -27,7 +27,8 @@ void transfer_plan(Stream& stream, PlanType& plan) {
   stream.choice(plan.coverage, Coverage::searched);
   stream.choice(plan.inputs.arguments, Arguments::x_whole_y);
   auto& [x, y] = plan.inputs.domain;
-  stream(x.first, x.last, y.first, y.last, plan.inputs.count, plan.inputs.seed, plan.failures, plan.shows_its_input);
+  stream(x.first, x.last, y.first, y.last, plan.inputs.count, plan.inputs.seed, plan.failures,
+         plan.shows_its_input);
   transfer_limit(stream, plan.rule.inside);
   transfer_limit(stream, plan.rule.outside);
   stream(plan.rule.low, plan.rule.high, plan.rule.is_about_y, plan.rule.flushes, plan.rule.passing_error);
@@ -84,7 +85,8 @@ class Writer {
 
 class Reader {
  public:
-  explicit Reader(const Record& record) : text_(record.shard.value_or(Shard{}).findings), title_(record.title()) {
+  explicit Reader(const Record& record)
+      : text_(record.shard.value_or(Shard{}).findings), title_(record.title()) {
     text_ >> std::hex;
     if (next() != layout_version) throw UsageError("a shard of " + title_ + " is from a newer Assay");
   }
@@ -101,7 +103,8 @@ class Reader {
     for (Bits left = next(); left > 0; --left) transfer_finding(*this, findings.emplace_back());
   }
   void list(std::map<int, Finding>& findings) {
-    for (Bits left = next(); left > 0; --left) transfer_finding(*this, findings[static_cast<int>(next(ranked::kinds - 1))]);
+    for (Bits left = next(); left > 0; --left)
+      transfer_finding(*this, findings[static_cast<int>(next(ranked::kinds - 1))]);
   }
 
  private:
@@ -131,6 +134,7 @@ Record blank(const Record& part) {
   record.platform = part.platform;
   record.provider_version = part.provider_version;
   record.bound = part.bound;
+  if (part.value("undecided").value_or(0) == 0) record.warnings = part.warnings;
   return record;
 }
 

@@ -1,5 +1,5 @@
-// A sweep in parts. Each part's record carries its findings whole, so that their sum gives the very record that
-// one run would have.
+// A sweep in parts. Each part's record carries its findings whole, so that their sum gives the very record
+// that one run would have.
 #pragma once
 
 #include <string>

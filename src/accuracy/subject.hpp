@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "accuracy/inputs.hpp"
@@ -44,6 +45,8 @@ class Subject {
   virtual PieceFindings sweep(const Piece& piece) = 0;
   // Of every one of the inputs, which are few.
   virtual std::vector<Probe> probe(const Inputs& inputs) = 0;
+
+  std::vector<std::string> warnings;  // for its record
 };
 
 }  // namespace assay::accuracy

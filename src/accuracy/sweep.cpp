@@ -50,7 +50,8 @@ std::vector<BoxScore> Sweeper::pass(Piece piece, std::uint64_t last) {
     piece.lists_failures = findings_.failures.size() < plan_.failures;
     PieceFindings found = subject_.sweep(piece);
     const bool lacks_deferred = can_settle(found) && found.deferred.size() < found.deferred_count;
-    const bool lacks_failures = piece.lists_failures && found.failures.size() < found.tally.counts[counted::over_bound];
+    const bool lacks_failures =
+        piece.lists_failures && found.failures.size() < found.tally.counts[counted::over_bound];
     if (lacks_deferred || lacks_failures) {
       if (piece.count <= least_size) throw std::runtime_error("the sweep's lists cannot hold one input");
       size = std::max(size / 8, least_size);
@@ -86,13 +87,15 @@ void Sweeper::take(const Piece& piece, PieceFindings& found) {
   for (int kind = 0; kind < counted::kinds; ++kind) findings_.counts.at(kind) += found.tally.counts[kind];
   findings_.digest += found.tally.digest;
   for (int kind = 0; kind < ranked::kinds; ++kind) {
-    if (const Key key = found.tally.worst[kind]; key != 0) findings_.keep_if_worse(kind, finding_for(key, piece, passes_));
+    if (const Key key = found.tally.worst[kind]; key != 0)
+      findings_.keep_if_worse(kind, finding_for(key, piece, passes_));
   }
   if (piece.lists_failures) take_failures(piece, found.failures);
 }
 
 void Sweeper::take_failures(const Piece& piece, std::vector<Listed>& failures) {
-  std::sort(failures.begin(), failures.end(), [](const Listed& a, const Listed& b) { return a.index < b.index; });
+  std::sort(failures.begin(), failures.end(),
+            [](const Listed& a, const Listed& b) { return a.index < b.index; });
   std::set<std::pair<Bits, Bits>> seen;  // a search can try an input twice
   for (const Finding& failure : findings_.failures) seen.emplace(failure.input.x, failure.input.y);
   for (const Listed& failure : failures) {

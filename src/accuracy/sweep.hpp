@@ -16,7 +16,8 @@ using Progress = std::function<void(double)>;
 // Judges inputs in pieces, and settles with MPFR what the reference cannot.
 class Sweeper {
  public:
-  Sweeper(Subject& subject, const Reference& reference, const Plan& plan, std::function<void(std::uint64_t)> on_done);
+  Sweeper(Subject& subject, const Reference& reference, const Plan& plan,
+          std::function<void(std::uint64_t)> on_done);
 
   // The inputs with index in [first, last). Each call is a pass, whose ties win over those of earlier ones.
   void sweep(const Inputs& inputs, std::uint64_t first, std::uint64_t last);

@@ -1,4 +1,5 @@
-// What one piece of a sweep has found. It holds only sums and maxima, so the order of threads cannot change it.
+// What one piece of a sweep has found. It holds only sums and maxima, so the order of threads cannot change
+// it.
 #pragma once
 
 #include <cstdint>
@@ -14,12 +15,14 @@ using Count = unsigned long long;
 // bits where they fit, and otherwise its index in the piece.
 using Key = unsigned long long;
 
-ASSAY_HOST_DEVICE inline Key key_of(std::uint32_t score, std::uint32_t tag) { return Key{score} << 32U | tag; }
+ASSAY_HOST_DEVICE inline Key key_of(std::uint32_t score, std::uint32_t tag) {
+  return Key{score} << 32U | tag;
+}
 ASSAY_HOST_DEVICE inline std::uint32_t score_in(Key key) { return static_cast<std::uint32_t>(key >> 32U); }
 ASSAY_HOST_DEVICE inline std::uint32_t tag_in(Key key) { return static_cast<std::uint32_t>(key); }
 
-// An error as a float with 9 bits of exponent, from 2^-200 up to `most_scored`. Never 0, and rounded up, so that
-// an error just over a bound outranks one that is on it.
+// An error as a float with 9 bits of exponent, from 2^-200 up to `most_scored`. Never 0, and rounded up, so
+// that an error just over a bound outranks one that is on it.
 inline constexpr std::uint32_t least_scored_exponent = 1023 - 200;
 inline constexpr double most_scored = 0x1p300;
 ASSAY_HOST_DEVICE inline std::uint32_t score_of(double error) {

@@ -17,7 +17,9 @@ const std::vector<std::string>& type_names() {
 
 std::string name_of(Type type) { return type_names().at(static_cast<std::size_t>(type)); }
 
-Type type_named(const std::string& typed) { return static_cast<Type>(harness::parse_choice(typed, type_names())); }
+Type type_named(const std::string& typed) {
+  return static_cast<Type>(harness::parse_choice(typed, type_names()));
+}
 
 std::string suffix_of(Type type) {
   if (type == Type::f64) return "";

@@ -21,14 +21,16 @@ std::string text_of(const Witness& witness, const Plan& plan) {
 }
 
 Limit limit_for(const Witness& witness, const Plan& plan) {
-  return plan.rule.limit_at(plan.inputs.format.decode(witness.input.x), plan.inputs.format.decode(witness.input.y));
+  return plan.rule.limit_at(plan.inputs.format.decode(witness.input.x),
+                            plan.inputs.format.decode(witness.input.y));
 }
 
 bool is_over(const Witness& witness, const Plan& plan) {
   return witness.verdict.is_certain && usage_of(limit_for(witness, plan), witness.verdict).is_over();
 }
 
-std::vector<Witness> judged(const Reference& reference, const Plan& plan, const std::vector<Finding>& findings) {
+std::vector<Witness> judged(const Reference& reference, const Plan& plan,
+                            const std::vector<Finding>& findings) {
   std::vector<Witness> witnesses(findings.size());
   in_parallel_with_mpfr(findings.size(), [&](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i) {
@@ -43,15 +45,17 @@ std::vector<Witness> judged(const Reference& reference, const Plan& plan, const 
 bool repeats(int kind, std::uint32_t score, const Verdict& verdict, Type type) {
   if (kind >= ranked::first_binade) {
     const double error = std::min(verdict.error, most_scored);
-    return verdict.has_error && std::abs(error - error_scored(score)) <= 2 * most_doubt * std::max(error, 1.0);
+    return verdict.has_error &&
+           std::abs(error - error_scored(score)) <= 2 * most_doubt * std::max(error, 1.0);
   }
   if (kind >= ranked::first_fault) return verdict.fault == static_cast<Fault>(kind - ranked::first_fault);
   if (kind == ranked::over_bound) return verdict.has_error || !verdict.is_right();
-  return score == (type == Type::f64 ? score_of_distance<Bits> : score_of_distance<std::uint32_t>)(verdict.distance);
+  return score ==
+         (type == Type::f64 ? score_of_distance<Bits> : score_of_distance<std::uint32_t>)(verdict.distance);
 }
 
-// Annex F of the C standard fixes the results at the infinities, and the exact ones at the zeros and NaNs. It also
-// fixes zeros and poles, and the powers of 1.
+// Annex F of the C standard fixes the results at the infinities, and the exact ones at the zeros and NaNs. It
+// also fixes zeros and poles, and the powers of 1.
 bool is_fixed(const Reference& reference, const Plan& plan, Input input) {
   if (reference.family() == nullptr || reference.family()->set == Set::ml) return false;
   const double x = plan.inputs.format.decode(input.x);
@@ -75,7 +79,8 @@ void add_unsampled(const Witness& seen, const Plan& plan, Witnesses& witnesses) 
   if (!witnesses.over_bound && is_over(seen, plan)) witnesses.over_bound = seen;
 }
 
-void add_worst_cases(const Reference& reference, const Plan& plan, const Findings& findings, Witnesses& witnesses) {
+void add_worst_cases(const Reference& reference, const Plan& plan, const Findings& findings,
+                     Witnesses& witnesses) {
   std::vector<Finding> cases;
   for (const auto& [kind, finding] : findings.worst) cases.push_back(finding);
   const std::vector<Witness> all = judged(reference, plan, cases);
@@ -86,11 +91,13 @@ void add_worst_cases(const Reference& reference, const Plan& plan, const Finding
     if (!witness.verdict.is_certain)
       throw std::runtime_error("MPFR cannot confirm a worst case: " + text_of(witness, plan));
     if (!repeats(kind, finding.score, witness.verdict, plan.type))
-      throw std::runtime_error("a worst case did not repeat under audit, so the function or the hardware is erratic: now " +
-                               text_of(witness, plan));
+      throw std::runtime_error(
+          "a worst case did not repeat under audit, so the function or the hardware is erratic: now " +
+          text_of(witness, plan));
     if (kind == ranked::distance) witnesses.worst_distance = witness;
     if (kind == ranked::over_bound && is_over(witness, plan)) witnesses.over_bound = witness;
-    if (kind >= ranked::first_fault && kind < ranked::first_binade) witnesses.by_fault[kind - ranked::first_fault] = witness;
+    if (kind >= ranked::first_fault && kind < ranked::first_binade)
+      witnesses.by_fault[kind - ranked::first_fault] = witness;
     if (kind < ranked::first_binade) continue;
     witnesses.by_binade.push_back(witness);
     if (std::tie(finding.score, finding.order) < std::tie(worst_error.score, worst_error.order)) continue;
@@ -112,7 +119,8 @@ std::string excess_of(const Witness& witness, const Limit& limit) {
   if (limit.measure == Measure::error)
     return formatted("an error of {:.8g} ulp is over the bound of {}", verdict.error, limit.amount);
   const bool is_absolute = limit.measure == Measure::absolute;
-  return formatted("{} error of {:.4g} is over the bound of {:.4g}", is_absolute ? "an absolute" : "a relative",
+  return formatted("{} error of {:.4g} is over the bound of {:.4g}",
+                   is_absolute ? "an absolute" : "a relative",
                    verdict.error / (is_absolute ? verdict.per_ulp : verdict.ulps), limit.amount);
 }
 
@@ -122,13 +130,15 @@ Witnesses witnesses_of(const Reference& reference, const Plan& plan, const Findi
   Witnesses witnesses;
   add_worst_cases(reference, plan, findings, witnesses);
   for (const Witness& failure : judged(reference, plan, findings.failures)) {
-    if (is_over(failure, plan) && witnesses.failures.size() < plan.failures) witnesses.failures.push_back(failure);
+    if (is_over(failure, plan) && witnesses.failures.size() < plan.failures)
+      witnesses.failures.push_back(failure);
   }
   for (const Witness& special : judged(reference, plan, findings.specials)) {
     if (!special.verdict.is_certain) continue;
     if (plan.shows_its_input) witnesses.only_input = special;
     if (special.verdict.is_right()) continue;
-    const bool is_allowed = special.verdict.excuse != Excuse::none || limit_for(special, plan).measure == Measure::waived;
+    const bool is_allowed =
+        special.verdict.excuse != Excuse::none || limit_for(special, plan).measure == Measure::waived;
     if (!is_allowed && is_fixed(reference, plan, special.input)) witnesses.wrong_special_case = special;
     if (plan.coverage != Coverage::exhaustive) add_unsampled(special, plan, witnesses);
   }
@@ -137,7 +147,8 @@ Witnesses witnesses_of(const Reference& reference, const Plan& plan, const Findi
 
 std::optional<std::string> breach(const Witnesses& witnesses, const Plan& plan) {
   const auto& over = witnesses.over_bound;
-  if (over && over->verdict.fault == Fault::wrong_nan) return "a NaN on one side only: " + text_of(*over, plan);
+  if (over && over->verdict.fault == Fault::wrong_nan)
+    return "a NaN on one side only: " + text_of(*over, plan);
   if (const auto& special = witnesses.wrong_special_case)
     return "a special case that the C standard fixes: " + text_of(*special, plan);
   if (over) return excess_of(*over, limit_for(*over, plan)) + ": " + text_of(*over, plan);

@@ -1,4 +1,5 @@
-// The cases behind a sweep's findings, each judged again by MPFR. Every reported figure and verdict is theirs.
+// The cases behind a sweep's findings, each judged again by MPFR. Every reported figure and verdict is
+// theirs.
 #pragma once
 
 #include <optional>

@@ -63,7 +63,6 @@ ExitCode Campaign::run(const std::vector<runner::Stage>& stages, const std::opti
     }
     runner::run_stages(stages, supervisor_, [&](const Record& record) {
       anything_ran = anything_ran || record.status != Status::skipped;
-      if (skips_fall_short_ && record.status == Status::skipped) note_shortfall();
       recorder_.add(record);
     });
     if (checkup && !cards.empty()) healthy = conclude(cards, *checkup);

@@ -43,8 +43,7 @@ class Campaign {
   void fall_back_to_host();
   // Part of what was asked for cannot run here.
   void note_shortfall() { fell_short_ = true; }
-  // Everything was asked for by name, so a skipped record falls short too.
-  void forbid_skips() { skips_fall_short_ = true; }
+  const std::vector<Record>& records() const { return recorder_.records(); }
   // Throws a Fatal unless every GPU has the trace timer.
   void require_trace();
 
@@ -64,7 +63,6 @@ class Campaign {
   std::string no_gpu_reason_;
   bool driver_installed_ = false;
   bool fell_short_ = false;
-  bool skips_fall_short_ = false;
 };
 
 }  // namespace assay::cli

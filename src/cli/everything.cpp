@@ -50,7 +50,8 @@ ExitCode everything(const Invocation& invocation) {
     notes.push_back("No usable GPU: " + campaign.no_gpu_reason());
   }
   Stages stages = suite.stages_on(gpus);
-  add_sweeps(stages, accuracy::functions_named("all"), default_provider(gpus), {}, gpus, "");
+  for (const auto* provider : default_providers(gpus))
+    add_sweeps(stages, accuracy::usual_functions(), *provider, {}, gpus, "");
   const ExitCode code = campaign.run(stages, suite.checkup());
   report::tell("The results are in " + written);
   return code;

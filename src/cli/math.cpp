@@ -1,25 +1,23 @@
 #include <algorithm>
 
-#include "accuracy/bounds.hpp"
+#include "accuracy/types.hpp"
 #include "cli/campaign.hpp"
+#include "cli/math_list.hpp"
+#include "cli/sweep_flags.hpp"
 #include "cli/tasks.hpp"
 #include "harness/words.hpp"
-#include "os/terminal.hpp"
-#include "report/console.hpp"
-#include "report/streams.hpp"
-#include "result/text.hpp"
 
 namespace assay::cli {
 namespace {
 
-using accuracy::Function;
 using accuracy::Provider;
+using Functions = std::vector<const accuracy::Function*>;
+using Providers = std::vector<const Provider*>;
 
 struct MathRequest {
-  std::vector<const Function*> functions;
-  std::vector<const Provider*> providers;
-  accuracy::SweepSettings settings;
-  bool exhaustive = false;
+  std::vector<std::string> names;
+  Providers providers;
+  SweepFlags sweep;
   bool list = false;
   CommonFlags common;
 };
@@ -30,67 +28,90 @@ void add_once(std::vector<const T*>& items, const T* item) {
 }
 
 void declare(harness::Flags& flags, MathRequest& request) {
-  accuracy::SweepSettings& settings = request.settings;
-  flags.add_positionals("FUNCTION", "Such as expf or sincosf, or all (the default)", [&](const auto& text) {
-    for (const auto& name : harness::split_list(text)) {
-      for (const auto* function : accuracy::functions_named(name)) add_once(request.functions, function);
-    }
-  });
-  flags.add_repeatable("--provider", "A,B", "The libraries to test (default: the GPU's, or else the host's)",
+  flags.add_positionals("FUNCTION", "Such as expf, sincos or 1/x, or all (default: the 26 of LLVM's table)",
+                        [&](const auto& text) {
+                          for (const auto& name : harness::split_list(text)) request.names.push_back(name);
+                        });
+  flags.add_repeatable("--provider", "A,B",
+                       "The libraries to test (default: the GPU's and LLVM's, or else the host's)",
                        [&](const auto& text) {
                          for (const auto& name : harness::split_list(text))
                            add_once(request.providers, &accuracy::provider_named(name));
                        });
-  flags.add("--type", "f32", "The number format", [](const auto& text) {
-    for (const auto& type : harness::split_list(text)) harness::parse_choice(type, {"f32", "all"});
-  });
-  flags.add("--range", "LO:HI", "Only these inputs, both ends included",
-            [&](const auto& text) { settings.range = accuracy::InputRange::parse(text); });
-  flags.add_switch("--exhaustive", "Every input (the default on a GPU)", request.exhaustive);
-  flags.add("--samples", "N",
-            formatted("A stratified sample (the host's default is {})", accuracy::default_host_samples),
-            [&](const auto& text) { settings.samples = harness::parse_integer(text, 1); });
-  flags.add("--seed", "N", "Seed of the sample (default 42)",
-            [&](const auto& text) { settings.seed = harness::parse_integer(text, 0); });
-  flags.add("--bounds", "opencl|cuda|cr|ULPS", "What to hold the functions to (default opencl)",
-            [&](const auto& text) {
-              accuracy::bound_for(accuracy::all_functions().front(), text);
-              settings.bounds = text;
-            });
+  request.sweep.declare(flags);
   flags.add_switch("--list", "Print the functions and the providers, and exit", request.list);
   request.common.declare(flags);
 }
 
-void print_list(const std::vector<const Function*>& functions) {
-  using report::Align;
-  report::Table rows{"Functions, and their bounds in ULP",
-                     {{"function", Align::left}, {"type", Align::left}, {"opencl"}, {"cuda"}}};
+bool is_all(const std::string& name) { return harness::lower_case(name) == "all"; }
+
+Functions functions_for(const MathRequest& request) {
+  const std::vector<accuracy::Type>& types = request.sweep.types;
+  Functions functions;
+  if (request.names.empty() && !request.list) return accuracy::usual_functions(types);
+  if (request.names.empty()) {
+    for (const auto& function : accuracy::all_functions()) {
+      if (types.empty() || std::count(types.begin(), types.end(), function.type) > 0)
+        functions.push_back(&function);
+    }
+  }
+  const bool has_fast_math = std::any_of(request.providers.begin(), request.providers.end(),
+                                         [](const Provider* provider) { return provider->is_fast_math; });
+  for (const auto& name : request.names) {
+    for (const auto* function : accuracy::functions_named(name, types)) add_once(functions, function);
+    if (!is_all(name) || !has_fast_math) continue;
+    for (const auto* function : accuracy::intrinsics(types)) add_once(functions, function);
+  }
+  return functions;
+}
+
+// Whether the settings suit a function does not depend on its provider.
+void check_settings(const Functions& functions, const accuracy::Settings& settings) {
+  bool has_y = false;
   for (const auto* function : functions) {
-    rows.rows.push_back({{function->name},
-                         {"f32"},
-                         {formatted("{}", function->opencl_bound)},
-                         {formatted("{}", function->cuda_bound)}});
+    accuracy::subject_for(*function, accuracy::all_providers().front(), settings);
+    has_y = has_y || function->family->arguments != accuracy::Arguments::x;
   }
-  report::Table providers{"Providers",
-                          {{"provider", Align::left}, {"library", Align::left}, {"version", Align::left}}};
-  for (const auto& provider : accuracy::all_providers()) {
-    providers.rows.push_back({{provider.name},
-                              {provider.description},
-                              {provider.open ? provider.version() : "not in this build"}});
-  }
-  report::print(report::console_text({rows, providers}, os::terminal_of(stdout)));
+  if (!has_y && !settings.range_y.empty()) throw UsageError("--range-y needs a function of two arguments");
+}
+
+Functions those_with(Functions functions, bool intrinsics) {
+  const auto is_other = [&](const auto* function) { return function->is_intrinsic() != intrinsics; };
+  functions.erase(std::remove_if(functions.begin(), functions.end(), is_other), functions.end());
+  return functions;
 }
 
 // What was asked for by name and cannot run makes the exit code 3: at once, if nothing else is left.
-void note_missing_providers(const std::vector<const Provider*>& providers,
-                            const std::vector<DeviceInfo>& gpus, Campaign& campaign) {
+void note_missing_providers(const Providers& providers, const std::vector<DeviceInfo>& gpus,
+                            Campaign& campaign) {
   std::vector<std::string> obstacles;
   for (const auto* provider : providers) {
     const std::string reason = why_it_cannot_run(*provider, gpus, campaign.no_gpu_reason());
     if (!reason.empty()) obstacles.push_back(provider->name + " cannot run: " + reason);
   }
+  if (obstacles.empty()) return;
   if (obstacles.size() == providers.size()) throw Fatal(ExitCode::no_device, obstacles.front());
-  if (!obstacles.empty()) campaign.note_shortfall();
+  campaign.note_shortfall();
+}
+
+// Each name that was typed must have run in some type: on each provider that was named, or else on any.
+bool all_named_ran(const MathRequest& request, const std::vector<Record>& records) {
+  const auto has_run = [&](const Functions& functions, const Provider* provider) {
+    return std::any_of(records.begin(), records.end(), [&](const Record& record) {
+      return record.status != Status::skipped &&
+             (provider == nullptr || *find(record.params, "provider") == Value(provider->name)) &&
+             std::any_of(functions.begin(), functions.end(),
+                         [&](const auto* f) { return f->name() == record.name; });
+    });
+  };
+  for (const auto& name : request.names) {
+    const Functions functions = accuracy::functions_named(name, request.sweep.types);
+    const bool on_any = request.providers.empty() || functions.front()->is_intrinsic();
+    for (const auto* provider : on_any ? Providers{nullptr} : request.providers) {
+      if (!has_run(functions, provider)) return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace
@@ -101,31 +122,39 @@ ExitCode math(const Invocation& invocation) {
                        "Finds the worst error of math functions, in units in the last place (ULP).");
   declare(flags, request);
   if (!flags.parse(invocation.arguments)) return ExitCode::passed;
-  if (request.exhaustive && request.settings.samples)
-    throw UsageError("--exhaustive and --samples exclude each other");
-  if (request.exhaustive) request.settings.samples = accuracy::every_input;
-  if (request.functions.empty()) request.functions = accuracy::functions_named("all");
+  request.sweep.check();
+  const Functions functions = functions_for(request);
   if (request.list) {
-    print_list(request.functions);
+    print_math_list(functions);
     return ExitCode::passed;
   }
+  const accuracy::Settings& settings = request.sweep.settings;
+  check_settings(functions, settings);
 
   Campaign campaign(invocation, request.common);
-  std::vector<const Provider*>& providers = request.providers;
-  const bool wants_gpu = providers.empty() || std::any_of(providers.begin(), providers.end(),
-                                                          [](const auto* p) { return p->on_gpu(); });
+  const Functions plain = those_with(functions, false);
+  const Functions intrinsics = those_with(functions, true);
+  // To name an intrinsic is to name its provider.
+  Providers named = request.providers;
+  const Provider& fast_math = accuracy::provider_named("cuda-fast");
+  if (!intrinsics.empty()) add_once(named, &fast_math);
+  const bool wants_gpu = request.providers.empty() ||
+                         std::any_of(named.begin(), named.end(), [](const auto* p) { return p->on_gpu(); });
   if (!wants_gpu && request.common.names_a_device())
     throw UsageError("--device has no effect on a provider of the host");
-  if (request.functions.size() < accuracy::all_functions().size()) campaign.forbid_skips();
   const std::vector<DeviceInfo> gpus = wants_gpu ? campaign.find_gpus() : std::vector<DeviceInfo>();
-  if (providers.empty() && gpus.empty()) campaign.fall_back_to_host();
-  if (providers.empty()) providers = {&default_provider(gpus)};
-  note_missing_providers(providers, gpus, campaign);
+  const bool takes_defaults = request.providers.empty() && !plain.empty();
+  if (takes_defaults && gpus.empty()) campaign.fall_back_to_host();
+  note_missing_providers(named, gpus, campaign);
 
   Stages stages;
-  for (const auto* provider : providers)
-    add_sweeps(stages, request.functions, *provider, request.settings, gpus, campaign.no_gpu_reason());
-  return campaign.run(stages);
+  for (const auto* provider : takes_defaults ? default_providers(gpus) : request.providers) {
+    if (!plain.empty()) add_sweeps(stages, plain, *provider, settings, gpus, campaign.no_gpu_reason());
+  }
+  if (!intrinsics.empty())
+    add_sweeps(stages, intrinsics, fast_math, settings, gpus, campaign.no_gpu_reason());
+  const ExitCode code = campaign.run(stages);
+  return code == ExitCode::passed && !all_named_ran(request, campaign.records()) ? ExitCode::no_device : code;
 }
 
 }  // namespace assay::cli

@@ -14,7 +14,6 @@ namespace {
 
 // A sweep reports progress several times a second.
 constexpr double sweep_patience_seconds = 120;
-constexpr double sweep_weight = 0.3;
 constexpr double pattern_test_weight = 5;
 // A test that runs by the clock also stops to check its output and read the sensors.
 constexpr double patience_per_fixed_second = 1.25;
@@ -23,6 +22,14 @@ constexpr double patience_per_fixed_second = 1.25;
 double fixed_seconds_of(const std::string& name, const suite::BenchmarkConfig& config) {
   if (name == thermal_test_name) return static_cast<double>(config.thermal_seconds);
   return name == "PowerEfficiency" ? static_cast<double>(config.power_seconds) : 0;
+}
+
+double weight_of(const accuracy::Function& function, const accuracy::Provider& provider) {
+  const int input_bits =
+      format_of(function.type).width * (function.family->arguments == accuracy::Arguments::x ? 1 : 2);
+  if (input_bits < 32) return 0.01;
+  if (!provider.on_gpu()) return 0.15;
+  return input_bits == 32 ? 0.05 : 1.3;
 }
 
 std::string on_device(const DeviceInfo& gpu) {
@@ -87,33 +94,34 @@ void add_soak(Stages& stages, std::int64_t seconds, suite::BenchmarkConfig confi
 }
 
 void add_sweeps(Stages& stages, const std::vector<const accuracy::Function*>& functions,
-                const accuracy::Provider& provider, const accuracy::SweepSettings& settings,
+                const accuracy::Provider& provider, const accuracy::Settings& settings,
                 const std::vector<DeviceInfo>& gpus, const std::string& no_gpu_reason) {
   const std::string obstacle = why_it_cannot_run(provider, gpus, no_gpu_reason);
   const bool uses_gpus = provider.on_gpu() && obstacle.empty();
   for (std::size_t i = 0; i < (uses_gpus ? gpus.size() : 1); ++i) {
     runner::Stage& stage = stages.emplace_back();
     stage.title = "Accuracy of " + provider.name + (uses_gpus ? on_device(gpus[i]) : "");
-    if (obstacle.empty()) stage.weight = sweep_weight * static_cast<double>(functions.size());
     for (const auto* function : functions) {
       Record subject = accuracy::subject_for(*function, provider, settings);
       if (uses_gpus) subject.device = gpus[i].index;
       if (!obstacle.empty()) subject.status = Status::skipped;
       subject.message = obstacle;
-      stage.tasks.push_back({subject, accuracy::params_for(provider, settings), sweep_patience_seconds});
+      if (obstacle.empty()) stage.weight += weight_of(*function, provider);
+      stage.tasks.push_back({subject, settings.params(), sweep_patience_seconds});
     }
   }
 }
 
 std::string why_it_cannot_run(const accuracy::Provider& provider, const std::vector<DeviceInfo>& gpus,
                               const std::string& no_gpu_reason) {
-  if (provider.on_gpu() && gpus.empty()) return "no usable GPU: " + no_gpu_reason;
-  if (provider.open) return "";
-  return "it needs a " + provider.backend + " build of Assay, on that vendor's GPU";
+  if (!provider.on_gpu()) return "";
+  if (gpus.empty()) return "no usable GPU: " + no_gpu_reason;
+  return accuracy::why_it_cannot_run(provider, gpus.front());
 }
 
-const accuracy::Provider& default_provider(const std::vector<DeviceInfo>& gpus) {
-  return accuracy::provider_named(gpus.empty() ? "host-libm" : gpus.front().backend + "-math");
+std::vector<const accuracy::Provider*> default_providers(const std::vector<DeviceInfo>& gpus) {
+  if (gpus.empty()) return {&accuracy::provider_named("host-libm")};
+  return {&accuracy::provider_named(gpus.front().backend + "-math"), &accuracy::provider_named("llvm-libm")};
 }
 
 }  // namespace assay::cli

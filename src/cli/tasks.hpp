@@ -25,14 +25,14 @@ void add_soak(Stages& stages, std::int64_t seconds, suite::BenchmarkConfig confi
 
 // A provider that cannot run on these GPUs gets skipped records.
 void add_sweeps(Stages& stages, const std::vector<const accuracy::Function*>& functions,
-                const accuracy::Provider& provider, const accuracy::SweepSettings& settings,
+                const accuracy::Provider& provider, const accuracy::Settings& settings,
                 const std::vector<DeviceInfo>& gpus, const std::string& no_gpu_reason);
 
 // Empty if it can.
 std::string why_it_cannot_run(const accuracy::Provider& provider, const std::vector<DeviceInfo>& gpus,
                               const std::string& no_gpu_reason);
 
-// The vendor's library, or the host's when there is no GPU.
-const accuracy::Provider& default_provider(const std::vector<DeviceInfo>& gpus);
+// The vendor's library and LLVM's, or the host's when there is no GPU.
+std::vector<const accuracy::Provider*> default_providers(const std::vector<DeviceInfo>& gpus);
 
 }  // namespace assay::cli

@@ -22,21 +22,41 @@ std::string param(const Record& record, const char* name) {
 template <class Key>
 std::vector<Group> grouped(const Group& records, Key key) {
   std::vector<Group> groups;
+  std::map<decltype(key(Record{})), std::size_t> places;
   for (const Record* record : records) {
-    const auto same = std::find_if(groups.begin(), groups.end(),
-                                   [&](const Group& group) { return key(*group.front()) == key(*record); });
-    (same != groups.end() ? *same : groups.emplace_back()).push_back(record);
+    const auto [place, is_new] = places.emplace(key(*record), groups.size());
+    (is_new ? groups.emplace_back() : groups[place->second]).push_back(record);
   }
   return groups;
 }
 
+// Every param but the provider.
 auto function_of(const Record& record) {
-  return std::tuple(record.name, param(record, "type"), param(record, "range"));
+  std::map<std::string, std::string> params;
+  for (const auto& [name, value] : record.params) params[name] = value.to_string();
+  params.erase("provider");
+  return std::pair(record.name, params);
 }
 auto provider_of(const Record& record) { return std::tuple(param(record, "provider"), record.device); }
 
-// A sample can only show that the worst is at least this.
-std::string at_least(const Record& record) { return record.coverage == "exhaustive" ? "" : ">= "; }
+// A sample, a search or a shard can only show that the worst is at least this.
+std::string at_least(const Record& record) {
+  const bool is_whole = record.coverage == "exhaustive" && record.shard.value_or(Shard{}).count == 1;
+  return is_whole && record.value("undecided").value_or(0) == 0 ? "" : ">= ";
+}
+
+std::string error_text(double error) {
+  return error < 1e6 ? formatted("{:.4f}", error) : formatted("{:.4g}", error);
+}
+
+std::string count_text(const Record& record, const char* metric) {
+  return with_commas(static_cast<std::uint64_t>(record.value(metric).value_or(0)));
+}
+
+bool ran(const Group& records) {
+  return std::any_of(records.begin(), records.end(),
+                     [](const Record* r) { return r->status != Status::skipped; });
+}
 
 Cell distance_cell(const Record& record) {
   if (record.status == Status::skipped) return {};
@@ -46,23 +66,64 @@ Cell distance_cell(const Record& record) {
   return {to_string(record.status) + (figure.empty() ? "" : ": " + figure), Tone::bad};
 }
 
-std::vector<Cell> detail_cells(const Record& record) {
-  const auto error = record.value("max_error");
-  const auto inputs = record.value("inputs");
-  if (!error || !inputs) return {{}, {}, {}};
-  const auto worst = std::find_if(record.worst.begin(), record.worst.end(),
+std::vector<Cell> detail_cells(const Record* record) {
+  const auto error = record != nullptr ? record->value("max_error") : std::nullopt;
+  if (!error) return {{}, {}, {}};
+  const auto worst = std::find_if(record->worst.begin(), record->worst.end(),
                                   [](const Example& e) { return e.error_class == "max_error"; });
-  return {{at_least(record) + (*error < 1e6 ? formatted("{:.4f}", *error) : four_digits(*error))},
-          {worst != record.worst.end() ? joined(worst->input, ", ") : ""},
-          {with_commas(static_cast<std::uint64_t>(record.value("misrounded").value_or(0)))}};
+  return {{at_least(*record) + error_text(*error)},
+          {worst != record->worst.end() ? joined(worst->input, ", ") : ""},
+          {count_text(*record, "misrounded")}};
 }
 
-Cell tolerance_cell(const Group& row) {
-  const auto bounded =
-      std::find_if(row.begin(), row.end(), [](const Record* record) { return record->bound.has_value(); });
-  if (bounded == row.end()) return {"none"};
-  const Bound bound = (*bounded)->bound.value_or(Bound{});
-  return {bound.source == "cr" ? "CR" : formatted("{}", bound.ulps)};
+// Long bounds, each once. A cell points to its own as "[1]".
+class Footnotes {
+ public:
+  std::string mark_for(const std::string& text) {
+    const auto number = std::find(texts_.begin(), texts_.end(), text) - texts_.begin();
+    if (static_cast<std::size_t>(number) == texts_.size()) texts_.push_back(text);
+    return formatted("[{}]", number + 1);
+  }
+  void add_to(Table& table) const {
+    for (std::size_t i = 0; i < texts_.size(); ++i)
+      table.notes.push_back(formatted("[{}] {}", i + 1, texts_[i]));
+  }
+
+ private:
+  std::vector<std::string> texts_;
+};
+
+std::string tolerance_of(const Record& record, Footnotes& footnotes) {
+  if (!record.bound) return "none";
+  const Bound& bound = *record.bound;
+  if (!bound.text.empty()) return footnotes.mark_for(bound.text);
+  const bool is_correct_rounding =
+      bound.metric == "max_distance" && bound.ulps == 0 && bound.source != "cuda";
+  return is_correct_rounding ? "CR" : formatted("{}", bound.ulps);
+}
+
+// Where the providers are held to different bounds, each of them, in the columns' order.
+Cell tolerance_cell(const Group& row, Footnotes& footnotes) {
+  std::vector<std::string> bounds;
+  for (const Record* record : row) {
+    if (record->status == Status::skipped && (ran(row) || !bounds.empty())) continue;
+    const std::string bound = tolerance_of(*record, footnotes);
+    if (std::count(bounds.begin(), bounds.end(), bound) == 0) bounds.push_back(bound);
+  }
+  return {joined(bounds, ", ")};
+}
+
+// The name, and whatever tells it from other rows of that name.
+std::string label_of(const Record& record, const std::vector<Group>& rows) {
+  auto [label, own] = function_of(record);
+  std::vector<std::string> differences;
+  for (const auto& entry : own) {
+    const bool differs = std::any_of(rows.begin(), rows.end(), [&](const Group& row) {
+      return row.front()->name == record.name && param(*row.front(), entry.first.c_str()) != entry.second;
+    });
+    if (differs) differences.push_back(entry.second);
+  }
+  return differences.empty() ? label : formatted("{} ({})", label, joined(differences, ", "));
 }
 
 std::string heading_of(const Group& column, bool several_devices) {
@@ -70,18 +131,38 @@ std::string heading_of(const Group& column, bool several_devices) {
   return param(first, "provider") + (several_devices && first.device ? formatted(" #{}", *first.device) : "");
 }
 
-void add_provider_notes(Table& table, const Group& column, const std::string& heading) {
-  const auto ran = std::find_if(column.begin(), column.end(),
-                                [](const Record* record) { return record->metric("inputs") != nullptr; });
-  if (ran != column.end()) {
-    const Record& record = **ran;
-    const std::string inputs = with_commas(static_cast<std::uint64_t>(record.value("inputs").value_or(0)));
-    const std::string range = param(record, "range").empty() ? "" : " in " + param(record, "range");
-    table.notes.push_back(formatted(record.coverage == "exhaustive"
-                                        ? "{}: {} on {}, all {} inputs{}"
-                                        : "{}: {} on {}, a sample of {} inputs{}, so lower bounds",
-                                    heading, record.provider_version, record.platform, inputs, range));
+std::string inputs_text(const Record& record) {
+  const std::string range = param(record, "range").empty() ? "" : " in " + param(record, "range");
+  if (!param(record, "at").empty()) return "one input";
+  if (record.shard.value_or(Shard{}).count > 1)
+    return formatted("shard {} of {}{}", record.shard.value_or(Shard{}).index,
+                     record.shard.value_or(Shard{}).count, range);
+  if (record.coverage == "searched") return "a search" + range;
+  return formatted(record.coverage == "exhaustive" ? "all {} inputs{}" : "a sample of {} inputs{}",
+                   count_text(record, "inputs"), range);
+}
+
+void add_coverage_note(Table& table, const Group& column, const std::string& heading) {
+  constexpr std::size_t most_named = 4;
+  const Record* example = nullptr;
+  std::vector<std::string> ways;
+  bool has_lower_bounds = false;
+  for (const Record* record : column) {
+    if (record->metric("inputs") == nullptr) continue;
+    example = record;
+    has_lower_bounds = has_lower_bounds || !at_least(*record).empty();
+    const std::string way = inputs_text(*record);
+    if (std::count(ways.begin(), ways.end(), way) == 0) ways.push_back(way);
   }
+  if (example == nullptr) return;
+  if (ways.size() > most_named) ways = {"inputs by type"};
+  const char* const caveat = ways.size() == 1 ? ", so lower bounds" : "; >= marks a lower bound";
+  table.notes.push_back(formatted("{}: {} on {}, {}{}", heading, example->provider_version, example->platform,
+                                  joined(ways, " or "), has_lower_bounds ? caveat : ""));
+}
+
+void add_provider_notes(Table& table, const Group& column, const std::string& heading) {
+  add_coverage_note(table, column, heading);
   std::map<std::string, std::vector<std::string>> skipped_by_reason;
   for (const Record* record : column) {
     if (record->status == Status::skipped) skipped_by_reason[record->message].push_back(record->name);
@@ -107,7 +188,8 @@ Table accuracy_table(const std::vector<Record>& records) {
     if (record.device) devices.insert(*record.device);
   }
   const std::vector<Group> columns = grouped(all, provider_of);
-  const bool detailed = columns.size() == 1;
+  const std::vector<Group> rows = grouped(all, function_of);
+  const bool detailed = std::count_if(columns.begin(), columns.end(), ran) == 1;
 
   Table table;
   table.title = "Accuracy: the greatest distance from the correctly rounded result, in ULP";
@@ -121,19 +203,61 @@ Table accuracy_table(const std::vector<Record>& records) {
         table.columns.end(),
         {{"max error", Align::right, 1}, {"at", Align::right, 3}, {"misrounded", Align::right, 2}});
 
-  for (const auto& function : grouped(all, function_of)) {
-    std::vector<Cell> row = {{function.front()->name}, tolerance_cell(function)};
+  Footnotes footnotes;
+  for (const auto& function : rows) {
+    std::vector<Cell> row = {{label_of(*function.front(), rows)}, tolerance_cell(function, footnotes)};
+    const Record* measured = nullptr;
     for (const auto& column : columns) {
       const auto record = std::find_if(function.begin(), function.end(), [&](const Record* r) {
         return provider_of(*r) == provider_of(*column.front());
       });
       row.push_back(record != function.end() ? distance_cell(**record) : Cell{});
+      if (record != function.end() && (*record)->status != Status::skipped) measured = *record;
     }
     if (detailed) {
-      for (const auto& cell : detail_cells(*function.front())) row.push_back(cell);
+      for (const auto& cell : detail_cells(measured)) row.push_back(cell);
     }
     table.rows.push_back(row);
   }
+  footnotes.add_to(table);
+  return table;
+}
+
+Table input_table(const std::vector<Record>& records) {
+  Table table;
+  table.columns = {{"function", Align::left},
+                   {"provider", Align::left},
+                   {"input"},
+                   {"result"},
+                   {"correctly rounded", Align::right, 2},
+                   {"exact"},
+                   {"error"},
+                   {"distance", Align::right, 1}};
+  bool has_failures = false;
+  for (const auto& record : records) {
+    const auto add = [&](const Example& example) {
+      table.rows.push_back({{record.name},
+                            {param(record, "provider")},
+                            {joined(example.input, ", ")},
+                            {example.got},
+                            {example.expected},
+                            {example.exact},
+                            {example.error ? error_text(*example.error) : ""},
+                            {example.distance ? std::to_string(*example.distance) : ""}});
+    };
+    const auto point = std::find_if(record.worst.begin(), record.worst.end(),
+                                    [](const Example& e) { return e.error_class == "at"; });
+    if (point != record.worst.end()) {
+      add(*point);
+    } else if (!record.failures.empty()) {
+      has_failures = true;
+      std::for_each(record.failures.begin(), record.failures.end(), add);
+      table.notes.push_back(formatted("{} on {}: the first {} of {}", record.name, param(record, "provider"),
+                                      with_commas(record.failures.size()), count_text(record, "over_bound")));
+    }
+  }
+  table.title =
+      has_failures ? "Inputs over the bound, with errors in ULP" : "One input, with its error in ULP";
   return table;
 }
 

@@ -8,7 +8,7 @@ namespace assay::report {
 
 std::vector<Table> tables_of(const std::vector<Record>& records) {
   std::vector<Table> tables = speed_tables(records);
-  for (const Table& table : {kernel_table(records), accuracy_table(records)}) {
+  for (const Table& table : {kernel_table(records), accuracy_table(records), input_table(records)}) {
     if (!table.rows.empty()) tables.push_back(table);
   }
   return tables;

@@ -33,9 +33,11 @@ struct Table {
 
 // One for each run of benchmarks with the same axes and metrics. A sweep shows its best point alone.
 std::vector<Table> speed_tables(const std::vector<Record>& records);
-// These two have no rows if there is nothing to show.
+// These have no rows if there is nothing to show.
 Table kernel_table(const std::vector<Record>& records);
 Table accuracy_table(const std::vector<Record>& records);
+// The inputs that were asked about, and those that were listed as over their bound.
+Table input_table(const std::vector<Record>& records);
 
 std::vector<Table> tables_of(const std::vector<Record>& records);
 

@@ -35,7 +35,7 @@ std::string sensors_of(const DeviceInfo& device) {
 std::string providers_of(const DeviceInfo& device) {
   std::vector<std::string> names;
   for (const auto& provider : accuracy::all_providers()) {
-    if (provider.backend == device.backend && provider.open)
+    if (provider.on_gpu() && accuracy::why_it_cannot_run(provider, device).empty())
       names.push_back(provider.name + " (" + provider.version() + ")");
   }
   return names.empty() ? "none" : joined(names, ", ");

@@ -1,6 +1,7 @@
 # The real commands, supervisor and worker, on a fake GPU with benchmarks and a math library of its own.
 add_executable(assay_fake cli/fake_benchmarks.cpp cli/fake_library.cpp cli/fake_suite.cpp)
 target_link_libraries(assay_fake PRIVATE assay_commands assay_config assay_accuracy assay_on_fake)
+target_include_directories(assay_fake PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 assay_add_second_name(assay_fake cubench_fake)
 
 add_executable(cli_tests cli/bench_test.cpp cli/machines_test.cpp cli/math_test.cpp)
@@ -18,7 +19,7 @@ if(NOT backend STREQUAL "none")
   # The real program on a real GPU, with kernels and a library that are broken on purpose.
   add_executable(assay_broken)
   assay_gpu_sources(assay_broken cli/broken_gpu.cu)
-  target_link_libraries(assay_broken PRIVATE assay_commands assay_config assay_accuracy assay)
+  target_link_libraries(assay_broken PRIVATE assay_commands assay_config assay_accuracy assay_gpu_judges assay)
 
   add_executable(gpu_cli_tests cli/gpu_test.cpp)
   target_link_libraries(gpu_cli_tests PRIVATE GTest::gtest_main assay assay_test_support)

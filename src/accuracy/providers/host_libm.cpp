@@ -1,5 +1,5 @@
-// The C library that this process runs with. Looking functions up by name keeps the compiler's own versions out,
-// and lets LD_PRELOAD put another library under test.
+// The C library that this process runs with. Looking functions up by name keeps the compiler's own versions
+// out, and lets LD_PRELOAD put another library under test.
 #include <filesystem>
 
 #include "accuracy/host_subject.hpp"
@@ -23,7 +23,8 @@ HostCall tested(const Function& function) {
   const Family& family = *function.family;
   if (family.stem == "rcp") return each_on_host<Number>([](Number x, Number) { return 1 / x; });
   if (family.stem == "div") return each_on_host<Number>([](Number x, Number y) { return x / y; });
-  if (family.arguments != Arguments::x) return each_on_host<Number>(find<Number(Number, Number)>(function.c_name));
+  if (family.arguments != Arguments::x)
+    return each_on_host<Number>(find<Number(Number, Number)>(function.c_name));
   if (family.stem == "lgamma") {
     // The plain one sets a global, which every core would write at once.
     auto* const call = find<Number(Number, int*)>(function.c_name + "_r");
@@ -41,7 +42,8 @@ HostCall tested(const Function& function) {
       return wants_sine ? sine : cosine;
     });
   }
-  return each_on_host<Number>([call = find<Number(Number)>(function.c_name)](Number x, Number) { return call(x); });
+  return each_on_host<Number>(
+      [call = find<Number(Number)>(function.c_name)](Number x, Number) { return call(x); });
 }
 
 // Where the calling convention is known, a half travels in the low bits of the register that a float would.
@@ -49,9 +51,10 @@ HostCall tested_on_halves(const Function& function) {
 #if defined(__x86_64__) || defined(__aarch64__)
   const auto widened = [](std::uint16_t bits) { return gpu::bit_cast<float>(std::uint32_t{bits}); };
   if (function.family->stem != "sincos") {
-    return each_on_host<std::uint16_t>([=, call = find<float(float, float)>(function.c_name)](auto x, auto y) {
-      return static_cast<std::uint16_t>(gpu::bit_cast<std::uint32_t>(call(widened(x), widened(y))));
-    });
+    return each_on_host<std::uint16_t>(
+        [=, call = find<float(float, float)>(function.c_name)](auto x, auto y) {
+          return static_cast<std::uint16_t>(gpu::bit_cast<std::uint32_t>(call(widened(x), widened(y))));
+        });
   }
 #endif
   throw gpu::Unavailable("not in this C library");
@@ -60,7 +63,8 @@ HostCall tested_on_halves(const Function& function) {
 std::unique_ptr<Subject> open(const Function& function, gpu::Device* /*device*/) {
   const auto reference = reference_of(*function.family);
   if (function.type == Type::f32) return make_host_subject(reference, tested<float>(function));
-  return make_host_subject(reference, function.type == Type::f64 ? tested<double>(function) : tested_on_halves(function));
+  return make_host_subject(
+      reference, function.type == Type::f64 ? tested<double>(function) : tested_on_halves(function));
 }
 
 std::string describe_library() {
@@ -71,7 +75,8 @@ std::string describe_library() {
     if (address == nullptr || function.family->stem == "div") continue;
     const std::string file = std::filesystem::path(os::file_of(address)).filename();
     const bool is_system_library = file.rfind("libm.so", 0) == 0;
-    if (!is_system_library && text.find(file) == std::string::npos) text += (text.empty() ? "" : " with ") + file;
+    if (!is_system_library && text.find(file) == std::string::npos)
+      text += (text.empty() ? "" : " with ") + file;
   }
   return text;
 }

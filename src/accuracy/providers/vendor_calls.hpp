@@ -1,5 +1,5 @@
-// The parts of the GPU vendor's library that are compiled in files of their own. Each throws gpu::Unavailable for a
-// function that it lacks.
+// The parts of the GPU vendor's library that are compiled in files of their own. Each throws gpu::Unavailable
+// for a function that it lacks.
 #pragma once
 
 #include <string>

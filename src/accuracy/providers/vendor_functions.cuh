@@ -50,14 +50,14 @@ inline bool has(const Family& family) { return family.stem != "tanpi" && family.
 #define ASSAY_VENDOR_ARGUMENTS_x_y x, y
 #define ASSAY_VENDOR_ARGUMENTS_x_whole_y x, y
 
-#define ASSAY_DEFINE_VENDOR_CALL(name, arguments, ...)                                                           \
-  struct name##_row : Extras {                                                                                   \
-    __device__ float operator()(float x, [[maybe_unused]] float y) const { \
-      return name##f(ASSAY_VENDOR_ARGUMENTS_##arguments);                                                        \
-    }                                                                                                            \
+#define ASSAY_DEFINE_VENDOR_CALL(name, arguments, ...)                        \
+  struct name##_row : Extras {                                                \
+    __device__ float operator()(float x, [[maybe_unused]] float y) const {    \
+      return name##f(ASSAY_VENDOR_ARGUMENTS_##arguments);                     \
+    }                                                                         \
     __device__ double operator()(double x, [[maybe_unused]] double y) const { \
-      return name(ASSAY_VENDOR_ARGUMENTS_##arguments);                                                           \
-    }                                                                                                            \
+      return name(ASSAY_VENDOR_ARGUMENTS_##arguments);                        \
+    }                                                                         \
   };
 ASSAY_LIBRARY_FUNCTIONS(ASSAY_DEFINE_VENDOR_CALL)
 #undef ASSAY_DEFINE_VENDOR_CALL

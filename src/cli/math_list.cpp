@@ -1,0 +1,56 @@
+#include "cli/math_list.hpp"
+
+#include "accuracy/bounds.hpp"
+#include "accuracy/providers.hpp"
+#include "accuracy/types.hpp"
+#include "os/terminal.hpp"
+#include "report/console.hpp"
+#include "report/streams.hpp"
+#include "result/text.hpp"
+
+namespace assay::cli {
+namespace {
+
+using report::Align;
+
+report::Cell bound_cell(const accuracy::Function& function, const std::string& source) {
+  const auto bound = bound_of(rule_for(function.family, function.type, function.form, source), source);
+  if (!bound) return {"none"};
+  if (source == "opencl" && bound->metric == "max_distance") return {"CR"};
+  return {bound->text.empty() ? formatted("{}", bound->ulps) : bound->text};
+}
+
+report::Table function_table(const std::vector<const accuracy::Function*>& functions) {
+  report::Table table{"Functions, and their bounds in ULP",
+                      {{"function", Align::left}, {"type", Align::left}, {"opencl"}, {"cuda", Align::left}}};
+  for (const auto* function : functions) {
+    table.rows.push_back({{function->name()},
+                          {name_of(function->type)},
+                          bound_cell(*function, "opencl"),
+                          bound_cell(*function, "cuda")});
+  }
+  std::vector<std::string> references;
+  for (const auto& family : accuracy::all_families()) {
+    if (family.set == accuracy::Set::ml) references.push_back(family.stem);
+  }
+  table.notes.push_back("--against also takes " + joined(references, ", ") + ", or a formula");
+  return table;
+}
+
+report::Table provider_table() {
+  report::Table table{"Providers",
+                      {{"provider", Align::left}, {"library", Align::left}, {"version", Align::left}}};
+  for (const auto& provider : accuracy::all_providers())
+    table.rows.push_back({{provider.name},
+                          {provider.description},
+                          {provider.open ? provider.version() : "not in this build"}});
+  return table;
+}
+
+}  // namespace
+
+void print_math_list(const std::vector<const accuracy::Function*>& functions) {
+  report::print(report::console_text({function_table(functions), provider_table()}, os::terminal_of(stdout)));
+}
+
+}  // namespace assay::cli
