@@ -24,12 +24,12 @@ CommonFlags with_own_file(CommonFlags flags, const std::optional<Rank>& rank) {
   return flags;
 }
 
+}  // namespace
+
 std::string reference_folder() {
   const std::string chosen = os::environment("ASSAY_REFERENCE_DIR");
   return chosen.empty() ? (os::own_folder() / ASSAY_RESULTS_FROM_PROGRAM).string() : chosen;
 }
-
-}  // namespace
 
 void CommonFlags::declare(harness::Flags& flags) {
   flags.add("--device", "N|all", "The GPU to use (default 0, or under a launcher the rank's own)",

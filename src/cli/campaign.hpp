@@ -12,6 +12,9 @@
 
 namespace assay::cli {
 
+// Where the reference runs are installed.
+std::string reference_folder();
+
 // The flags that every measuring command has.
 struct CommonFlags {
   std::optional<int> device;

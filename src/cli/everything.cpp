@@ -1,5 +1,6 @@
 // Bare `assay`: the suite and the default accuracy table.
 #include "cli/campaign.hpp"
+#include "cli/report.hpp"
 #include "cli/suite_request.hpp"
 #include "cli/tasks.hpp"
 #include "report/html/page.hpp"
@@ -40,7 +41,7 @@ ExitCode everything(const Invocation& invocation) {
     std::vector<ResultFile> files(1);
     files.front() = result_file_from(document);
     files.front().path = json_path;
-    report::Lineup lineup(std::move(files));
+    report::Lineup lineup = lineup_of(std::move(files));
     lineup.no_gpu_reason = no_gpu_reason;
     return report::html::page(lineup);
   };

@@ -1,15 +1,17 @@
-#include <algorithm>
+#include "cli/report.hpp"
+
 #include <array>
 #include <filesystem>
 #include <optional>
 
-#include "cli/commands.hpp"
+#include "cli/campaign.hpp"
 #include "harness/flags.hpp"
 #include "harness/words.hpp"
 #include "os/signals.hpp"
 #include "report/csv.hpp"
 #include "report/html/page.hpp"
 #include "report/markdown.hpp"
+#include "report/reference.hpp"
 #include "result/output_file.hpp"
 
 namespace assay::cli {
@@ -36,6 +38,17 @@ Format format_of(const std::string& path) {
 
 }  // namespace
 
+report::Lineup lineup_of(std::vector<ResultFile> files) {
+  report::Lineup lineup(std::move(files));
+  for (const auto& entrant : lineup.entrants) {
+    if (!entrant.device || !entrant.is_card()) continue;
+    const auto [reference, is_new] =
+        lineup.references.try_emplace({entrant.device->name, entrant.device->multiprocessors});
+    if (is_new) reference->second = report::reference_run(*entrant.device, reference_folder());
+  }
+  return lineup;
+}
+
 ExitCode write_report(const Invocation& invocation) {
   harness::Flags flags("assay report",
                        "Writes result files as one self-contained page of HTML, as Markdown or as CSV.\n"
@@ -57,8 +70,7 @@ ExitCode write_report(const Invocation& invocation) {
     files.push_back(read_result_file(path));
     os::throw_if_interrupted();
   }
-  const report::Lineup lineup(std::move(files));
-  const std::string text = format.text_of(lineup);
+  const std::string text = format.text_of(lineup_of(std::move(files)));
   os::throw_if_interrupted();
   file.finish(text);
   return ExitCode::passed;

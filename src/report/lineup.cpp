@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "report/merge/fleet.hpp"
 #include "report/tables.hpp"
 #include "result/text.hpp"
 
@@ -61,7 +62,7 @@ std::vector<Entrant> entrants_of(ResultFile& file) {
 
 }  // namespace
 
-bool Entrant::is_card() const { return device && device->backend != "host"; }
+bool Entrant::is_card() const { return device && device->backend != host_backend; }
 
 Lineup::Lineup(std::vector<ResultFile> files) {
   const std::vector<std::string> labels = labels_of(files);

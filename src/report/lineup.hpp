@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "result/result_file.hpp"
@@ -35,7 +36,8 @@ struct Source {
 struct Lineup {
   std::vector<Source> runs;
   std::vector<Entrant> entrants;
-  std::map<std::string, std::vector<Record>> references;  // a sound run for a model of card
+  // A sound run, by the card's name and its number of multiprocessors.
+  std::map<std::pair<std::string, int>, std::vector<Record>> references;
   std::string no_gpu_reason;  // of a run that wanted one, which its file does not say
 
   explicit Lineup(std::vector<ResultFile> files);

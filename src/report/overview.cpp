@@ -49,18 +49,20 @@ Cell verdict_of(const Counts& counts, bool lacks_its_gpu) {
 
 std::vector<std::string> notes_of(const Source& run) {
   std::vector<std::string> notes;
-  if (!run.file.complete) notes.emplace_back("The run is incomplete: it stopped early, or a part is missing.");
+  if (!run.file.complete)
+    notes.emplace_back("The run is incomplete: it stopped early, or a part is missing.");
   if (run.cards == 0) notes.emplace_back("No GPU was measured.");
   if (run.file.health)
     notes.insert(notes.end(), run.file.health->notes.begin(), run.file.health->notes.end());
   return notes;
 }
 
-}  // namespace
-
-std::string counted(std::size_t count, const std::string& noun) {
-  return with_commas(count) + " " + noun + (count == 1 ? "" : "s");
+bool has_own_sizes(const ResultFile& file) {
+  const auto says_so = [](const std::string& note) { return note.rfind("Rates are not judged", 0) == 0; };
+  return file.health && std::any_of(file.health->notes.begin(), file.health->notes.end(), says_so);
 }
+
+}  // namespace
 
 std::string title_of(const Lineup& lineup) {
   std::set<std::string> models;
@@ -102,15 +104,9 @@ std::vector<Headline> headlines_of(const Entrant& entrant) {
 }
 
 const Metric* reference_of(const Lineup& lineup, const Entrant& entrant, const Headline& headline) {
-  const auto reference = lineup.references.find(entrant.model());
-  if (reference == lineup.references.end()) return nullptr;
-  const std::string title = sorted_title(*headline.record);
-  for (const auto& record : reference->second) {
-    if (record.name == headline.record->name && sorted_title(record) == title &&
-        record.value(headline.metric->name) > 0.0)
-      return record.metric(headline.metric->name);
-  }
-  return nullptr;
+  if (!entrant.device || has_own_sizes(lineup.runs[entrant.run].file)) return nullptr;
+  const auto reference = lineup.references.find({entrant.device->name, entrant.device->multiprocessors});
+  return reference != lineup.references.end() ? reference_for(headline, reference->second) : nullptr;
 }
 
 }  // namespace assay::report

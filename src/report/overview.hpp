@@ -10,9 +10,6 @@
 
 namespace assay::report {
 
-// "1,000 cards", "1 card"
-std::string counted(std::size_t count, const std::string& noun);
-
 // Names the models of card, unless there are many.
 std::string title_of(const Lineup& lineup);
 
@@ -25,7 +22,7 @@ struct Conclusion {
 Conclusion conclusion_of(const Lineup& lineup);
 
 std::vector<Headline> headlines_of(const Entrant& entrant);
-// The same figure in the reference run for that model. Null if there is none.
+// The same figure in the reference run for that model. Null if there is none, or if sizes were changed.
 const Metric* reference_of(const Lineup& lineup, const Entrant& entrant, const Headline& headline);
 
 Table findings_table(const Lineup& lineup);

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "report/html/page.hpp"
+#include "report/reference.hpp"
 #include "report/report_samples.hpp"
 #include "result/expectations.hpp"
 
@@ -44,6 +45,25 @@ TEST_F(Reporting, BareAssayWritesThePageThatReportWould) {
   EXPECT_EQ(sandbox.read("a.HTML"), sandbox.read("assay-results.html"));
   EXPECT_HAS(sandbox.read("a.md"), "**Healthy**");
   EXPECT_HAS(sandbox.read("a.csv"), "\n\"assay-results.json\",true,");
+}
+
+TEST_F(Reporting, TheReferenceRunStandsBesideARunOfTheDefaultSizes) {
+  const std::string suite = "ASSAY_FAKE_SUITE=1";
+  const Words bench = {"bench", "--only", "MemoryBandwidth", "--json-file", "run.json"};
+  const auto page = [&] {
+    EXPECT_EQ(assay({"report", "run.json", "-o", "run.html"}, "ASSAY_REFERENCE_DIR=.").exit_code, 0);
+    return sandbox.read("run.html");
+  };
+  ASSERT_EQ(assay(bench, suite).exit_code, 0);
+  EXPECT_LACKS(page(), "of the reference's");
+  const std::string card = read_result_file(sandbox.path("run.json")).context.devices.at(0).name;
+  sandbox.write(report::reference_file_name(card), sandbox.read("run.json"));
+  EXPECT_HAS(page(), "100.0% of the reference's");
+
+  Words resized = bench;
+  resized.insert(resized.end(), {"--set", "memory_bytes=1MiB"});
+  ASSERT_EQ(assay(resized, suite).exit_code, 0);
+  EXPECT_LACKS(page(), "of the reference's");
 }
 
 TEST_F(Reporting, WithNoGpuThePageSaysWhy) {

@@ -91,7 +91,7 @@ TEST(Page, LeadsWithTheVerdictAndTheHeadlinesAndHasEveryPart) {
 
 TEST(Page, ShowsTheReferenceRunBesideAHeadline) {
   report::Lineup lineup({whole_run()});
-  lineup.references["Card X"] = {dram_read(980)};
+  lineup.references[{"Card X", 0}] = {dram_read(980)};
   const std::string headlines = section_of(html::page(lineup), "headlines");
   EXPECT_HAS(headlines, "96.9% of the reference's 980.0");
   EXPECT_HAS(headlines, "left:98.0%");
@@ -127,6 +127,16 @@ TEST(Page, ErrorsAreThinnedByTheirMaximaOverTheTypesRange) {
   const std::string of_half = page_of({file_with({accuracy_record("hexp", "f16")})});
   EXPECT_HAS(of_half, ">16</tspan>");
   EXPECT_LACKS(of_half, ">128</tspan>");
+}
+
+TEST(Page, AShardsErrorIsALowerBoundAndListedInputsAreShown) {
+  Record record = accuracy_record("expf", "f32");
+  EXPECT_HAS(page_of({file_with({record})}), "Worst: 1.750 ULP");
+  record.shard = Shard{0, 2};
+  record.failures = {{"bound", {"0x1.8p+3"}, "0x1p+17", "0x1.3dep+17"}};
+  const std::string accuracy = section_of(page_of({file_with({record})}), "accuracy");
+  EXPECT_HAS(accuracy, "Worst: at least 1.750 ULP");
+  EXPECT_HAS(accuracy, "<td>0x1.8p+3<td>0x1p+17");
 }
 
 TEST(Page, APeerMatrixHasARowForEachSender) {

@@ -6,7 +6,6 @@
 
 #include "report/html/markup.hpp"
 #include "report/html/parts.hpp"
-#include "report/overview.hpp"
 #include "result/numbers.hpp"
 #include "result/text.hpp"
 
@@ -78,8 +77,9 @@ std::string note_on(const Owned& worst, bool say_whose) {
   const Record& record = *worst.record;
   const auto error = record.value("max_error");
   if (!error) return "";
-  std::string note =
-      formatted("Worst: {}{} ULP", record.coverage == "exhaustive" ? "" : "at least ", four_digits(*error));
+  const bool is_whole = record.coverage == "exhaustive" && record.shard.value_or(Shard{}).count == 1 &&
+                        record.value("undecided").value_or(0) == 0;
+  std::string note = formatted("Worst: {}{} ULP", is_whole ? "" : "at least ", four_digits(*error));
   for (const auto& example : record.worst) {
     if (example.error_class == "max_error") note += " at " + joined(example.input, ", ");
   }
@@ -121,7 +121,7 @@ Plot plot_of(const std::string& title, const Group& group) {
 }
 
 // Each entrant's providers become columns of their own.
-Table table_of(const Cast& cast) {
+std::vector<Record> accuracy_records(const Cast& cast) {
   std::vector<Record> records;
   for (const Entrant* entrant : cast) {
     for (const auto& record : entrant->records) {
@@ -134,27 +134,39 @@ Table table_of(const Cast& cast) {
       }
     }
   }
-  return accuracy_table(records);
+  return records;
+}
+
+// "expf range=0:1"
+std::string function_title(const Record& record) {
+  Record function{record.kind, record.name};
+  std::copy_if(record.params.begin(), record.params.end(), std::back_inserter(function.params),
+               [](const Param& param) { return param.name != "provider" && param.name != "type"; });
+  return function.title();
+}
+
+std::string titled(const Table& table) {
+  return table.rows.empty() ? "" : element("h3", table.title) + table_markup(table);
 }
 
 }  // namespace
 
 std::string accuracy_part(const Cast& cast) {
-  const Table table = table_of(cast);
-  if (table.rows.empty()) return "";
+  const std::vector<Record> records = accuracy_records(cast);
   const auto function_of = [](const Record& record) {
-    if (record.by_binade.empty()) return std::string();
-    return formatted("{}\n{}\n{}", record.name, param_text(record, "type"), param_text(record, "range"));
+    if (record.by_binade.empty() || find(record.params, "at") != nullptr) return std::string();
+    return param_text(record, "type") + "\n" + function_title(record);
   };
   const auto functions = grouped(cast, function_of);
   Ordered<std::vector<Plot>> by_type;
   for (const auto& [key, group] : functions) {
     const Record& record = *group.front().record;
-    const std::string range = param_text(record, "range");
-    by_type[param_text(record, "type")].push_back(
-        plot_of(record.name + (range.empty() ? "" : " in " + range), group));
+
+    by_type[param_text(record, "type")].push_back(plot_of(function_title(record), group));
   }
-  std::string markup = element("p class=note", table.title) + table_markup(table);
+  Table distances = accuracy_table(records);
+  distances.title = "The greatest distance from the correctly rounded result, in ULP";
+  std::string markup = titled(distances) + titled(input_table(records));
   if (functions.size() > 0) markup += element("h3", "The worst error by the size of the input");
   for (const auto& [type, plots] : by_type) {
     const auto wrong =

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "report/overview.hpp"
 #include "report/streams.hpp"
+#include "result/numbers.hpp"
 #include "result/text.hpp"
 
 namespace assay::report::html {

@@ -6,6 +6,7 @@
 #include "report/html/markup.hpp"
 #include "report/html/parts.hpp"
 #include "report/overview.hpp"
+#include "result/numbers.hpp"
 #include "result/text.hpp"
 
 namespace assay::report::html {
