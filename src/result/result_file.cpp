@@ -38,6 +38,11 @@ void put_in_order(Record& record) {
   sort_by_name(record.best);
 }
 
+ResultFile in_order(ResultFile file) {
+  for (auto& record : file.records) put_in_order(record);
+  return file;
+}
+
 // Takes each record out of the parser's hands when it ends, so that a large file is never held as a tree.
 class RecordCollector {
  public:
@@ -50,7 +55,6 @@ class RecordCollector {
       depth_of_records_ = parsed == "records" ? 3 : -1;
     }
     if (depth != depth_of_records_ || event != Json::parse_event_t::object_end) return true;
-    os::throw_if_interrupted();
     Haul& haul = in_cubench_document_ ? of_cubench_document_ : of_top_level_;
     try {
       if (haul.fault.empty()) haul.records.push_back(record_from(parsed));
@@ -125,12 +129,15 @@ void supply_seed(ResultFile& file) {
   }
 }
 
-ResultFile parse(const std::string& text) {
+enum class Signals : bool { ignored, heeded };
+
+ResultFile parse(const std::string& text, Signals signals) {
   RecordCollector collector;
   const Json top = Json::parse(text, [&](int depth, Json::parse_event_t event, Json& parsed) {
+    if (signals == Signals::heeded) os::throw_if_interrupted();
     return collector.take(depth, event, parsed);
   });
-  if (!top.contains("format") && is_primbench_file(top)) return from_primbench_file(top);
+  if (!top.contains("format") && is_primbench_file(top)) return in_order(from_primbench_file(top));
   const bool is_cubench_file =
       !top.contains("format") && top.contains(cubench_key) && top.at(cubench_key).is_object();
   const Json& root = is_cubench_file ? top.at(cubench_key) : top;
@@ -148,20 +155,16 @@ ResultFile parse(const std::string& text) {
   for (const auto& [key, value] : root.get_ref<const Json::object_t&>()) {
     if (known.count(key) == 0) file.further_keys[key] = dump(value);
   }
-  return file;
+  return in_order(std::move(file));
 }
 
 }  // namespace
 
-ResultFile result_file_from(const std::string& document) {
-  ResultFile file = parse(document);
-  for (auto& record : file.records) put_in_order(record);
-  return file;
-}
+ResultFile result_file_from(const std::string& document) { return parse(document, Signals::ignored); }
 
 ResultFile read_result_file(const std::string& path) {
   try {
-    ResultFile file = result_file_from(read_json_text(path));
+    ResultFile file = parse(read_json_text(path), Signals::heeded);
     file.path = path;
     if (file.health) std::for_each(file.health->readings.begin(), file.health->readings.end(), sort_by_name);
     return file;

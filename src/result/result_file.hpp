@@ -27,7 +27,7 @@ struct ResultFile {
 // come sorted by name, and metrics too after the time and the rates.
 ResultFile read_result_file(const std::string& path);
 
-// The same from a document that this program has just made.
+// The same from a document that this program has just made, even after Ctrl-C.
 ResultFile result_file_from(const std::string& document);
 
 // Throws a UsageError if writing `output` would overwrite one of `inputs`, under any name.
