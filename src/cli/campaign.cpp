@@ -107,7 +107,6 @@ ExitCode Campaign::run(const std::vector<runner::Stage>& stages, const std::opti
     std::vector<report::Card> cards = checkup ? cards_before_the_run(*checkup) : std::vector<report::Card>();
     runner::run_stages(stages, supervisor_, shown, [&](const Record& record) {
       anything_ran = anything_ran || record.status != Status::skipped;
-      if (skips_fall_short_ && record.status == Status::skipped) note_shortfall();
       recorder_.add(record);
     });
     if (checkup && !cards.empty()) verdict = conclude(cards, *checkup);
