@@ -16,8 +16,6 @@ Object = dict[str, Any]
 BULKY_KEYS = ("samples", "series", "by_binade", "histogram", "worst", "failures")
 PRIVATE_KEYS = ("uuid", "pci_bus_id", "host")
 INCIDENTAL_METRICS = ("time_min", "temperature", "power", "sweep_time")
-# What `assay compare` needs to know of a kernel.
-KERNEL_KEYS = ("grid", "block", "registers", "shared_bytes", "local_bytes", "launches")
 
 
 def without(entry: Object, keys: tuple[str, ...]) -> Object:
@@ -27,8 +25,11 @@ def without(entry: Object, keys: tuple[str, ...]) -> Object:
 def slimmed(record: Object) -> Object:
     slim = without(record, BULKY_KEYS) | {"device": 0, "warnings": []}
     slim["metrics"] = without(record["metrics"], INCIDENTAL_METRICS)
+    for metric in slim["metrics"].values():
+        if record["kind"] == "speed":
+            metric |= {key: float(f"{value:.6g}") for key, value in metric.items() if type(value) is float}
     if "kernels" in record:
-        slim["kernels"] = [{"name": ""} | {key: k[key] for key in KERNEL_KEYS} for k in record["kernels"]]
+        slim["kernels"] = [kernel | {"name": ""} for kernel in record["kernels"]]
     return slim
 
 

@@ -10,6 +10,7 @@ cd "$folder"
 
 cmake --install "$build" --prefix "$folder/prefix" >/dev/null
 prefix/bin/assay --version
+diff -r "$examples/../results" prefix/share/assay/results
 
 cp "$examples/first_benchmark.cu" my_bench.cu
 CPATH=$folder/prefix/include LIBRARY_PATH=$folder/prefix/lib "$nvcc" my_bench.cu -lassay

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "report/compare/outputs.hpp"
 #include "report/sample_files.hpp"
 #include "result/expectations.hpp"

@@ -7,3 +7,6 @@ target_link_libraries(fleet_tests PRIVATE assay_on_fake_test)
 target_compile_definitions(fleet_tests PRIVATE "ASSAY_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 add_dependencies(fleet_tests assay_fake)
 assay_add_tests(fleet_tests host)
+
+add_test(NAME Shards.UnderOpenMpi COMMAND python3 "${CMAKE_CURRENT_SOURCE_DIR}/cli/shards_test.py" $<TARGET_FILE:assay_program>)
+set_tests_properties(Shards.UnderOpenMpi PROPERTIES LABELS host TIMEOUT 300 SKIP_RETURN_CODE 77)

@@ -17,18 +17,18 @@ namespace {
 constexpr std::array<const char*, 4> names_of_kept = {"everything", "essentials", "no_binades",
                                                       "worst_errors"};
 
-Run run_from(const Json& json) {
-  Run run{json.at("file"), json.at("host"), json.at("command")};
+FleetRun run_from(const Json& json) {
+  FleetRun run{json.at("file"), json.at("host"), json.at("command")};
   if (json.contains("launch")) run.rank = rank_from(json.at("launch"));
   json.at("complete").get_to(run.complete);
   json.at("devices").get_to(run.devices);
   return run;
 }
 
-Run only_run_of(const ResultFile& file) {
+FleetRun only_run_of(const ResultFile& file) {
   const std::vector<std::string>& words = file.context.command;
   const bool has_subcommand = words.size() > 1 && words[1].rfind('-', 0) != 0;
-  Run run{file.path, file.context.host, has_subcommand ? words[1] : "", file.context.rank, file.complete};
+  FleetRun run{file.path, file.context.host, has_subcommand ? words[1] : "", file.context.rank, file.complete};
   for (const auto& device : file.context.devices) run.devices.push_back(device.index);
   return run;
 }
@@ -46,11 +46,11 @@ std::string text_of(const Fleet& fleet, const Context& context) {
 }  // namespace
 
 bool Fleet::complete() const {
-  return !lacks_parts && std::all_of(runs.begin(), runs.end(), [](const Run& run) { return run.complete; });
+  return !lacks_parts && std::all_of(runs.begin(), runs.end(), [](const FleetRun& run) { return run.complete; });
 }
 
 std::string Fleet::only_host() const {
-  const auto is_elsewhere = [&](const Run& run) { return run.host != runs.front().host; };
+  const auto is_elsewhere = [&](const FleetRun& run) { return run.host != runs.front().host; };
   return runs.empty() || std::any_of(runs.begin(), runs.end(), is_elsewhere) ? "" : runs.front().host;
 }
 

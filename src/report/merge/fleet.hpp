@@ -14,7 +14,7 @@ namespace assay::report {
 constexpr const char* host_backend = "host";
 
 // One process's part in a fleet.
-struct Run {
+struct FleetRun {
   std::string file;
   std::string host;
   std::string command;  // such as "bench": the ranks of one launch have the same
@@ -28,7 +28,7 @@ enum class Kept : std::uint8_t { everything, essentials, no_binades, worst_error
 
 struct Fleet {
   std::vector<DeviceInfo> devices;  // each at its index, with its host
-  std::vector<Run> runs;
+  std::vector<FleetRun> runs;
   std::vector<Record> records;
   std::vector<Record> joined;  // from shards; they are among `records` too
   HealthReport health;

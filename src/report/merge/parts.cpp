@@ -40,15 +40,15 @@ std::string subject_of(const char* noun, const Spans& spans, int count) {
                    is_one ? "is" : "are");
 }
 
-std::string name_of(const Run& run) {
+std::string name_of(const FleetRun& run) {
   return run.rank ? formatted("rank {} on {} ({})", run.rank->rank, run.host, run.file) : run.file;
 }
 
-void check_launch(const std::vector<const Run*>& runs, int size, Fleet& fleet,
+void check_launch(const std::vector<const FleetRun*>& runs, int size, Fleet& fleet,
                   std::vector<Finding>& findings) {
   std::set<int> ranks;
   std::map<int, std::set<int>> ranks_on_card;
-  for (const Run* run : runs) {
+  for (const FleetRun* run : runs) {
     ranks.insert(run->rank->rank);
     for (const int device : run->devices) ranks_on_card[device].insert(run->rank->rank);
   }
@@ -56,7 +56,7 @@ void check_launch(const std::vector<const Run*>& runs, int size, Fleet& fleet,
     fleet.lacks_parts = true;
     findings.push_back({"missing_rank", std::nullopt, subject_of("rank", missing, size) + " missing"});
   }
-  for (const Run* run : runs) {
+  for (const FleetRun* run : runs) {
     if (run->devices.empty() && !ranks_on_card.empty())
       findings.push_back({"no_gpu", std::nullopt, name_of(*run) + " had no usable GPU"});
   }
@@ -87,7 +87,7 @@ std::vector<std::pair<std::string, std::string>> faults_of(const std::vector<Rec
 
 std::vector<Finding> check_runs(Fleet& fleet) {
   std::vector<Finding> findings;
-  std::map<std::pair<int, std::string>, std::vector<const Run*>> launches;
+  std::map<std::pair<int, std::string>, std::vector<const FleetRun*>> launches;
   for (const auto& run : fleet.runs) {
     if (run.rank && run.rank->size > 1) launches[{run.rank->size, run.command}].push_back(&run);
     if (!run.complete) findings.push_back({"incomplete", std::nullopt, name_of(run) + " stopped early"});
