@@ -18,28 +18,32 @@
 namespace assay::accuracy {
 namespace {
 
+constexpr std::uint64_t every_input = std::uint64_t{1} << 32U;
 constexpr std::uint64_t piece = std::uint64_t{1} << 26U;
 
 template <class Tested>
 __global__ void evaluate(std::uint32_t first, float* results) {
   const auto i = static_cast<std::uint32_t>(gpu::thread_index());
-  results[i] = Tested::at(gpu::bit_cast<float>(first + i));
+  results[i] = Tested{}(gpu::bit_cast<float>(first + i), 0.0F);
 }
 
 std::uint32_t distance(float got, float expected) {
-  const std::uint32_t a = ordinal_of(gpu::bit_cast<std::uint32_t>(got));
-  const std::uint32_t b = ordinal_of(gpu::bit_cast<std::uint32_t>(expected));
+  constexpr auto format = format_of(Type::f32).in<std::uint32_t>();
+  const std::uint32_t a = format.ordinal_of(gpu::bit_cast<std::uint32_t>(got));
+  const std::uint32_t b = format.ordinal_of(gpu::bit_cast<std::uint32_t>(expected));
   return std::isnan(got) && std::isnan(expected) ? 0 : std::max(a, b) - std::min(a, b);
 }
 
 std::uint32_t check_piece(const Function& function, std::uint32_t first, const float* results) {
   std::uint32_t worst = 0;
   std::mutex mutex;
+  const auto reference = reference_of(*function.family);
   os::parallel_for(piece, 1U << 16U, [&](std::size_t begin, std::size_t end) {
     std::uint32_t own = 0;
     for (auto i = static_cast<std::uint32_t>(begin); i < end; ++i) {
       own = std::max(
-          own, distance(results[i], static_cast<float>(function.reference(gpu::bit_cast<float>(first + i)))));
+          own, distance(results[i],
+                        static_cast<float>(reference->rough(gpu::bit_cast<float>(first + i), 0).value)));
     }
     const std::scoped_lock lock(mutex);
     worst = std::max(worst, own);
@@ -71,11 +75,11 @@ class UsualMethod {
   float* copy_of(std::uint64_t first) { return copies_.get() + first % (2 * piece); }
 
   void fetch(const Function& function, std::uint64_t first) {
-#define ASSAY_KERNEL_OF(name, reference, exact, opencl, cuda) &evaluate<vendor::name##_row>,
-    const std::array kernels = {ASSAY_FUNCTION_TABLE(ASSAY_KERNEL_OF)};
+#define ASSAY_KERNEL_OF(name, ...) &evaluate<vendor::name##_row>,
+    const std::array kernels = {ASSAY_LIBRARY_FUNCTIONS(ASSAY_KERNEL_OF)};
 #undef ASSAY_KERNEL_OF
-    kernels.at(function.row)<<<piece / 256, 256, 0, device_.stream()>>>(static_cast<std::uint32_t>(first),
-                                                                        results_.get());
+    kernels.at(function.family->row)<<<piece / 256, 256, 0, device_.stream()>>>(
+        static_cast<std::uint32_t>(first), results_.get());
     gpu::check_launch();
     device_.memory().copy(copy_of(first), results_.get(), piece * sizeof(float));
   }
@@ -88,8 +92,9 @@ class UsualMethod {
 ExitCode compare(const std::vector<std::string>& names) {
   std::vector<const Function*> functions;
   for (const auto& name : names) {
-    for (const auto* function : functions_named(name)) functions.push_back(function);
+    for (const auto* function : functions_named(name, {Type::f32})) functions.push_back(function);
   }
+  if (names.empty()) functions = usual_functions();
   const auto device = gpu::open_device(0);
   const Provider& provider = provider_named("cuda-math");
   UsualMethod usual(*device);
@@ -99,13 +104,12 @@ ExitCode compare(const std::vector<std::string>& names) {
   std::printf("%-12s %8s %8s %9s %9s\n", "function", "Assay s", "usual s", "distance", "usual's");
   for (const auto* function : functions) {
     const double start = os::steady_seconds();
-    const Record record =
-        run_job(subject_for(*function, provider, {}), params_for(provider, {}), device.get(), [](double) {});
+    const Record record = run_job(subject_for(*function, provider, {}), {}, device.get(), [](double) {});
     const double between = os::steady_seconds();
     const std::uint32_t usual_distance = usual.max_distance(*function);
     const double end = os::steady_seconds();
     const double our_distance = record.value("max_distance").value_or(-1);
-    std::printf("%-12s %8.3f %8.2f %9.0f %9u\n", function->name.c_str(), between - start, end - between,
+    std::printf("%-12s %8.3f %8.2f %9.0f %9u\n", record.name.c_str(), between - start, end - between,
                 our_distance, usual_distance);
     std::fflush(stdout);
     our_total += between - start;
@@ -122,7 +126,6 @@ ExitCode compare(const std::vector<std::string>& names) {
 }  // namespace assay::accuracy
 
 int main(int argc, char** argv) {
-  const auto names =
-      argc > 1 ? std::vector<std::string>(argv + 1, argv + argc) : std::vector<std::string>{"all"};
+  const std::vector<std::string> names(argv + 1, argv + argc);
   return assay::harness::exit_code_of("bench_host_check", [&] { return assay::accuracy::compare(names); });
 }

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include <atomic>
 #include <cfloat>
 #include <cmath>
+#include <utility>
 
 #include "accuracy/assessing.hpp"
 #include "accuracy/host_subject.hpp"
@@ -12,26 +12,45 @@ namespace assay::accuracy {
 namespace {
 
 using test::assessed;
+using test::every_input_in;
 using test::example_of;
 using test::function_named;
-using test::inputs_in;
+using test::sample_of;
+using test::wrong_at;
 
 float stepped(float value, int steps) { return gpu::bit_cast<float>(gpu::bit_cast<int>(value) + steps); }
 
-// Correctly rounded but at one input.
-std::unique_ptr<Subject> wrong_at(const std::string& name, float input, float result) {
-  const auto reference = function_named(name).reference;
-  return make_host_subject(
-      [=](float x) {
-        return gpu::bit_cast<int>(x) == gpu::bit_cast<int>(input) ? result : static_cast<float>(reference(x));
-      },
-      reference);
+// A built-in reference whose double is off by this fraction.
+class Biased final : public Reference {
+ public:
+  Biased(const std::string& name, double bias)
+      : true_(reference_of(*function_named(name).family)), bias_(bias) {}
+  Arguments arguments() const override { return true_->arguments(); }
+  const Family* family() const override { return true_->family(); }
+  Rough rough(double x, double y) const override { return {true_->rough(x, y).value * (1 + bias_)}; }
+  Estimate precise(double x, double y) const override {
+    Estimate estimate = true_->precise(x, y);
+    estimate.value = estimate.value + estimate.value.hi * bias_;
+    return estimate;
+  }
+  Exact exact(double x, double y) const override { return true_->exact(x, y); }
+  GpuJudge judge_on(gpu::Device& device, Type type) const override { return true_->judge_on(device, type); }
+
+ private:
+  std::shared_ptr<const Reference> true_;
+  double bias_;
+};
+
+template <class Number>
+std::unique_ptr<Subject> beside_biased(const std::string& name, double bias, Number (*tested)(Number)) {
+  return make_host_subject(std::make_shared<Biased>(name, bias),
+                           each_on_host<Number>([tested](Number x, Number) { return tested(x); }));
 }
 
 constexpr float e = 0x1.5bf0a8p+1F;  // 0.346 ulp below the true value
 
 TEST(Assess, ACorrectlyRoundedFunctionPassesEveryBound) {
-  const Record record = assessed(*wrong_at("expf", 1, e), "expf", inputs_in("0.999:1.001"), "cr");
+  const Record record = assessed("expf", every_input_in("0.999:1.001", "cr"), wrong_at(1, e));
   EXPECT_EQ(record.status, Status::ok);
   EXPECT_EQ(record.coverage, "exhaustive");
   EXPECT_EQ(record.value("inputs"), 25167);
@@ -43,7 +62,7 @@ TEST(Assess, ACorrectlyRoundedFunctionPassesEveryBound) {
 }
 
 TEST(Assess, FindsOneWrongNumber) {
-  const Record record = assessed(*wrong_at("expf", 1, stepped(e, -20)), "expf", inputs_in("0.999:1.001"));
+  const Record record = assessed("expf", every_input_in("0.999:1.001"), wrong_at(1, stepped(e, -20)));
   EXPECT_EQ(record.status, Status::wrong);
   EXPECT_EQ(
       record.message,
@@ -56,7 +75,7 @@ TEST(Assess, FindsOneWrongNumber) {
 }
 
 TEST(Assess, FindsOneNanWhateverTheBound) {
-  const Record record = assessed(*wrong_at("expf", 1, NAN), "expf", inputs_in("0.999:1.001"), "1e30");
+  const Record record = assessed("expf", every_input_in("0.999:1.001", "1e30"), wrong_at(1, NAN));
   EXPECT_EQ(record.status, Status::wrong);
   EXPECT_EQ(record.value("wrong_nan"), 1);
   EXPECT_EQ(record.value("misrounded"), 1);
@@ -65,7 +84,7 @@ TEST(Assess, FindsOneNanWhateverTheBound) {
 }
 
 TEST(Assess, FindsOneInfinityThoughItHasNoError) {
-  const Record record = assessed(*wrong_at("expf", 1, INFINITY), "expf", inputs_in("0.999:1.001"));
+  const Record record = assessed("expf", every_input_in("0.999:1.001"), wrong_at(1, INFINITY));
   EXPECT_EQ(record.status, Status::wrong);
   EXPECT_EQ(record.value("wrong_inf"), 1);
   EXPECT_LE(record.value("max_error"), 0.5);
@@ -73,13 +92,13 @@ TEST(Assess, FindsOneInfinityThoughItHasNoError) {
 }
 
 TEST(Assess, AnOverflowThatIsOneStepLateIsWithinTheBound) {
-  const Record record = assessed(*wrong_at("exp2f", 128, FLT_MAX), "exp2f", inputs_in("127.99:128.01"));
+  const Record record = assessed("exp2f", every_input_in("127.99:128.01"), wrong_at(128, FLT_MAX));
   EXPECT_EQ(record.status, Status::ok);
   EXPECT_EQ(record.value("wrong_inf"), 1);
 }
 
 TEST(Assess, CountsAFlushedResult) {
-  const Record record = assessed(*wrong_at("exp2f", -127, 0), "exp2f", inputs_in("-127.01:-126.99"));
+  const Record record = assessed("exp2f", every_input_in("-127.01:-126.99"), wrong_at(-127, 0));
   EXPECT_EQ(record.status, Status::wrong);
   EXPECT_EQ(record.value("flushed"), 1);
   EXPECT_EQ(example_of(record, "flushed").expected, "0x1p-127");
@@ -87,7 +106,7 @@ TEST(Assess, CountsAFlushedResult) {
 
 TEST(Assess, EachBoundLimitsItsOwnMeasure) {
   const auto status = [](int steps, const char* bounds) {
-    return assessed(*wrong_at("expf", 1, stepped(e, steps)), "expf", inputs_in("1:1"), bounds).status;
+    return assessed("expf", every_input_in("1:1", bounds), wrong_at(1, stepped(e, steps))).status;
   };
   EXPECT_EQ(status(3, "opencl"), Status::ok);
   EXPECT_EQ(status(-3, "opencl"), Status::wrong);
@@ -101,7 +120,7 @@ TEST(Assess, EachBoundLimitsItsOwnMeasure) {
 
 TEST(Assess, SpecialCasesHaveNoTolerance) {
   const auto record = [](const char* name, float input, float result, const char* range) {
-    return assessed(*wrong_at(name, input, result), name, inputs_in(range));
+    return assessed(name, every_input_in(range), wrong_at(input, result));
   };
   const Record zero_sign = record("sinf", -0.0F, 0.0F, "-1e-43:1e-43");
   EXPECT_EQ(zero_sign.message,
@@ -117,86 +136,162 @@ TEST(Assess, SpecialCasesHaveNoTolerance) {
 }
 
 TEST(Assess, ASampleStillChecksTheSpecialCases) {
-  const Record record = assessed(*wrong_at("expf", 0, 2), "expf", {0, std::uint64_t{1} << 32U, 1000, 1});
+  const Record record = assessed("expf", sample_of(1000), wrong_at(0, 2));
   EXPECT_EQ(record.coverage, "sampled");
   EXPECT_EQ(example_of(record, "special_case").got, "0x1p+1");
   for (const float at_one : {NAN, INFINITY, 3.0F})
-    EXPECT_EQ(assessed(*wrong_at("expf", 1, at_one), "expf", {0, std::uint64_t{1} << 32U, 1000, 1}).status,
-              Status::wrong);
+    EXPECT_EQ(assessed("expf", sample_of(1000), wrong_at(1, at_one)).status, Status::wrong);
 }
 
 TEST(Assess, MpfrSettlesWhatTheReferenceRoundsTheWrongWay) {
   // 2^-150 is a tie, which rounds to 0. This reference is within its band, and rounds up.
-  const auto subject =
-      make_host_subject([](float) { return 0.0F; }, [](double x) { return std::exp2(x) * (1 + 0x1p-50); });
-  const Record record = assessed(*subject, "exp2f", inputs_in("-150:-150"), "cr");
+  const auto subject = beside_biased<float>("exp2f", 0x1p-50, [](float) { return 0.0F; });
+  const Record record = assessed(*subject, "exp2f", every_input_in("-150:-150", "cr"));
   EXPECT_EQ(record.status, Status::ok);
   EXPECT_EQ(record.value("settled_by_mpfr"), 1);
   EXPECT_EQ(record.value("max_error"), 0.5);
 }
 
 TEST(Assess, WhatCouldNotBeMeasuredIsAbsent) {
-  const Record record = assessed(*wrong_at("expf", 1, NAN), "expf", inputs_in("1:1"));
+  const Record record = assessed("expf", every_input_in("1:1"), wrong_at(1, NAN));
   EXPECT_EQ(record.metric("max_distance"), nullptr);
   EXPECT_EQ(record.metric("max_error"), nullptr);
 }
 
 TEST(Assess, TiesGoToTheGreaterBitPattern) {
-  const auto subject =
-      make_host_subject([](float x) { return stepped(x, 1); }, function_named("sinf").reference);
-  EXPECT_EQ(example_of(assessed(*subject, "sinf", inputs_in("-1e-44:1e-44")), "max_distance").input[0],
-            "-0x1.cp-147");
+  const Record record = assessed("sinf", every_input_in("-1e-44:1e-44"),
+                                 [](double x, double, double) { return stepped(static_cast<float>(x), 1); });
+  EXPECT_EQ(example_of(record, "max_distance").input[0], "-0x1.cp-147");
+}
+
+TEST(Assess, FindsOneWrongHalfAmongAll) {
+  const Record half = assessed("logf16", {}, wrong_at(2, 0x1.63cp-1));
+  EXPECT_EQ(half.coverage, "exhaustive");
+  EXPECT_EQ(half.value("inputs"), 65536);
+  EXPECT_EQ(half.value("misrounded"), 1);
+  EXPECT_EQ(half.message,
+            "an error of 3.4345742 ulp is over the bound of 2: f(0x1p+1) is 0x1.63cp-1, expected 0x1.63p-1");
+  const Record brain = assessed("logbf16", {}, wrong_at(2, 0x1.68p-1));
+  EXPECT_EQ(brain.value("max_distance"), 3);
+  EXPECT_EQ(brain.status, Status::ok);
+  EXPECT_FALSE(brain.bound);
+}
+
+TEST(Assess, FindsOneWrongPairOfHalves) {
+  const Record record = assessed("hypotf16", every_input_in("3:4"), [](double x, double y, double right) {
+    return x == 3 && y == 4 ? 5.5 : right;
+  });
+  EXPECT_EQ(record.value("inputs"), 513 * 513);
+  EXPECT_EQ(record.value("misrounded"), 1);
+  EXPECT_EQ(example_of(record, "max_error").input, (std::vector<std::string>{"0x1.8p+1", "0x1p+2"}));
+  EXPECT_EQ(record.value("max_error"), 128);
+}
+
+TEST(Assess, ASampleOfDoublesHasTheEdgeCases) {
+  const Record record = assessed("sqrt", sample_of(50'000), wrong_at(0x1p-1074, 0));
+  EXPECT_EQ(record.value("inputs"), 50'000);
+  EXPECT_EQ(record.value("misrounded"), 1);
+  EXPECT_EQ(example_of(record, "max_distance").distance, gpu::bit_cast<Bits>(0x1p-537));
+  EXPECT_EQ(record.status, Status::wrong);
+}
+
+TEST(Assess, SpecialCasesOfTwoArgumentsHaveNoTolerance) {
+  const auto message = [](const char* name, double at_x, double at_y) {
+    const auto spoil = [=](double x, double y, double right) {
+      return x == at_x && y == at_y ? std::nextafter(right, 9) : right;
+    };
+    return assessed(name, sample_of(100), spoil).message.substr(0, 14);
+  };
+  EXPECT_EQ(message("pow", 3, 0), "a special case");
+  EXPECT_EQ(message("pow", 1, 3), "a special case");
+  EXPECT_EQ(message("atan2", HUGE_VAL, 2), "a special case");
+  EXPECT_EQ(message("pow", 3, 2), "");
+}
+
+TEST(Assess, ListsTheFirstFailures) {
+  Settings settings = every_input_in("1:1.5");
+  settings.failures = 3;
+  const Record record = assessed("expf16", settings,
+                                 [](double x, double, double right) { return x > 1.25 ? 2 * right : right; });
+  EXPECT_EQ(record.value("over_bound"), 256);
+  ASSERT_EQ(record.failures.size(), 3U);
+  EXPECT_EQ(record.failures[0].input[0], "0x1.404p+0");
+  EXPECT_EQ(record.failures[2].input[0], "0x1.40cp+0");
+}
+
+TEST(Assess, ShowsOneInput) {
+  Settings settings;
+  settings.at = "1";
+  const Example example = example_of(assessed("exp", settings, wrong_at(1, 0x1.5bf0a8b14576ap+1)), "at");
+  EXPECT_EQ(example.exact, "2.71828182845904523536029");
+  EXPECT_EQ(example.expected, "0x1.5bf0a8b145769p+1");
+  EXPECT_NEAR(example.error.value_or(0), 0.67447, 1e-5);
 }
 
 TEST(Audit, RefusesAReferenceOutsideItsBand) {
-  const auto subject = make_host_subject(expf, [](double x) { return std::exp(x) * (1 + 0x1p-44); });
-  EXPECT_THROW(assessed(*subject, "expf", inputs_in("1:1.0001")), std::runtime_error);
+  EXPECT_THROW(assessed(*beside_biased<float>("expf", 0x1p-44, expf), "expf", every_input_in("1:1.0001")),
+               std::runtime_error);
+  EXPECT_THROW(assessed(*beside_biased<double>("exp", 0x1p-70, exp), "exp", sample_of(1000)),
+               std::runtime_error);
+  EXPECT_NO_THROW(assessed(*beside_biased<double>("exp", 0, exp), "exp", sample_of(1000)));
 }
 
 TEST(Audit, RefusesAWorstCaseThatDoesNotRepeat) {
-  std::atomic<bool> first{true};
-  const auto subject = make_host_subject([&](float x) { return first.exchange(false) ? 7 : std::exp(x); },
-                                         function_named("expf").reference);
-  EXPECT_THROW(assessed(*subject, "expf", inputs_in("1:1.0001")), std::runtime_error);
+  bool first = true;
+  const auto once = [&](double, double, double right) { return std::exchange(first, false) ? 7 : right; };
+  EXPECT_THROW(assessed("expf", every_input_in("1:1.0001"), once), std::runtime_error);
 }
 
-// Overflows on any piece of more than 1,000 inputs, or loses the last input of each.
+// Has room to list only one failure, or loses the last input of each piece.
 class Cramped : public Subject {
  public:
-  explicit Cramped(bool loses_one) : loses_one_(loses_one) {}
-  std::uint64_t piece_size() const override { return 20'000; }
-  std::optional<Findings> sweep(const Inputs& inputs, std::uint64_t first, std::uint64_t count) override {
-    return count > 1000 ? std::nullopt : whole_->sweep(inputs, first, count - (loses_one_ ? 1 : 0));
+  Cramped(const test::Spoiler& spoil, bool loses_one)
+      : loses_one_(loses_one), whole_(test::correctly_rounded(function_named("expf"), spoil)) {}
+  std::uint64_t piece_size() const override { return 1U << 14U; }
+  PieceFindings sweep(const Piece& piece) override {
+    Piece part = piece;
+    part.count -= loses_one_ ? 1 : 0;
+    PieceFindings findings = whole_->sweep(part);
+    if (findings.failures.size() > 1) findings.failures.erase(findings.failures.begin());
+    return findings;
   }
-  std::vector<Probe> probe(const std::vector<std::uint32_t>& inputs) override {
-    return whole_->probe(inputs);
-  }
+  std::vector<Probe> probe(const Inputs& inputs) override { return whole_->probe(inputs); }
 
  private:
   bool loses_one_;
-  std::unique_ptr<Subject> whole_ = wrong_at("expf", 1, 3);
+  std::unique_ptr<Subject> whole_;
 };
 
 TEST(Sweep, SmallerPiecesAfterAnOverflowGiveTheSameRecord) {
-  Cramped cramped(false);
-  Record in_pieces = assessed(cramped, "expf", inputs_in("0.999:1.001"));
-  Record whole = assessed(*wrong_at("expf", 1, 3), "expf", inputs_in("0.999:1.001"));
-  in_pieces.metrics.pop_back();  // the time
-  whole.metrics.pop_back();
-  EXPECT_EQ(to_json(in_pieces), to_json(whole));
+  const auto spoil = [](double x, double, double right) { return x >= 1 && x < 1.000001 ? 3 : right; };
+  Settings settings = every_input_in("0.999:1.001");
+  settings.failures = 5;
+  Cramped cramped(spoil, false);
+  const Record in_pieces = assessed(cramped, "expf", settings);
+  EXPECT_EQ(in_pieces.failures.size(), 5U);
+  EXPECT_EQ(test::without_times(in_pieces), test::without_times(assessed("expf", settings, spoil)));
 }
 
 TEST(Sweep, NoticesALostInput) {
-  Cramped cramped(true);
-  EXPECT_THROW(assessed(cramped, "expf", inputs_in("0.999:1.001")), std::runtime_error);
+  Cramped cramped(wrong_at(1, 3), true);
+  EXPECT_THROW(assessed(cramped, "expf", every_input_in("0.999:1.001")), std::runtime_error);
 }
 
-TEST(Digest, ChangesWithOneResultButNotWithANansBits) {
-  const auto digest = [](float input, float result) {
-    return assessed(*wrong_at("acosf", input, result), "acosf", inputs_in("0.9999:1.0001")).digest;
+TEST(Digest, ChangesWithOneResultButNotWithANansSign) {
+  const auto digest = [](const char* name, double input, double result) {
+    const char* range = name == std::string("acos") ? "0.9999999999999:1.0000000000001" : "0.9999:1.0001";
+    return assessed(name, every_input_in(range), wrong_at(input, result)).digest;
   };
-  EXPECT_NE(digest(1, 0), digest(1, 0x1p-149F));
-  EXPECT_EQ(digest(stepped(1, 1), NAN), digest(stepped(1, 1), -stepped(NAN, 5)));
+  EXPECT_NE(digest("acosf", 1, 0), digest("acosf", 1, 0x1p-149F));
+  EXPECT_NE(digest("acos", 1, 0), digest("acos", 1, -0.0));
+  EXPECT_EQ(digest("acos", 1 + 0x1p-52, std::nan("")), digest("acos", 1 + 0x1p-52, -std::nan("5")));
+}
+
+// Stored results are compared by their digests. This one is from release 0.1.0.
+TEST(Digest, IsThatOfEarlierReleases) {
+  Settings settings = sample_of(1000);
+  settings.range = "-3:3";
+  EXPECT_EQ(assessed("sinf", settings, wrong_at(9, 9)).digest, "RELEASED");
 }
 
 }  // namespace

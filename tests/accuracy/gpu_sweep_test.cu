@@ -1,34 +1,39 @@
 #include <cmath>
 
 #include "accuracy/assessing.hpp"
-#include "accuracy/gpu_kernels.cuh"
-#include "accuracy/host_subject.hpp"
-#include "accuracy/references.hpp"
+#include "accuracy/gpu/apply.cuh"
+#include "accuracy/gpu/judge_kernel.cuh"
+#include "accuracy/gpu_subject.hpp"
+#include "accuracy/truths.hpp"
 #include "support/gpu_test.hpp"
 
 namespace assay::accuracy {
 namespace {
 
 using test::assessed;
+using test::every_input_in;
 using test::example_of;
 
 __constant__ std::uint32_t spoilt_input;
 __constant__ float spoilt_result;
 
 struct SpoiltExp {
-  __device__ static float at(float x) {
+  __device__ float operator()(float x, float /*y*/) const {
     return gpu::bit_cast<std::uint32_t>(x) == spoilt_input ? spoilt_result : expf(x);
   }
 };
 
 // Poor in many ways, and the same on the host and the GPU.
 struct Identity {
-  __host__ __device__ static float at(float x) { return x; }
+  template <class Word>
+  __host__ __device__ Word operator()(Word x, Word /*y*/) const {
+    return x;
+  }
 };
 
 // Halfway between two floats, and wrong, for every input.
 struct AlwaysInDoubt {
-  __device__ static double at(double /*x*/) { return 1 + 0x1p-24; }
+  __device__ Rough operator()(double /*x*/, double /*y*/) const { return {1 + 0x1p-24}; }
 };
 
 class GpuSweep : public test::GpuTest {
@@ -38,10 +43,41 @@ class GpuSweep : public test::GpuTest {
     if (!IsSkipped()) device_ = gpu::open_device(0);
   }
 
+  std::unique_ptr<Subject> on_gpu(const std::string& name, const GpuCall& call,
+                                  const GpuJudge& both = nullptr) {
+    const Function& function = test::function_named(name);
+    return make_gpu_subject(*device_, *reference_of(*function.family), function.type, call, both);
+  }
+
+  // By both of the judge's ways in, which must agree.
   Record with_one_result(std::uint32_t input, float result) {
     GPU_CALL(MemcpyToSymbol, spoilt_input, &input, sizeof input);
     GPU_CALL(MemcpyToSymbol, spoilt_result, &result, sizeof result);
-    return assessed(*make_gpu_subject(*device_, gpu_kernels<SpoiltExp, references::expf_row>()), "expf", {});
+    const GpuCall call = each_on_gpu<float, SpoiltExp>();
+    const auto in_one_kernel =
+        on_gpu("expf", call, launch_call_and_judge<SpoiltExp, truths::exp_row::Narrow>);
+    Record record = assessed(*in_one_kernel, "expf", every_input_in(""));
+    EXPECT_EQ(test::without_times(assessed(*on_gpu("expf", call), "expf", every_input_in(""))),
+              test::without_times(record));
+    return record;
+  }
+
+  template <class Word>
+  void expect_as_on_the_host(const std::string& name, Settings settings) {
+    settings.failures = 10;
+    const auto on_host =
+        make_host_subject(reference_of(*test::function_named(name).family), each_on_host<Word>(Identity{}));
+    Record ours = assessed(*on_gpu(name, each_on_gpu<Word, Identity>()), name, settings);
+    Record theirs = assessed(*on_host, name, settings);
+    EXPECT_GT(ours.value("misrounded"), 0) << name;
+    // Which inputs go to MPFR, and errors too small for a reference to rank, depend on its last bit.
+    for (Record* record : {&ours, &theirs}) {
+      record->metrics.erase(
+          std::find_if(record->metrics.begin(), record->metrics.end(),
+                       [](const Metric& metric) { return metric.name == "settled_by_mpfr"; }));
+      record->by_binade.clear();
+    }
+    EXPECT_EQ(test::without_times(ours), test::without_times(theirs)) << name;
   }
 
   std::unique_ptr<gpu::Device> device_;
@@ -74,37 +110,29 @@ TEST_F(GpuSweep, ReachesTheFirstAndTheLastInput) {
   EXPECT_EQ(with_one_result(0x7fffffff, 1).value("wrong_nan"), 1);
 }
 
-TEST_F(GpuSweep, AgreesWithTheHostOnASampleAndOnARange) {
-  const auto on_gpu = make_gpu_subject(*device_, gpu_kernels<Identity, references::asinf_row>());
-  const auto on_host = make_host_subject(Identity::at, references::asinf_row::at);
-  for (const Inputs& inputs :
-       {Inputs{0, std::uint64_t{1} << 32U, 1'000'003, 5}, test::inputs_in("0.97:1.01")}) {
-    Record ours = assessed(*on_gpu, "asinf", inputs);
-    Record theirs = assessed(*on_host, "asinf", inputs);
-    for (const char* name : {"inputs", "misrounded", "max_distance", "max_error", "wrong_nan"}) {
-      EXPECT_GT(ours.value(name), 0) << name;
-      EXPECT_EQ(ours.value(name), theirs.value(name)) << name;
-    }
-    // Which inputs go to MPFR, and errors too small for a double to rank, depend on the reference's last bit.
-    for (Record* record : {&ours, &theirs}) {
-      record->metrics.clear();
-      record->by_binade.clear();
-    }
-    EXPECT_EQ(to_json(ours), to_json(theirs));
-  }
+TEST_F(GpuSweep, AgreesWithTheHostInEveryTypeAndWay) {
+  expect_as_on_the_host<std::uint32_t>("asinf", test::sample_of(1'000'003));
+  expect_as_on_the_host<std::uint32_t>("asinf", every_input_in("0.97:1.01"));
+  expect_as_on_the_host<std::uint32_t>("__logf", every_input_in("-1e-41:1e-40"));
+  expect_as_on_the_host<std::uint32_t>("hypotf", test::sample_of(100'003));
+  expect_as_on_the_host<std::uint16_t>("erfbf16", every_input_in(""));
+  expect_as_on_the_host<std::uint16_t>("atan2f16", every_input_in("0.5:2"));
+  expect_as_on_the_host<Bits>("sin", test::sample_of(100'003));
+  expect_as_on_the_host<Bits>("pow", test::sample_of(100'003));
 }
 
 TEST_F(GpuSweep, DropsNothingWhenTheDeferredListOverflows) {
-  const Inputs inputs = test::inputs_in("1:1.1");
-  ASSERT_GT(inputs.count, 3 * PieceFindings::most_deferred);
-  const Function& function = test::function_named("logf");
-  const Swept doubted = sweep(*make_gpu_subject(*device_, gpu_kernels<Identity, AlwaysInDoubt>()), function,
-                              inputs, [](double) {});
-  const Swept sure =
-      sweep(*make_host_subject(Identity::at, function.reference), function, inputs, [](double) {});
-  EXPECT_EQ(doubted.settled_by_mpfr, inputs.count);
-  EXPECT_EQ(doubted.tally.digest, sure.tally.digest);
-  EXPECT_EQ(doubted.tally.worst_distance, sure.tally.worst_distance);
+  const Plan plan = test::plan_of("logf", every_input_in("1:1.1"));
+  ASSERT_GT(plan.inputs.count, 3 * DeviceFindings::most_listed);
+  const auto reference = reference_of(*find_family("log"));
+  const auto subject =
+      on_gpu("logf", each_on_gpu<float, Identity>(), launch_call_and_judge<Identity, AlwaysInDoubt>);
+  const Findings doubted = sweep(*subject, *reference, plan, {}, [](double) {});
+  const Findings sure = sweep(*make_host_subject(reference, each_on_host<float>(Identity{})), *reference,
+                              plan, {}, [](double) {});
+  EXPECT_EQ(doubted.settled_by_mpfr, plan.inputs.count);
+  EXPECT_EQ(doubted.digest, sure.digest);
+  EXPECT_EQ(doubted.counts, sure.counts);
 }
 
 }  // namespace

@@ -10,8 +10,14 @@
 namespace assay::accuracy {
 namespace {
 
+constexpr NarrowFormat f32 = format_of(Type::f32).in<std::uint32_t>();
+
+Verdict judged_bits(std::uint32_t got, double reference) { return judge(f32, got, {reference}, true); }
 Verdict judged(float got, double reference) {
-  return judge<gpu::F32>(gpu::bit_cast<std::uint32_t>(got), reference);
+  return judged_bits(gpu::bit_cast<std::uint32_t>(got), reference);
+}
+Verdict judged_double(double got, const Estimate& reference) {
+  return judge(format_of(Type::f64), gpu::bit_cast<Bits>(got), reference, true);
 }
 
 TEST(Judge, DistanceCountsStepsAndErrorCountsUlps) {
@@ -29,7 +35,7 @@ TEST(Judge, TheUlpIsThatOfTheExactValue) {
 }
 
 TEST(Judge, TwoNansAgreeWhateverTheirBits) {
-  const Verdict verdict = judge<gpu::F32>(0xffa00001, std::nan(""));
+  const Verdict verdict = judged_bits(0xffa00001, std::nan(""));
   EXPECT_EQ(verdict.fault, Fault::none);
   EXPECT_EQ(verdict.distance, 0U);
   EXPECT_FALSE(verdict.has_error);
@@ -103,10 +109,10 @@ TEST(Judge, TheQuickTestPassesOnlyWhatTheFullOneDoes) {
     for (const double offset :
          {-0.5, -0.26, -0.25, -0.25 + 0x1p-24, -0.1, 0.0, 0.3, 0.5 - 0x1p-20, 0.5 - 0x1p-24, 0.5, 0.6}) {
       for (const std::uint32_t got : {nearest - 1, nearest, nearest + 1, nearest ^ gpu::F32::sign}) {
-        const double error = error_if_plainly_right<gpu::F32>(got, centre + offset * ulp);
+        const double error = error_if_plainly_right(f32, got, {centre + offset * ulp});
         if (error == 0.5) continue;
         ++passed;
-        const Verdict verdict = judge<gpu::F32>(got, centre + offset * ulp);
+        const Verdict verdict = judged_bits(got, centre + offset * ulp);
         EXPECT_TRUE(verdict.is_certain && verdict.has_error && verdict.expected == got)
             << centre << " " << offset;
         EXPECT_EQ(verdict.error, error);
@@ -114,6 +120,29 @@ TEST(Judge, TheQuickTestPassesOnlyWhatTheFullOneDoes) {
     }
   }
   EXPECT_GT(passed, 30);
+}
+
+TEST(Judge, AnUnsettledReferenceJudgesNothing) {
+  for (const double value : {0.0, 1.0, 1e300, HUGE_VAL, std::nan("")}) {
+    EXPECT_FALSE(judge(f32, f32.encode(value), {value, HUGE_VAL}, false).is_certain) << value;
+    EXPECT_EQ(error_if_plainly_right(f32, f32.encode(value), {value, HUGE_VAL}), 0.5) << value;
+    EXPECT_FALSE(judged_double(value, {{value}, 0, HUGE_VAL}).is_certain) << value;
+  }
+}
+
+TEST(Judge, RoundsADoubleOnce) {
+  const auto expected = [](const Estimate& truth) {
+    return gpu::bit_cast<double>(judged_double(0, truth).expected);
+  };
+  EXPECT_EQ(expected({{1.5}, -1074}), 0x1p-1073);
+  EXPECT_EQ(expected({{1.5, -1e-200}, -1074}), 0x1p-1074);
+  EXPECT_EQ(expected({{1}, -1075}), 0);
+  EXPECT_EQ(expected({{1, 1e-200}, -1075}), 0x1p-1074);
+  EXPECT_EQ(expected({{1, -0x1p-54}, 1024}), HUGE_VAL);
+  EXPECT_EQ(expected({{1 - 0x1p-53, 0x1.fffp-55}, 1024}), DBL_MAX);
+  EXPECT_FALSE(judged_double(1, {{1, 0x1p-53}, 0, 0x1p-80}).is_certain);
+  EXPECT_EQ(judged_double(4 + 0x1p-50, {{4, -1e-200}}).error, 2);
+  EXPECT_EQ(judged_double(DBL_MAX, {{1}, -1000}).error, DBL_MAX);
 }
 
 TEST(Score, KeepsTheOrderOfErrorsOverTheirWholeRange) {
@@ -130,7 +159,9 @@ TEST(Histogram, HasABucketForEveryDistance) {
   EXPECT_EQ(bucket_of(16), 16);
   EXPECT_EQ(bucket_of(31), 16);
   EXPECT_EQ(bucket_of(32), 17);
-  EXPECT_EQ(bucket_of(0xff000000), distance_buckets - 1);
+  EXPECT_EQ(bucket_of(0xff000000), 43);
+  EXPECT_EQ(bucket_of((Bits{1} << 60U) - 1), 71);
+  EXPECT_EQ(bucket_of(~Bits{0}), distance_buckets - 1);
 }
 
 }  // namespace

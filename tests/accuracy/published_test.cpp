@@ -34,6 +34,25 @@ constexpr Counted cuda_13_counts[] = {
     {"sincosf.sin", 426015576, 1.4994, "-0x1.8f5c76p+21"},
 };
 
+struct WorstDouble {
+  const char* name;
+  double error;
+  const char* at;
+};
+
+// The inputs are from Gladman, Innocente, Mather and Zimmermann, "Accuracy of Mathematical Functions in
+// Single, Double, Double Extended, and Quadruple Precision". The errors are from a separate program, with
+// CUDA 13.0.
+constexpr WorstDouble published_doubles[] = {
+    {"acos", 1.5231, "0x1.266637a3d2bbcp-1"},     {"asinh", 2.2831, "-0x1.8190e51c77d16p-1"},
+    {"cos", 1.5120, "0x1.25133ca3904dfp+20"},     {"cosh", 1.3978, "0x1.e7ffe229fe99ep+1"},
+    {"erf", 1.4921, "0x1.340ff534d52bfp-2"},      {"exp", 0.9277, "-0x1.625f1b359729ep+9"},
+    {"exp10", 1.1038, "-0x1.a7d980016dc5ap+0"},   {"log", 0.5634, "0x1.69e7aa6da2df5p-1"},
+    {"log1p", 1.5000, "-0x1.ffffffbaefe27p-2"},   {"rsqrt", 0.5091, "0x1.f81ab000eb7d9p+479"},
+    {"sinpi", 1.5102, "-0x1.4778e04770c45p-4"},   {"tan", 2.0813, "0x1.da7a85a88bbecp+11"},
+    {"tgamma", 10.0537, "-0x1.2baa17692a3f2p+7"},
+};
+
 class CudaMath : public test::GpuTest {
  protected:
   void SetUp() override {
@@ -43,9 +62,9 @@ class CudaMath : public test::GpuTest {
     device_ = gpu::open_device(0);
   }
 
-  Record swept(const std::string& name) {
-    return run_job(subject_for(test::function_named(name), provider_, {}), params_for(provider_, {}),
-                   device_.get(), [](double) {});
+  Record swept(const std::string& name, const Settings& settings = {}, const char* provider = "cuda-math") {
+    return run_job(subject_for(test::function_named(name), provider_named(provider), settings),
+                   settings.params(), device_.get(), [](double) {});
   }
 
   const Provider& provider_ = provider_named("cuda-math");
@@ -53,11 +72,11 @@ class CudaMath : public test::GpuTest {
 };
 
 TEST_F(CudaMath, DistancesAreThoseOfLlvmsConformanceSuite) {
-  for (const auto& function : all_functions()) {
-    const Record record = swept(function.name);
-    EXPECT_EQ(record.status, Status::ok) << function.name << ": " << record.message;
-    EXPECT_EQ(record.value("inputs"), 0x1p32) << function.name;
-    EXPECT_EQ(record.value("max_distance"), llvm_distances.at(function.name)) << function.name;
+  for (const auto* function : usual_functions()) {
+    const Record record = swept(function->name());
+    EXPECT_EQ(record.status, Status::ok) << record.name << ": " << record.message;
+    EXPECT_EQ(record.value("inputs"), 0x1p32) << record.name;
+    EXPECT_EQ(record.value("max_distance"), llvm_distances.at(record.name)) << record.name;
   }
 }
 
@@ -69,6 +88,35 @@ TEST_F(CudaMath, CountsAndErrorsAreThoseOfAnIndependentSweep) {
     EXPECT_NEAR(record.value("max_error").value_or(0), expected.max_error, 0.00005) << expected.name;
     EXPECT_EQ(test::example_of(record, "max_error").input[0], expected.at) << expected.name;
   }
+}
+
+TEST_F(CudaMath, ErrorsAtThePublishedDoublesMatch) {
+  if (provider_.version() != "CUDA 13.0") GTEST_SKIP() << "the figures are for CUDA 13.0";
+  for (const auto& expected : published_doubles) {
+    Settings settings;
+    settings.at = expected.at;
+    EXPECT_NEAR(swept(expected.name, settings).value("max_error").value_or(0), expected.error, 0.001)
+        << expected.name;
+  }
+}
+
+TEST_F(CudaMath, HalvesAreCorrectlyRounded) {
+  for (const std::string stem : {"exp", "exp2", "exp10", "log", "log2", "log10", "sin", "cos", "sqrt"}) {
+    for (const char* suffix : {"f16", "bf16"}) {
+      const Record record = swept(stem + suffix);
+      EXPECT_EQ(record.value("inputs"), 65536) << record.name;
+      EXPECT_EQ(record.value("misrounded"), 0) << record.name;
+    }
+  }
+}
+
+TEST_F(CudaMath, FastMathFlushesAndTheJudgeDoesNot) {
+  const Record fast = swept("expf", {}, "cuda-fast");
+  EXPECT_EQ(fast.status, Status::ok) << fast.message;
+  EXPECT_GT(fast.value("flushed"), 1e6);
+  EXPECT_GT(fast.value("max_distance"), 20);
+  EXPECT_GT(swept("logf", {}, "cuda-fast").value("flushed_inputs"), 1e7);
+  EXPECT_EQ(swept("expf").value("flushed"), 0);
 }
 
 }  // namespace

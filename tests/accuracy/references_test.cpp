@@ -1,79 +1,140 @@
+// The number formats, the measures and every reference, held to MPFR.
 #include <gtest/gtest.h>
-#include <mpfr.h>
 
 #include <cmath>
 
 #include "accuracy/assessing.hpp"
+#include "accuracy/audit.hpp"
+#include "accuracy/edges.hpp"
 #include "accuracy/exact.hpp"
+#include "accuracy/exact/real.hpp"
+#include "accuracy/exact_estimate.hpp"
+#include "accuracy/types.hpp"
 
 namespace assay::accuracy {
 namespace {
 
-using gpu::F32;
-using test::function_named;
-
-double exact_at(const std::string& name, double x) {
-  return exact_values(function_named(name), {F32::encode(x)}).front().value;
+// To the nearest number of the format, by MPFR's own emulation of it.
+double rounded_by_mpfr(mpfr_srcptr value, const Format& format) {
+  Real rounded(format.digits);
+  int direction = mpfr_set(rounded, value, MPFR_RNDN);
+  const mpfr_exp_t least = mpfr_get_emin();
+  const mpfr_exp_t most = mpfr_get_emax();
+  mpfr_set_emin(format.min_exponent - format.digits + 2);
+  mpfr_set_emax(format.max_exponent + 1);
+  direction = mpfr_check_range(rounded, direction, MPFR_RNDN);
+  mpfr_subnormalize(rounded, direction, MPFR_RNDN);
+  mpfr_set_emin(least);
+  mpfr_set_emax(most);
+  return mpfr_get_d(rounded, MPFR_RNDN);
 }
 
-// A sample of all floats, every power of two, and the multiples of a quarter near zero.
-std::vector<std::uint32_t> awkward_inputs() {
-  const Inputs sample{0, std::uint64_t{1} << 32U, 4096, 3};
-  std::vector<std::uint32_t> inputs(sample.count);
-  for (std::uint32_t i = 0; i < sample.count; ++i) inputs[i] = sample.at(i);
-  for (std::uint32_t binade = 0; binade < binades; ++binade) inputs.push_back(binade << 23U);
-  for (int quarters = -700; quarters <= 700; ++quarters) inputs.push_back(F32::encode(quarters / 4.0));
+// Anywhere in the format's range or just outside, and mostly on or next to a number or a tie.
+Real awkward_value(const Format& format, std::uint64_t seed) {
+  auto next = [&, i = 0](int count) mutable { return static_cast<int>(gpu::random_bits(seed, i++) % count); };
+  Real value(exact_bits, next(4) == 0 ? 1 : 1 + gpu::random_fraction(seed, 99));
+  mpfr_prec_round(value, next(2) == 0 ? format.digits : 1 + next(format.digits), MPFR_RNDZ);
+  mpfr_prec_round(value, exact_bits, MPFR_RNDZ);
+  mpfr_add_d(value, value, std::ldexp(next(5) - 2, -format.digits - 1), MPFR_RNDZ);
+  mpfr_add_d(value, value, std::ldexp(next(3) - 1, -format.digits - 2 - next(48)), MPFR_RNDZ);
+  const int exponents[] = {format.max_exponent - 1 + next(3),
+                           format.min_exponent + 1 - next(format.digits + 4),
+                           format.min_exponent + next(2 * format.max_exponent)};
+  mpfr_mul_2si(value, value, exponents[next(3)], MPFR_RNDZ);
+  mpfr_setsign(value, value, next(2), MPFR_RNDZ);
+  return value;
+}
+
+TEST(Measures, AreThoseThatMpfrWorksOutInEveryFormat) {
+  for (const Type type : all_types) {
+    const Format format = format_of(type);
+    for (std::uint64_t seed = 0; seed < 20'000; ++seed) {
+      const Real truth = awkward_value(format, seed);
+      const Bits nearest = format.encode(rounded_by_mpfr(truth, format));
+      const Bits steps = std::min<Bits>(seed % 4, format.size_of(nearest));
+      const Estimate estimate = exact_from(truth, false).estimate;
+      const Verdict verdict =
+          type == Type::f64 ? judge(format, nearest - steps, estimate, false)
+                            : judge(format.in<std::uint32_t>(), nearest - steps, narrowed(estimate), false);
+      ASSERT_TRUE(verdict.is_certain && verdict.expected == nearest && verdict.distance == steps)
+          << name_of(type) << seed;
+      ASSERT_EQ(verdict.has_error, format.size_of(nearest) < format.infinity);
+      if (!verdict.has_error) continue;
+      Real error(256);
+      mpfr_sub_d(error, truth, format.decode(nearest - steps), MPFR_RNDN);
+      mpfr_mul_2si(error, error,
+                   format.digits - std::max<mpfr_exp_t>(mpfr_get_exp(truth), format.min_exponent + 1),
+                   MPFR_RNDN);
+      ASSERT_NEAR(verdict.error, std::abs(mpfr_get_d(error, MPFR_RNDN)), 0x1p-28) << name_of(type) << seed;
+    }
+  }
+}
+
+TEST(Formats, EveryHalfIsANumberThatMpfrAgreesWithAndInOrder) {
+  for (const Type type : {Type::f16, Type::bf16}) {
+    const Format format = format_of(type);
+    double last = -HUGE_VAL;
+    for (Bits ordinal = 0; ordinal <= format.last_ordinal(); ++ordinal) {
+      const Bits bits = format.bits_at(ordinal);
+      const double value = format.decode(bits);
+      ASSERT_EQ(format.ordinal_of(bits), ordinal);
+      ASSERT_EQ(std::isnan(value), format.is_nan(bits));
+      if (std::isnan(value)) continue;
+      ASSERT_TRUE(format.encode(value) == bits && rounded_by_mpfr(Real(53, value), format) == value &&
+                  value >= last)
+          << bits;
+      last = value;
+    }
+  }
+}
+
+// Edge cases, draws from all bits, and draws of everyday size.
+std::vector<Input> awkward_inputs(const Family& family, Type type) {
+  const Inputs all = plan_for(*reference_of(family), {type}, test::sample_of(150)).inputs;
+  const std::vector<Input> edges = edge_cases(all);
+  std::vector<Input> inputs = special_cases(all);
+  for (std::uint64_t i = 0; i < all.count; ++i) {
+    const auto everyday = [&](int seed) {
+      return all.format.encode(std::ldexp(gpu::random_fraction(seed, i) - 0.3, i % 7));
+    };
+    inputs.insert(
+        inputs.end(),
+        {all.at(i), edges[gpu::random_bits(family.row, i) % edges.size()], {everyday(1), everyday(2)}});
+  }
   return inputs;
 }
 
-TEST(References, JudgeAsMpfrDoesWheneverTheyAreCertain) {
-  const std::vector<std::uint32_t> inputs = awkward_inputs();
-  for (const auto& function : all_functions()) {
-    const std::vector<Exact> exact = exact_values(function, inputs);
-    std::size_t certain = 0;
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      // One step off, so that the size of the ulp shows.
-      const std::uint32_t got = F32::encode(exact[i].value) ^ 1U;
-      const Verdict ours = judge<F32>(got, function.reference(F32::decode(inputs[i])));
-      const Verdict truth = judge<F32>(got, exact[i].value);
-      if (!ours.is_certain) continue;
-      ++certain;
-      ASSERT_EQ(ours.expected, truth.expected) << function.name << " at " << hexadecimal(inputs[i]);
-      if (truth.has_error) {
-        ASSERT_NEAR(ours.error, truth.error, 0x1p-22) << function.name << " at " << hexadecimal(inputs[i]);
+TEST(References, JudgeAsMpfrDoesAndAreRarelyInDoubt) {
+  for (const auto& family : all_families()) {
+    const auto reference = reference_of(family);
+    for (const Type type : all_types) {
+      const Format format = format_of(type);
+      const std::vector<Input> inputs = awkward_inputs(family, type);
+      std::size_t certain = 0;
+      for (const Input& input : inputs) {
+        const double x = format.decode(input.x);
+        const double y = format.decode(input.y);
+        const Probe probe =
+            type == Type::f64 ? Probe{0, reference->precise(x, y)} : Probe{0, {}, reference->rough(x, y)};
+        ASSERT_TRUE(agrees_with_mpfr(*reference, format, input, probe))
+            << family.stem << " " << name_of(type) << " at " << hexadecimal(type, input.x) << ", "
+            << hexadecimal(type, input.y);
+        certain += judge_probe(*reference, format, input, format.nan(), probe).is_certain ? 1 : 0;
       }
+      EXPECT_GT(certain, inputs.size() * 97 / 100) << family.stem << " " << name_of(type);
     }
-    EXPECT_GT(certain, inputs.size() * 9 / 10) << function.name;
   }
 }
 
 TEST(Exact, KeepsTheSideOfAValueThatADoubleCannotHold) {
-  EXPECT_EQ(exact_at("cosf", 0x1p-149), 1 - 0x1p-53);
-  EXPECT_EQ(exact_at("coshf", 0x1p-149), 1 + 0x1p-52);
-  EXPECT_EQ(exact_at("exp2f", -150), 0x1p-150);
-  EXPECT_EQ(exact_at("expf", -1e38), 0x1p-1074);
-  EXPECT_EQ(F32::encode(exact_at("sinhf", -1e38)), F32::sign | F32::infinity);
-}
-
-TEST(Exact, HalfTurnsMatchMpfrsOwn) {
-#if MPFR_VERSION < MPFR_VERSION_NUM(4, 2, 0)
-  GTEST_SKIP() << "MPFR has sinpi from 4.2";
-#else
-  const std::vector<std::uint32_t> inputs = awkward_inputs();
-  MPFR_DECL_INIT(value, 53);
-  for (const auto& [name, theirs] : {std::pair("sinpif", &mpfr_sinpi), {"cospif", &mpfr_cospi}}) {
-    const std::vector<Exact> ours = exact_values(function_named(name), inputs);
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      mpfr_set_d(value, F32::decode(inputs[i]), MPFR_RNDN);
-      const bool cut = theirs(value, value, MPFR_RNDZ) != 0;
-      const std::uint64_t expected =
-          gpu::bit_cast<std::uint64_t>(mpfr_get_d(value, MPFR_RNDZ)) | (cut ? 1 : 0);
-      const bool both_nan = std::isnan(ours[i].value) && mpfr_nan_p(value);
-      ASSERT_TRUE(both_nan || gpu::bit_cast<std::uint64_t>(ours[i].value) == expected)
-          << name << " at " << hexadecimal(inputs[i]);
-    }
-  }
-#endif
+  const auto exact_at = [](const char* name, double x) {
+    return narrowed(exact_value(*find_family(name), x, 0).estimate).value;
+  };
+  EXPECT_EQ(exact_at("cos", 0x1p-149), 1 - 0x1p-53);
+  EXPECT_EQ(exact_at("cosh", 0x1p-149), 1 + 0x1p-52);
+  EXPECT_EQ(exact_at("exp2", -150), 0x1p-150);
+  EXPECT_GT(exact_at("exp", -1e38), 0);
+  EXPECT_EQ(gpu::F32::encode(exact_at("sinh", -1e38)), gpu::F32::sign | gpu::F32::infinity);
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 // Benchmarks that go wrong in each way, between two that do not, and a library with one wrong result.
 #include <cstdlib>
 
-#include "accuracy/gpu_kernels.cuh"
+#include "accuracy/gpu/apply.cuh"
+#include "accuracy/gpu_subject.hpp"
 #include "accuracy/providers.hpp"
-#include "accuracy/references.hpp"
 #include "assay/assay.hpp"
 #include "os/host.hpp"
 
@@ -34,15 +34,16 @@ ASSAY_BENCH(kernels).choices("trouble", {"none", "wrong", "fault", "hang", "over
 __constant__ float expf_of_one;
 
 struct SpoiltExp {
-  __device__ static float at(float x) { return x == 1 ? expf_of_one : expf(x); }
+  __device__ float operator()(float x, float /*y*/) const { return x == 1 ? expf_of_one : expf(x); }
 };
 
 [[maybe_unused]] const bool implemented = accuracy::implement_provider(
     GPU_NAME() "-math", [] { return "broken"; },
-    [](const accuracy::Function&, gpu::Device* device) {
+    [](const accuracy::Function& function, gpu::Device* device) {
       const float result = std::strtof(os::environment("EXPF_OF_ONE").c_str(), nullptr);
       GPU_CALL(MemcpyToSymbol, expf_of_one, &result, sizeof result);
-      return make_gpu_subject(*device, accuracy::gpu_kernels<SpoiltExp, accuracy::references::expf_row>());
+      return make_gpu_subject(*device, *reference_of(*function.family), function.type,
+                              accuracy::each_on_gpu<float, SpoiltExp>());
     });
 
 }  // namespace
