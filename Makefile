@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
 
-.PHONY: all deps run test lint install clean
+.PHONY: all deps run test lint llvm-libm llvm-test install clean
 .NOTPARALLEL:
 
 all:
@@ -29,6 +29,16 @@ lint:
 	@scripts/install-deps.sh build test lint
 	$(CONFIGURE) -DASSAY_BUILD_TESTS=ON
 	scripts/lint.sh $(BUILD)
+
+# docs/llvm-libm.md lists the variables. Make puts them in the environment, where no character is special.
+llvm-libm:
+	@PYTHONPATH=scripts python3 -m llvm_libm.toolchain || scripts/install-deps.sh llvm
+	@PYTHONPATH=scripts python3 -u -m llvm_libm --build="$(BUILD)" --label="$$LABEL" --source="$$LLVM_SOURCE" \
+	  --bitcode="$$LLVM_BITCODE" --version="$$LLVM_VERSION" --arch="$$LLVM_ARCH" --clang="$$LLVM_CLANG" \
+	  --flags="$$LLVM_FLAGS"
+
+llvm-test: llvm-libm all
+	$(BUILD)/bin/assay math $(FUNCTION) --provider "llvm-libm:$${LABEL:-default}" $(MATH_FLAGS)
 
 install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing for the named groups (build, test, lint, hip, cache), and says so first.
+# Installs what is missing for the named groups (build, test, lint, hip, cache, llvm), and says so first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -8,6 +8,7 @@ declare -A packages_of=(
   [test]="libgmock-dev libgtest-dev librapidcheck-dev python3"
   [lint]="clang-format-22 clang-tidy-22 git python3-venv shellcheck"
   [cache]="ccache"
+  [llvm]="clang-22 llvm-22 python3 xz-utils"
   [hip]="hipcc libamdhip64-dev librocm-smi-dev rocm-device-libs"
 )
 

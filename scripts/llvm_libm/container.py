@@ -1,0 +1,40 @@
+"""Writes the file that src/accuracy/llvm/build_file.cpp reads. docs/llvm-libm.md describes its format."""
+
+import os
+import zlib
+from pathlib import Path
+
+from .kernels import Built
+
+MAGIC = "assay-llvm-libm"
+FORMAT_VERSION = 1
+EXTENSION = ".assay-libm"
+
+
+def _line(*fields: object) -> bytes:
+    return ("\t".join(" ".join(str(field).split()) for field in fields) + "\n").encode(errors="replace")
+
+
+def write_build(path: Path, facts: dict[str, str], results: list[Built]) -> None:
+    index = bytearray(_line(MAGIC, FORMAT_VERSION))
+    code = bytearray()
+    for key, value in facts.items():
+        index += _line(key, value)
+    for built in results:
+        row = (built.row.function, built.row.type)
+        for architecture, file in built.code.items():
+            image = file.read_bytes()
+            index += _line("code", *row, architecture, len(code), len(image), zlib.crc32(image))
+            code += image
+        if built.note:
+            index += _line("note", *row, built.note)
+        if built.absence:
+            index += _line("absent", *row, built.absence)
+    index += _line("end", len(code), zlib.crc32(index))
+
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        unfinished.write_bytes(index + code)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
