@@ -4,6 +4,8 @@
 file(GLOB accuracy_sources CONFIGURE_DEPENDS src/accuracy/*.cpp src/accuracy/providers/*.cpp)
 add_library(assay_accuracy OBJECT ${accuracy_sources})
 target_link_libraries(assay_accuracy PUBLIC assay_internal assay_mpfr)
+file(GLOB foreign_code_sources CONFIGURE_DEPENDS src/accuracy/llvm/*.cpp src/accuracy/user/*.cpp)
+target_sources(assay_accuracy PRIVATE ${foreign_code_sources})
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/run/*.cpp src/cli/*.cpp)
 add_library(assay_config OBJECT src/suite/config.cpp)

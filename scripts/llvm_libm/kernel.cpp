@@ -1,5 +1,5 @@
-// The kernel around one function of LLVM's libm. The build defines SYMBOL (its name in quotes), TYPE and SHAPE.
-// It includes nothing, because the GPU targets have no system headers.
+// The kernel around one function of LLVM's libm. The build defines SYMBOL (its name in quotes), TYPE and
+// SHAPE. It includes nothing, because the GPU targets have no system headers.
 
 using f16 = _Float16;
 using f32 = float;
@@ -10,7 +10,7 @@ struct bf16 {
 };
 using Number = TYPE;
 
-// src/accuracy/llvm/launch.cpp launches with these, so they are part of the file's format.
+// src/accuracy/module_call.hpp launches with these, so they are part of the file's format.
 constexpr unsigned threads_per_block = 256;
 constexpr unsigned inputs_per_block = 4096;
 

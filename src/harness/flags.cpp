@@ -84,6 +84,11 @@ void Flags::add_repeatable(const std::string& name, const std::string& value_nam
   parser_->add(name, help, std::move(read))->option_text(value_name)->take_all();
 }
 
+void Flags::add_in_order(const std::string& name, const std::string& value_name, const std::string& help,
+                         Reader read) {
+  parser_->add(name, help, std::move(read))->option_text(value_name)->take_all()->trigger_on_parse();
+}
+
 void Flags::add_list(const std::string& name, const std::string& value_name, const std::string& help,
                      Reader read) {
   parser_->add(name, help, std::move(read))

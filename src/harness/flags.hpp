@@ -23,6 +23,9 @@ class Flags {
   void add(const std::string& name, const std::string& value_name, const std::string& help, Reader read);
   void add_repeatable(const std::string& name, const std::string& value_name, const std::string& help,
                       Reader read);
+  // Repeatable, and read as it comes, so that its place among others of this kind can matter.
+  void add_in_order(const std::string& name, const std::string& value_name, const std::string& help,
+                    Reader read);
   // Takes every word up to the next flag.
   void add_list(const std::string& name, const std::string& value_name, const std::string& help, Reader read);
   void add_positionals(const std::string& value_name, const std::string& help, Reader read);

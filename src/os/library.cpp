@@ -11,6 +11,11 @@ std::optional<Library> Library::open(const std::vector<std::string>& names) {
   return std::nullopt;
 }
 
+std::string Library::last_problem() {
+  const char* problem = ::dlerror();
+  return problem != nullptr ? problem : "";
+}
+
 Library Library::process() { return Library(RTLD_DEFAULT); }
 
 void* Library::address(const char* name) const { return ::dlsym(handle_, name); }

@@ -11,6 +11,8 @@ class Library {
  public:
   // The first of these that loads. A bare name finds a copy that the process has loaded already.
   static std::optional<Library> open(const std::vector<std::string>& names);
+  // Why `open` has just failed.
+  static std::string last_problem();
   // Whatever the program's own calls would reach, preloaded libraries too.
   static Library process();
 

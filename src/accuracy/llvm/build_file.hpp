@@ -1,0 +1,62 @@
+// A build of LLVM's libm, as scripts/llvm_libm writes it. docs/llvm-libm.md describes the format.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <fstream>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace assay::accuracy::llvm {
+
+struct Code {
+  std::string architecture;  // "sm_90" or "gfx90a"; "compute_75" is PTX
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+  std::uint64_t checksum = 0;
+};
+
+struct Row {
+  std::vector<Code> code;
+  std::string note;     // what a reader of its results should know
+  std::string absence;  // why it has no code
+};
+
+// Only the index is read at first.
+class BuildFile {
+ public:
+  // Such as {"sincos.sin", "f32"}.
+  using Key = std::pair<std::string, std::string>;
+
+  // Throws a UsageError that says what is wrong with the file.
+  explicit BuildFile(std::string path);
+
+  const std::string& path() const { return path_; }
+  // "label", "version", "target", "compiler" or "options"; empty if absent.
+  std::string fact(const std::string& name) const;
+  // "cuda" or "hip"
+  std::string backend() const;
+  const std::map<Key, Row>& rows() const { return rows_; }
+  std::vector<std::string> architectures() const;
+
+  // Throws gpu::Unavailable with the reason why it has no code.
+  const Row& row(const Key& key) const;
+  // The best code for a card: machine code if any fits. Throws gpu::Unavailable, or a UsageError for damage.
+  std::string image(const Row& row, const std::string& architecture) const;
+
+ private:
+  [[noreturn]] void reject(const std::string& problem) const;
+  std::string read(std::uint64_t offset, std::uint64_t size) const;
+  void check_format(const std::string& first_line) const;
+  void take(const std::vector<std::string>& fields, std::uint64_t code_size);
+
+  std::string path_;
+  mutable std::ifstream file_;  // stays open, so that a rebuild during a run cannot mix two files
+  std::uint64_t code_start_ = 0;
+  std::map<std::string, std::string> facts_;
+  std::map<Key, Row> rows_;
+};
+
+}  // namespace assay::accuracy::llvm

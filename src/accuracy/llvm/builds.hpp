@@ -1,0 +1,24 @@
+// Finds the builds of llvm-libm on this machine.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace assay::accuracy::llvm {
+
+struct FoundBuild {
+  std::string label;  // its file's name, less the extension
+  std::string path;
+};
+
+// Of two with one label, only the first: those of ASSAY_LLVM_LIBM, then those beside the program, then the
+// user's.
+std::vector<FoundBuild> find_builds();
+
+// The file that plain `llvm-libm` means. Throws gpu::Unavailable, which says how to get one.
+std::string default_build();
+
+// The file that `llvm-libm:TEXT` means, by its label or else its path. Throws a UsageError.
+std::string build_named(const std::string& text);
+
+}  // namespace assay::accuracy::llvm

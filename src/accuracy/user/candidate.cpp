@@ -1,0 +1,140 @@
+#include "accuracy/user/candidate.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <sstream>
+#include <utility>
+
+#include "harness/words.hpp"
+#include "result/exit_code.hpp"
+#include "result/text.hpp"
+
+namespace assay::accuracy::user {
+namespace {
+
+bool starts_with(const std::string& text, const char* start) { return text.rfind(start, 0) == 0; }
+bool is_in_name(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
+
+// Past the mark. In code, what is not ASCII stands in comments, so its meaning need not survive.
+std::string from_utf16(const std::string& bytes) {
+  const std::size_t low = bytes[0] == '\xFF' ? 0 : 1;
+  std::string text;
+  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
+    const bool is_ascii = bytes[i + 1 - low] == 0 && static_cast<unsigned char>(bytes[i + low]) < 0x80;
+    text += is_ascii ? bytes[i + low] : '?';
+  }
+  return text;
+}
+
+std::string cleaned(std::string bytes) {
+  if (starts_with(bytes, "\xFF\xFE") || starts_with(bytes, "\xFE\xFF")) bytes = from_utf16(bytes);
+  if (starts_with(bytes, "\xEF\xBB\xBF")) bytes.erase(0, 3);
+  std::string text;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    if (bytes.compare(i, 2, "\r\n") == 0) continue;
+    // Code that is copied from a web page brings no-break spaces.
+    if (bytes.compare(i, 2, "\xC2\xA0") == 0) bytes[++i] = ' ';
+    text += bytes[i] == '\r' ? '\n' : bytes[i];
+  }
+  return text;
+}
+
+void require_small(const std::string& text, const std::string& what) {
+  if (text.size() > most_code_bytes)
+    throw UsageError(formatted("{} is over {} KiB", what, most_code_bytes >> 10U));
+}
+
+bool has_word(const std::string& text, const std::string& word) {
+  for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+    if ((at == 0 || !is_in_name(text[at - 1])) && !is_in_name(text[at + word.size()])) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool Candidate::has_statements() const {
+  // The `return` of a lambda in an expression lies within braces, and so does not count.
+  std::string outermost;
+  int depth = 0;
+  for (const char letter : expression) {
+    depth += static_cast<int>(letter == '{') - static_cast<int>(letter == '}');
+    if (depth == 0) outermost += letter;
+  }
+  return has_word(outermost, "return") || (has_word(expression, "return") && expression.back() == '}');
+}
+
+std::string Candidate::name() const {
+  std::istringstream stream(entry.empty() ? expression : entry);
+  std::vector<std::string> words;
+  for (std::string word; stream >> word;) words.push_back(word);
+  return joined(words, " ");
+}
+
+SourceFile read_source(const std::string& path) {
+  const auto close = [](std::FILE* opened) { std::fclose(opened); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"), close);
+  // Room for UTF-16 with Windows line ends, whose text is within the limit.
+  std::string bytes(4 * most_code_bytes + 4, '\0');
+  if (file) bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
+  if (!file || std::ferror(file.get()) != 0)
+    throw UsageError(formatted("cannot read {}: {}", path, std::strerror(errno)));
+  const std::string text = cleaned(bytes);
+  require_small(text, path);
+  if (text.find('\0') != std::string::npos) throw UsageError(path + " is not a text file");
+  if (harness::trimmed(text).empty()) throw UsageError(path + " is empty");
+  return {path, text};
+}
+
+std::string checked_expression(const std::string& text) {
+  require_small(text, "the expression");
+  std::string expression = harness::trimmed(cleaned(text));
+  expression.erase(expression.find_last_not_of("; \t\n") + 1);
+  if (expression.empty()) throw UsageError("the expression is empty");
+  int depth = 0;
+  for (const char letter : expression) {
+    if (letter == '(' || letter == '[' || letter == '{') ++depth;
+    if (letter == ')' || letter == ']' || letter == '}') --depth;
+    if (depth > most_nesting)
+      throw UsageError(formatted("the expression is over {} levels deep", most_nesting));
+  }
+  return expression;
+}
+
+std::string checked_entry(const std::string& text) {
+  require_small(text, "the name");
+  std::string entry = harness::trimmed(text);
+  const std::string before_arguments = entry.substr(0, entry.find('<'));
+  const auto is_allowed = [](char letter) { return is_in_name(letter) || letter == ':'; };
+  if (before_arguments.empty() || !std::all_of(before_arguments.begin(), before_arguments.end(), is_allowed))
+    throw UsageError(harness::quoted(text) + " is not the name of a function; --expr takes a call");
+  return entry;
+}
+
+std::vector<std::string> split_flags(const std::string& text) {
+  require_small(text, "the list of flags");
+  std::vector<std::string> flags;
+  std::string flag;
+  char quote = 0;
+  for (const char letter : text + " ") {
+    if (quote == 0 && std::isspace(static_cast<unsigned char>(letter)) != 0) {
+      if (!flag.empty()) flags.push_back(std::exchange(flag, ""));
+    } else if (quote == 0 && (letter == '"' || letter == '\'')) {
+      quote = letter;
+    } else if (letter == quote) {
+      quote = 0;
+    } else {
+      flag += letter;
+    }
+  }
+  if (quote != 0) throw UsageError("a quote is not closed in " + harness::quoted(text));
+  return flags;
+}
+
+}  // namespace assay::accuracy::user

@@ -1,0 +1,38 @@
+// A user's own function, as text. What cannot be taken is a UsageError.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace assay::accuracy::user {
+
+inline constexpr std::size_t most_code_bytes = std::size_t{64} << 10U;
+inline constexpr int most_nesting = 200;
+
+struct SourceFile {
+  std::string path;  // empty if there is none
+  std::string text;
+};
+
+// It has an expression or an entry.
+struct Candidate {
+  SourceFile source;
+  std::string expression;  // or else statements that end in a `return`
+  std::string entry;       // a function of the source
+  std::vector<std::string> flags;
+
+  bool has_statements() const;
+  // On one line.
+  std::string name() const;
+};
+
+// In UTF-8, with no byte-order mark and plain line ends. The file may be a pipe.
+SourceFile read_source(const std::string& path);
+std::string checked_expression(const std::string& text);
+// "gelu", "ops::gelu<float>"
+std::string checked_entry(const std::string& text);
+// At spaces, except between quotes. Nothing else is special.
+std::vector<std::string> split_flags(const std::string& text);
+
+}  // namespace assay::accuracy::user

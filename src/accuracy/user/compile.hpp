@@ -1,0 +1,34 @@
+// Compiles a user's function into a file that a worker can load.
+#pragma once
+
+#include <string>
+
+#include "accuracy/batch.hpp"
+#include "accuracy/user/candidate.hpp"
+
+namespace assay::accuracy::user {
+
+// How many inputs each thread of the timing kernel holds.
+inline constexpr unsigned inputs_held = 4;
+
+struct Target {
+  Type type = Type::f32;
+  bool has_y = false;
+  std::string backend;       // "cuda" or "hip"; empty for the host
+  std::string architecture;  // of the GPU; if empty, the code is only checked
+};
+
+struct Executable {
+  std::string path;
+  std::string compiler;  // "NVRTC 13.0"
+  std::string warnings;  // the compiler's
+};
+
+// Writes files whose names begin with `stem`. The compiler runs in another process, so this one must not have
+// used a GPU. Throws a UsageError with the compiler's message, or gpu::Unavailable if there is no compiler.
+Executable compile(const Candidate& candidate, const Target& target, const std::string& stem);
+
+// Whether these flags make a GPU take subnormal numbers of this type for zeros.
+bool flushes_on_gpu(const std::vector<std::string>& flags, Type type);
+
+}  // namespace assay::accuracy::user

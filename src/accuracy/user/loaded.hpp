@@ -1,0 +1,53 @@
+// A user's function, compiled and ready to be called.
+#pragma once
+
+#include <cfenv>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "accuracy/batch.hpp"
+#include "gpu/device.hpp"
+#include "gpu/module.hpp"
+
+namespace assay::accuracy::user {
+
+// What a function is timed on: `count` numbers of its type in each array.
+struct TimingInputs {
+  static constexpr std::size_t count = 4096;
+  std::vector<std::byte> x;
+  std::vector<std::byte> y;
+};
+
+class GpuFunction {
+ public:
+  GpuFunction(const std::string& path, gpu::Device& device);
+
+  GpuCall call() const;
+  // With the inputs in registers, on all multiprocessors.
+  double evaluations_per_second(const TimingInputs& inputs) const;
+
+ private:
+  gpu::Device& device_;
+  gpu::Module module_;
+};
+
+// It runs in the floating-point mode that loading it sets, as -ffast-math can. Nothing else does.
+class HostFunction {
+ public:
+  // A process can load each file once.
+  explicit HostFunction(const std::string& path);
+
+  HostCall call() const;
+  bool flushes_subnormals() const;
+  // On one core, with the inputs in its cache.
+  double evaluations_per_second(const TimingInputs& inputs) const;
+
+ private:
+  using Evaluate = void(const void* x, const void* y, void* results, std::size_t begin, std::size_t end);
+
+  Evaluate* evaluate_ = nullptr;
+  std::fenv_t mode_{};
+};
+
+}  // namespace assay::accuracy::user

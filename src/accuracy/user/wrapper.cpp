@@ -1,0 +1,77 @@
+#include "accuracy/user/wrapper.hpp"
+
+#include "accuracy/module_call.hpp"
+#include "accuracy/user/boilerplate.hpp"
+#include "result/text.hpp"
+
+namespace assay::accuracy::user {
+namespace {
+
+std::string from_file(const std::string& path) {
+  std::string escaped;
+  for (const char letter : path) {
+    if (letter == '"' || letter == '\\') escaped += '\\';
+    escaped += letter;
+  }
+  return "\n#line 1 \"" + escaped + "\"\n";
+}
+
+// These take longer to compile than all the rest, so they come only when they are wanted.
+std::string cuda_headers(const Candidate& candidate, Type type) {
+  const std::string text = candidate.source.text + candidate.expression + candidate.entry;
+  const auto mentions = [&](const char* word) { return text.find(word) != std::string::npos; };
+  std::string lines;
+  if (type == Type::f16 || mentions("__half") || mentions("2half")) lines += "#include <cuda_fp16.h>\n";
+  if (type == Type::bf16 || mentions("bfloat16")) lines += "#include <cuda_bf16.h>\n";
+  return lines;
+}
+
+const char* number_type(const Target& target) {
+  if (target.type == Type::f16) return target.backend.empty() ? "assay_narrow<11, 5>" : "__half";
+  if (target.type == Type::bf16) return target.backend == "cuda" ? "__nv_bfloat16" : "assay_narrow<8, 8>";
+  return target.type == Type::f32 ? "float" : "double";
+}
+
+std::string declarations(const Target& target) {
+  const char* bits = target.type == Type::f32 ? "unsigned" : "unsigned short";
+  const bool is_double = target.type == Type::f64;
+  return formatted("typedef {} assay_number;\ntypedef {} assay_bits;\ntypedef {} assay_wide;\n",
+                   number_type(target), is_double ? "unsigned long long" : bits,
+                   is_double ? "double" : "float") +
+         formatted("enum {{ assay_has_y = {:d}, assay_threads = {}, assay_run = {}, assay_held = {} }};\n",
+                   target.has_y, module_threads_per_block, module_inputs_per_block, inputs_held);
+}
+
+// An expression gets 16-bit inputs as floats, because a half times a float is ambiguous. An entry gets the
+// type itself, which converts if need be.
+std::string function(const Candidate& candidate, const Target& target, const std::string& file) {
+  const std::string start =
+      "__device__ inline assay_number assay_function(assay_number assay_x, assay_number assay_y) {\n";
+  std::string names = "[[maybe_unused]] typedef assay_number T;\n";
+  const char* argument = candidate.entry.empty() ? "assay_wide" : "T";
+  names += formatted("[[maybe_unused]] {} x = assay_x;\n", argument);
+  if (target.has_y) names += formatted("[[maybe_unused]] {} y = assay_y;\n", argument);
+  std::string code = candidate.entry.empty() ? candidate.expression : candidate.entry + (target.has_y ? "(x, y)" : "(x)");
+  // On the user's own line if it can be, which a message about a missing bracket then shows.
+  const std::string last_line = code.substr(code.rfind('\n') + 1);
+  code += last_line.find("//") == std::string::npos && last_line.find('#') == std::string::npos ? ";" : "\n;";
+  code = from_file(file) + code + from_file("(after the function)");
+  if (candidate.has_statements()) return start + names + "{" + code + "}}";
+  return start + names + "const auto assay_value =" + code + "return assay_number(assay_value);}";
+}
+
+}  // namespace
+
+std::string wrapped(const Candidate& candidate, const Target& target, const TextFiles& files) {
+  const bool on_host = target.backend.empty();
+  std::string text = target.backend == "cuda" ? cuda_headers(candidate, target.type) : "";
+  text += on_host ? boilerplate::host_prelude : boilerplate::gpu_prelude;
+  if (target.backend != "cuda") text += boilerplate::narrow_float;
+  text += declarations(target);
+  text += from_file(files.source) + candidate.source.text + "\n";
+  text += from_file("(after the source)") + function(candidate, target, files.function);
+  text += boilerplate::on_bits;
+  return text + (on_host ? boilerplate::host_entries : boilerplate::gpu_entries);
+}
+
+}  // namespace assay::accuracy::user
