@@ -126,8 +126,6 @@ std::string BuildFile::fact(const std::string& name) const {
   return found != facts_.end() ? found->second : "";
 }
 
-std::string BuildFile::backend() const { return fact("target").rfind("amdgcn", 0) == 0 ? "hip" : "cuda"; }
-
 std::vector<std::string> BuildFile::architectures() const {
   std::vector<std::string> names;
   for (const auto& [key, row] : rows_) {
@@ -136,6 +134,12 @@ std::vector<std::string> BuildFile::architectures() const {
     }
   }
   return names;
+}
+
+std::string BuildFile::why_not_for(const std::string& architecture) const {
+  const std::vector<std::string> own = architectures();
+  if (std::any_of(own.begin(), own.end(), [&](const auto& code) { return fit(code, architecture) > 0; })) return "";
+  return formatted("the build is for {}: run `make llvm-libm LLVM_ARCH={}`", joined(own, ", "), architecture);
 }
 
 const Row& BuildFile::row(const Key& key) const {
@@ -149,10 +153,8 @@ std::string BuildFile::image(const Row& row, const std::string& architecture) co
   const auto best = std::max_element(row.code.begin(), row.code.end(), [&](const Code& a, const Code& b) {
     return fit(a.architecture, architecture) < fit(b.architecture, architecture);
   });
-  if (best == row.code.end() || fit(best->architecture, architecture) == 0) {
-    throw gpu::Unavailable(formatted("the build is for {}: run `make llvm-libm LLVM_ARCH={}`",
-                                     joined(architectures(), ", "), architecture));
-  }
+  if (best == row.code.end() || fit(best->architecture, architecture) == 0)
+    throw gpu::Unavailable(why_not_for(architecture));
   std::string bytes = read(code_start_ + best->offset, best->size);
   if (crc32(bytes) != best->checksum) reject(damaged);
   return bytes;

@@ -36,10 +36,10 @@ class BuildFile {
   const std::string& path() const { return path_; }
   // "label", "version", "target", "compiler" or "options"; empty if absent.
   std::string fact(const std::string& name) const;
-  // "cuda" or "hip"
-  std::string backend() const;
   const std::map<Key, Row>& rows() const { return rows_; }
   std::vector<std::string> architectures() const;
+  // Empty if it has code that such a card can run.
+  std::string why_not_for(const std::string& architecture) const;
 
   // Throws gpu::Unavailable with the reason why it has no code.
   const Row& row(const Key& key) const;

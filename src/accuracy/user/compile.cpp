@@ -36,10 +36,10 @@ void replace_all(std::string& text, const std::string& old, const std::string& r
 }
 
 // The source is compiled as a copy, which would not find the headers beside it.
-Words flags_of(const Candidate& candidate) {
-  Words flags = candidate.flags;
+Words flags_of(const Code& code) {
+  Words flags = code.flags;
   flags.push_back(
-      "-I" + std::filesystem::absolute(candidate.source.path.empty() ? "expression" : candidate.source.path)
+      "-I" + std::filesystem::absolute(code.source.path.empty() ? "expression" : code.source.path)
                  .parent_path()
                  .string());
   return flags;
@@ -102,9 +102,9 @@ os::Ended compile_for_gpu(const std::string& text, const Words& flags, const std
   return ended;
 }
 
-std::string readable(std::string messages, const Candidate& candidate, const TextFiles& files) {
-  replace_all(messages, files.source, candidate.source.path);
-  replace_all(messages, files.function, candidate.entry.empty() ? "--expr" : "--entry");
+std::string readable(std::string messages, const Code& code, const TextFiles& files) {
+  replace_all(messages, files.source, code.source.path);
+  replace_all(messages, files.function, code.entry.empty() ? "--expr" : "--entry");
   if (messages.size() > most_message_bytes) messages = messages.substr(0, most_message_bytes) + " ...";
   messages.erase(messages.find_last_not_of(" \n") + 1);
   return messages;
@@ -112,23 +112,23 @@ std::string readable(std::string messages, const Candidate& candidate, const Tex
 
 }  // namespace
 
-Executable compile(const Candidate& candidate, const Target& target, const std::string& stem) {
+Executable compile(const Code& code, const Target& target, const std::string& stem) {
   // GCC reads the line that it shows from the file that it names.
   const TextFiles files{stem + ".source", stem + ".function"};
-  write(files.source, candidate.source.text);
-  write(files.function, candidate.expression + candidate.entry + "\n");
-  const std::string text = wrapped(candidate, target, files);
+  write(files.source, code.source.text);
+  write(files.function, code.expression + code.entry + "\n");
+  const std::string text = wrapped(code, target, files);
 
   Executable executable{stem + ".code"};
   const os::Ended ended = target.backend.empty()
-                              ? compile_for_host(text, flags_of(candidate), stem, executable)
-                              : compile_for_gpu(text, flags_of(candidate), target.architecture, executable);
-  executable.warnings = readable(ended.output, candidate, files);
+                              ? compile_for_host(text, flags_of(code), stem, executable)
+                              : compile_for_gpu(text, flags_of(code), target.architecture, executable);
+  executable.warnings = readable(ended.output, code, files);
   if (ended.exit_code == 0 && std::filesystem::exists(executable.path)) return executable;
   std::string cause = ended.trouble.empty() ? "" : ": the compiler " + ended.trouble;
   if (ended.exit_code == 0) cause = ": with these flags the compiler makes no code";
   if (!executable.warnings.empty()) cause += (cause.empty() ? ":\n" : "\n") + executable.warnings;
-  throw UsageError(formatted("{} does not compile with {}{}", harness::quoted(candidate.name()),
+  throw UsageError(formatted("{} does not compile with {}{}", harness::quoted(code.name()),
                              executable.compiler, cause));
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "accuracy/batch.hpp"
-#include "accuracy/user/candidate.hpp"
+#include "accuracy/user/code.hpp"
 
 namespace assay::accuracy::user {
 
@@ -26,7 +26,7 @@ struct Executable {
 
 // Writes files whose names begin with `stem`. The compiler runs in another process, so this one must not have
 // used a GPU. Throws a UsageError with the compiler's message, or gpu::Unavailable if there is no compiler.
-Executable compile(const Candidate& candidate, const Target& target, const std::string& stem);
+Executable compile(const Code& code, const Target& target, const std::string& stem);
 
 // Whether these flags make a GPU take subnormal numbers of this type for zeros.
 bool flushes_on_gpu(const std::vector<std::string>& flags, Type type);

@@ -17,8 +17,8 @@ std::string from_file(const std::string& path) {
 }
 
 // These take longer to compile than all the rest, so they come only when they are wanted.
-std::string cuda_headers(const Candidate& candidate, Type type) {
-  const std::string text = candidate.source.text + candidate.expression + candidate.entry;
+std::string cuda_headers(const Code& code, Type type) {
+  const std::string text = code.source.text + code.expression + code.entry;
   const auto mentions = [&](const char* word) { return text.find(word) != std::string::npos; };
   std::string lines;
   if (type == Type::f16 || mentions("__half") || mentions("2half")) lines += "#include <cuda_fp16.h>\n";
@@ -44,32 +44,32 @@ std::string declarations(const Target& target) {
 
 // An expression gets 16-bit inputs as floats, because a half times a float is ambiguous. An entry gets the
 // type itself, which converts if need be.
-std::string function(const Candidate& candidate, const Target& target, const std::string& file) {
+std::string function(const Code& code, const Target& target, const std::string& file) {
   const std::string start =
       "__device__ inline assay_number assay_function(assay_number assay_x, assay_number assay_y) {\n";
   std::string names = "[[maybe_unused]] typedef assay_number T;\n";
-  const char* argument = candidate.entry.empty() ? "assay_wide" : "T";
+  const char* argument = code.entry.empty() ? "assay_wide" : "T";
   names += formatted("[[maybe_unused]] {} x = assay_x;\n", argument);
   if (target.has_y) names += formatted("[[maybe_unused]] {} y = assay_y;\n", argument);
-  std::string code = candidate.entry.empty() ? candidate.expression : candidate.entry + (target.has_y ? "(x, y)" : "(x)");
+  std::string typed = code.entry.empty() ? code.expression : code.entry + (target.has_y ? "(x, y)" : "(x)");
   // On the user's own line if it can be, which a message about a missing bracket then shows.
-  const std::string last_line = code.substr(code.rfind('\n') + 1);
-  code += last_line.find("//") == std::string::npos && last_line.find('#') == std::string::npos ? ";" : "\n;";
-  code = from_file(file) + code + from_file("(after the function)");
-  if (candidate.has_statements()) return start + names + "{" + code + "}}";
-  return start + names + "const auto assay_value =" + code + "return assay_number(assay_value);}";
+  const std::string last_line = typed.substr(typed.rfind('\n') + 1);
+  typed += last_line.find("//") == std::string::npos && last_line.find('#') == std::string::npos ? ";" : "\n;";
+  typed = from_file(file) + typed + from_file("(after the function)");
+  if (code.has_statements()) return start + names + "{" + typed + "}}";
+  return start + names + "const auto assay_value =" + typed + "return assay_number(assay_value);}";
 }
 
 }  // namespace
 
-std::string wrapped(const Candidate& candidate, const Target& target, const TextFiles& files) {
+std::string wrapped(const Code& code, const Target& target, const TextFiles& files) {
   const bool on_host = target.backend.empty();
-  std::string text = target.backend == "cuda" ? cuda_headers(candidate, target.type) : "";
+  std::string text = target.backend == "cuda" ? cuda_headers(code, target.type) : "";
   text += on_host ? boilerplate::host_prelude : boilerplate::gpu_prelude;
   if (target.backend != "cuda") text += boilerplate::narrow_float;
   text += declarations(target);
-  text += from_file(files.source) + candidate.source.text + "\n";
-  text += from_file("(after the source)") + function(candidate, target, files.function);
+  text += from_file(files.source) + code.source.text + "\n";
+  text += from_file("(after the source)") + function(code, target, files.function);
   text += boilerplate::on_bits;
   return text + (on_host ? boilerplate::host_entries : boilerplate::gpu_entries);
 }

@@ -13,6 +13,6 @@ struct TextFiles {
   std::string function;  // the expression or the entry
 };
 
-std::string wrapped(const Candidate& candidate, const Target& target, const TextFiles& files);
+std::string wrapped(const Code& code, const Target& target, const TextFiles& files);
 
 }  // namespace assay::accuracy::user

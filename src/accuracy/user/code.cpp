@@ -1,4 +1,4 @@
-#include "accuracy/user/candidate.hpp"
+#include "accuracy/user/code.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -9,12 +9,15 @@
 #include <sstream>
 #include <utility>
 
+#include "gpu/portable.hpp"
 #include "harness/words.hpp"
 #include "result/exit_code.hpp"
 #include "result/text.hpp"
 
 namespace assay::accuracy::user {
 namespace {
+
+constexpr std::size_t longest_name = 56;
 
 bool starts_with(const std::string& text, const char* start) { return text.rfind(start, 0) == 0; }
 bool is_in_name(char letter) {
@@ -59,7 +62,7 @@ bool has_word(const std::string& text, const std::string& word) {
 
 }  // namespace
 
-bool Candidate::has_statements() const {
+bool Code::has_statements() const {
   // The `return` of a lambda in an expression lies within braces, and so does not count.
   std::string outermost;
   int depth = 0;
@@ -70,11 +73,18 @@ bool Candidate::has_statements() const {
   return has_word(outermost, "return") || (has_word(expression, "return") && expression.back() == '}');
 }
 
-std::string Candidate::name() const {
+std::string Code::name() const {
   std::istringstream stream(entry.empty() ? expression : entry);
   std::vector<std::string> words;
   for (std::string word; stream >> word;) words.push_back(word);
-  return joined(words, " ");
+  std::string text = joined(words, " ");
+  if (text.size() <= longest_name) return text;
+  // The mark tells apart two that start alike.
+  std::uint64_t mark = 0;
+  for (const char letter : text) mark = gpu::random_bits(mark, static_cast<unsigned char>(letter));
+  std::size_t kept = longest_name - 10;
+  while (kept > 0 && (static_cast<unsigned char>(text[kept]) & 0xc0U) == 0x80) --kept;  // a whole UTF-8 letter
+  return formatted("{}...#{:06x}", text.substr(0, kept), mark >> 40U);
 }
 
 SourceFile read_source(const std::string& path) {

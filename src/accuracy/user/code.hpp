@@ -16,14 +16,14 @@ struct SourceFile {
 };
 
 // It has an expression or an entry.
-struct Candidate {
+struct Code {
   SourceFile source;
   std::string expression;  // or else statements that end in a `return`
   std::string entry;       // a function of the source
   std::vector<std::string> flags;
 
   bool has_statements() const;
-  // On one line.
+  // On one line, and cut short if it is long.
   std::string name() const;
 };
 

@@ -1,0 +1,64 @@
+// LLVM's libm, from a file that `make llvm-libm` wrote.
+#include <map>
+
+#include "accuracy/gpu_subject.hpp"
+#include "accuracy/llvm/build_file.hpp"
+#include "accuracy/llvm/builds.hpp"
+#include "accuracy/module_call.hpp"
+#include "accuracy/providers.hpp"
+#include "accuracy/types.hpp"
+#include "result/text.hpp"
+
+namespace assay::accuracy {
+namespace {
+
+using llvm::BuildFile;
+
+// Each file is opened once, and only when it is wanted.
+const BuildFile& opened(const std::string& path) {
+  static std::map<std::string, BuildFile> files;
+  return files.try_emplace(path, path).first->second;
+}
+
+BuildFile::Key key_of(const Function& function) {
+  const Family& family = *function.family;
+  // The row of whole exponents differs from pow's only in its inputs.
+  return {family.stem + (family.arguments == Arguments::x_whole_y ? "" : family.part), name_of(function.type)};
+}
+
+void implement(Provider& provider, const std::function<const BuildFile&()>& build) {
+  provider.version = [build]() -> std::string {
+    try {
+      return formatted("{} ({})", build().fact("version"), build().fact("compiler"));
+    } catch (const std::runtime_error& problem) {
+      return problem.what();
+    }
+  };
+  provider.obstacle = [build](const DeviceInfo& gpu) -> std::string {
+    try {
+      return build().why_not_for(gpu.architecture);
+    } catch (const std::runtime_error& problem) {
+      return problem.what();
+    }
+  };
+  provider.open = [build](const Function& function, gpu::Device* device) {
+    const gpu::Module module(build().image(build().row(key_of(function)), device->info().architecture));
+    return make_gpu_subject(*device, *reference_of(*function.family), function.type, call_of(module));
+  };
+  provider.caveat = [build](const Function& function) { return build().row(key_of(function)).note; };
+}
+
+[[maybe_unused]] const bool implemented = [] {
+  Provider& provider = provider_to_implement("llvm-libm");
+  implement(provider, []() -> const BuildFile& { return opened(llvm::default_build()); });
+  provider.build_named = [&provider](const std::string& text) {
+    const BuildFile& file = opened(llvm::build_named(text));
+    Provider chosen{provider.name + ":" + text, provider.backend, provider.description};
+    implement(chosen, [&file]() -> const BuildFile& { return file; });
+    return chosen;
+  };
+  return true;
+}();
+
+}  // namespace
+}  // namespace assay::accuracy

@@ -1,0 +1,92 @@
+#include "accuracy/user/job.hpp"
+
+#include <cmath>
+#include <stdexcept>
+
+#include "accuracy/assess.hpp"
+#include "accuracy/gpu_subject.hpp"
+#include "accuracy/host_subject.hpp"
+#include "accuracy/types.hpp"
+#include "accuracy/user/loaded.hpp"
+
+namespace assay::accuracy::user {
+namespace {
+
+const Value& required(const Params& params, const std::string& name) {
+  const Value* value = find(params, name);
+  if (value == nullptr) throw std::invalid_argument("the job has no " + name);
+  return *value;
+}
+
+// Evenly by value, where the interval has two finite ends or else meets the numbers that most code sees.
+Bits everyday_number(const Format& format, const Interval& interval, std::uint64_t draw) {
+  constexpr double everyday_size = 4;
+  double low = format.decode(format.bits_at(interval.first));
+  double high = format.decode(format.bits_at(interval.last));
+  if (!std::isfinite(high - low)) {
+    low = std::fmax(low, -everyday_size);
+    high = std::fmin(high, everyday_size);
+  }
+  if (low > high) return format.bits_at(interval.at_random(draw));
+  return format.encode(low + (high - low) * gpu::random_fraction(draw, 0));
+}
+
+// Those with a finite true value, since an overflow or a NaN often takes a short cut. The reference chooses, so
+// every function of a run gets the same ones.
+TimingInputs timing_inputs(const Reference& reference, const Inputs& inputs) {
+  constexpr int most_tries = 32;
+  const Format& format = inputs.format;
+  const std::vector<std::byte> room(TimingInputs::count * format.width / 8);
+  TimingInputs chosen{room, room};
+  std::uint64_t draws = 0;
+  const auto number_in = [&](const Interval& interval, int tries) {
+    const std::uint64_t draw = gpu::random_bits(inputs.seed, draws++);
+    return tries < most_tries / 2 ? everyday_number(format, interval, draw) : format.bits_at(interval.at_random(draw));
+  };
+  for (std::size_t i = 0; i < TimingInputs::count; ++i) {
+    for (int tries = 0; tries < most_tries; ++tries) {
+      const Bits x = number_in(inputs.domain.x, tries);
+      Bits y = inputs.has_y() ? number_in(inputs.domain.y, tries) : 0;
+      if (inputs.arguments == Arguments::x_whole_y) y = format.encode(std::round(format.decode(y)));
+      format.store(chosen.x.data(), i, x);
+      format.store(chosen.y.data(), i, y);
+      if (std::isfinite(reference.rough(format.decode(x), format.decode(y)).value)) break;
+    }
+  }
+  return chosen;
+}
+
+}  // namespace
+
+Params Job::params() const {
+  Params params = settings.params();
+  params.insert(params.end(), {{"code_file", code_file}, {"against", against}, {"flushes", flushes}});
+  return params;
+}
+
+bool Job::is_in(const Params& params) { return find(params, "code_file") != nullptr; }
+
+Record run_job(Record subject, const Params& job, gpu::Device* device, const Progress& progress) {
+  const Type type = type_named(required(subject.params, "type").to_string());
+  const std::string file = required(job, "code_file").to_string();
+  const auto reference = reference_named(required(job, "against").to_string());
+  const auto measure = [&](const auto& function, Subject& tested, bool flushes) {
+    const Plan plan = plan_for(*reference, {type, device != nullptr, flushes}, Settings::from(job));
+    assess(tested, *reference, plan, progress, subject);
+    if (plan.shows_its_input) return;
+    const double rate = function.evaluations_per_second(timing_inputs(*reference, plan.inputs));
+    subject.metrics.push_back({"throughput", rate / 1e9, "G/s"});
+  };
+
+  if (device != nullptr) {
+    const GpuFunction function(file, *device);
+    measure(function, *make_gpu_subject(*device, *reference, type, function.call()), required(job, "flushes").as<bool>());
+  } else {
+    const HostFunction function(file);
+    // As a float, which is how it is computed with, no f16 is subnormal.
+    measure(function, *make_host_subject(reference, function.call()), function.flushes_subnormals() && type != Type::f16);
+  }
+  return subject;
+}
+
+}  // namespace assay::accuracy::user
