@@ -5,8 +5,10 @@
 
 namespace assay::accuracy {
 
-// Sweeps, audits and holds to the bound, and fills in the record. Throws if the audit fails.
-void assess(Subject& subject, const Function& function, const Inputs& inputs, const Bound& bound,
-            const Progress& progress, Record& record);
+// Sweeps, audits and holds to the bound, and fills in a record from `subject_for`. Throws if the audit fails.
+void assess(Subject& subject, const Reference& reference, const Plan& plan, const Progress& progress, Record& record);
+
+// The last of those steps, which needs only MPFR.
+void conclude(const Reference& reference, const Plan& plan, const Findings& findings, Record& record);
 
 }  // namespace assay::accuracy

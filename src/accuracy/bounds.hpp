@@ -1,18 +1,19 @@
+// The documented bounds, and the user's.
 #pragma once
 
 #include <optional>
 #include <string>
 
-#include "accuracy/audit.hpp"
 #include "accuracy/functions.hpp"
+#include "accuracy/rule.hpp"
 #include "assay/record.hpp"
 
 namespace assay::accuracy {
 
-// `typed` is "opencl", "cuda", "cr" or a number of ulps. Throws a UsageError.
-Bound bound_for(const Function& function, const std::string& typed);
+// `typed` is "opencl", "cuda", "cr" or a number of ulps. The family is null for a formula. Throws a UsageError.
+Rule rule_for(const Family* family, Type type, Form form, const std::string& typed);
 
-// Why the function fails, if it does: a wrong NaN, a wrong special case or a broken bound.
-std::optional<std::string> breach(const Witnesses& witnesses, const Bound& bound);
+// As a record shows it. Empty if the rule sets no limit.
+std::optional<Bound> bound_of(const Rule& rule, const std::string& typed);
 
 }  // namespace assay::accuracy

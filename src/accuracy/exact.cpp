@@ -1,78 +1,76 @@
 #include "accuracy/exact.hpp"
 
-#include <mpfr.h>
-
+#include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "accuracy/exact/real.hpp"
+#include "accuracy/exact/special.hpp"
+#include "accuracy/exact_estimate.hpp"
 #include "accuracy/function_table.hpp"
-#include "gpu/float_format.hpp"
 #include "os/parallel.hpp"
 
 namespace assay::accuracy {
 namespace {
 
-class Real {
- public:
-  explicit Real(mpfr_prec_t bits) { mpfr_init2(value_, bits); }
-  Real(const Real&) = delete;
-  Real& operator=(const Real&) = delete;
-  ~Real() { mpfr_clear(value_); }
+constexpr mpfr_exp_t furthest_scale = 5000;
 
-  mpfr_ptr get() { return value_; }
+struct MpfrFunction {
+  using Unary = int (*)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
+  using Binary = int (*)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
 
- private:
-  mpfr_t value_;
+  constexpr explicit MpfrFunction(Unary function) : unary(function) {}
+  constexpr explicit MpfrFunction(Binary function) : binary(function) {}
+
+  Unary unary = nullptr;
+  Binary binary = nullptr;
 };
 
-// MPFR has sinpi and cospi only from 4.2. The angle is in [0, 1/2], and what is computed of it at most 1/4.
-int quarter_wave(mpfr_ptr result, double angle, bool sine, bool negative, mpfr_rnd_t rounding) {
-  constexpr mpfr_prec_t angle_bits = 256;
-  const bool mirrored = angle > 0.25;
-  Real radians(angle_bits);
-  mpfr_const_pi(radians.get(), MPFR_RNDN);
-  mpfr_mul_d(radians.get(), radians.get(), mirrored ? 0.5 - angle : angle, MPFR_RNDN);
-  const int inexact = (sine != mirrored ? mpfr_sin : mpfr_cos)(result, radians.get(), rounding);
-  if (negative) mpfr_neg(result, result, rounding);
-  return inexact;
-}
-
-int exact_sinpi(mpfr_ptr result, mpfr_srcptr input, mpfr_rnd_t rounding) {
-  const double x = mpfr_get_d(input, MPFR_RNDN);
-  const double turned = std::remainder(x, 2.0);
-  const double angle = std::abs(turned) > 0.5 ? 1 - std::abs(turned) : std::abs(turned);
-  return quarter_wave(result, angle, true, std::signbit(angle == 0 ? x : turned), rounding);
-}
-
-int exact_cospi(mpfr_ptr result, mpfr_srcptr input, mpfr_rnd_t rounding) {
-  const double turned = std::abs(std::remainder(mpfr_get_d(input, MPFR_RNDN), 2.0));
-  return quarter_wave(result, turned > 0.5 ? 1 - turned : turned, false, turned > 0.5, rounding);
-}
-
-using ExactFunction = int (*)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
-
-#define ASSAY_EXACT_OF(name, reference, exact, opencl, cuda) ExactFunction{exact},
+#define ASSAY_EXACT_OF(name, arguments, set, rough, precise, exact, ...) MpfrFunction{exact},
 constexpr std::array exact_functions = {ASSAY_FUNCTION_TABLE(ASSAY_EXACT_OF)};
 #undef ASSAY_EXACT_OF
 
 }  // namespace
 
-std::vector<Exact> exact_values(const Function& function, const std::vector<std::uint32_t>& inputs) {
-  std::vector<Exact> values(inputs.size());
-  const std::size_t slice = mpfr_buildopt_tls_p() != 0 ? 64 : inputs.size() + 1;
-  os::parallel_for(inputs.size(), slice, [&](std::size_t first, std::size_t last) {
-    Real input(53);
-    Real result(53);
-    for (std::size_t i = first; i < last; ++i) {
-      mpfr_set_d(input.get(), gpu::F32::decode(inputs[i]), MPFR_RNDN);
-      const bool cut = exact_functions.at(function.row)(result.get(), input.get(), MPFR_RNDZ) != 0;
-      const double value = mpfr_get_d(result.get(), MPFR_RNDZ);
-      const bool lost = !std::isnan(value) && (cut || mpfr_cmp_d(result.get(), value) != 0);
-      values[i] = {gpu::bit_cast<double>(gpu::bit_cast<std::uint64_t>(value) | (lost ? 1 : 0)), !lost};
-    }
+Exact exact_from(mpfr_srcptr value, bool was_cut) {
+  const double sign = mpfr_signbit(value) != 0 ? -1 : 1;
+  if (mpfr_zero_p(value) && was_cut) return {{{sign}, -furthest_scale}, false};
+  if (!mpfr_regular_p(value)) return {{{mpfr_get_d(value, MPFR_RNDN)}}, true};
+
+  Real size(exact_bits + 1);
+  mpfr_abs(size, value, MPFR_RNDN);
+  mpfr_set_exp(size, 0);
+  if (was_cut) mpfr_nextabove(size);
+  const double hi = mpfr_get_d(size, MPFR_RNDN);
+  mpfr_sub_d(size, size, hi, MPFR_RNDN);
+  const auto scale = static_cast<int>(std::clamp(mpfr_get_exp(value), -furthest_scale, furthest_scale));
+  return {{{sign * hi, sign * mpfr_get_d(size, MPFR_RNDN)}, scale}, !was_cut};
+}
+
+Exact exact_value(const Family& family, double x, double y) {
+  const MpfrFunction& function = exact_functions.at(family.row);
+  Real result(exact_bits);
+  const int rounding = function.unary != nullptr ? function.unary(result, Real(53, x), MPFR_RNDZ)
+                                                 : function.binary(result, Real(53, x), Real(53, y), MPFR_RNDZ);
+  return exact_from(result, rounding != 0);
+}
+
+std::string decimal(const Estimate& value, int digits) {
+  if (value.scale > 1100 || value.scale < -1200 || value.radius > 0) return "";
+  Real sum(2 * exact_bits, value.value.hi);
+  if (value.value.lo != 0) mpfr_add_d(sum, sum, value.value.lo, MPFR_RNDN);
+  mpfr_mul_2si(sum, sum, value.scale, MPFR_RNDN);
+  std::array<char, 64> text{};
+  mpfr_snprintf(text.data(), text.size(), "%.*Rg", digits, sum.get());
+  return text.data();
+}
+
+void in_parallel_with_mpfr(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
+  const std::size_t slice = std::max<std::size_t>(64, count / (8 * std::size_t{os::core_count()}));
+  os::parallel_for(count, mpfr_buildopt_tls_p() != 0 ? slice : count + 1, [&](std::size_t first, std::size_t last) {
+    work(first, last);
     mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);  // it would outlive the thread
   });
-  return values;
 }
 
 }  // namespace assay::accuracy

@@ -1,21 +1,21 @@
 // True values, from MPFR.
 #pragma once
 
-#include <cstdint>
-#include <vector>
+#include <cstddef>
+#include <functional>
+#include <string>
 
 #include "accuracy/functions.hpp"
+#include "accuracy/reference.hpp"
 
 namespace assay::accuracy {
 
-struct Exact {
-  // Rounded to odd: cut to a double, whose last bit is set if anything was lost. It then rounds to a float,
-  // and lies among the floats, exactly as the true value does.
-  double value;
-  bool is_whole_truth;
-};
+Exact exact_value(const Family& family, double x, double y);
 
-// For inputs given as their bits. It uses all cores.
-std::vector<Exact> exact_values(const Function& function, const std::vector<std::uint32_t>& inputs);
+// To this many significant digits. Empty for a value far outside every format, of which only the sign is known.
+std::string decimal(const Estimate& value, int digits);
+
+// Calls `work(first, last)` for slices that cover [0, count), on as many cores as MPFR is safe on.
+void in_parallel_with_mpfr(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work);
 
 }  // namespace assay::accuracy

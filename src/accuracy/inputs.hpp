@@ -3,37 +3,128 @@
 
 #include <cstdint>
 
-#include "gpu/float_format.hpp"
+#include "accuracy/format.hpp"
 
 namespace assay::accuracy {
 
-// A float's place in the order -NaN, -inf ... -0, +0 ... +inf, +NaN.
-ASSAY_HOST_DEVICE inline std::uint32_t ordinal_of(std::uint32_t bits) {
-  return (bits & gpu::F32::sign) != 0 ? ~bits : bits | gpu::F32::sign;
-}
+enum class Arguments : std::uint8_t { x, x_y, x_whole_y };
 
-ASSAY_HOST_DEVICE inline std::uint32_t bits_at(std::uint32_t ordinal) {
-  return (ordinal & gpu::F32::sign) != 0 ? ordinal ^ gpu::F32::sign : ~ordinal;
-}
+// As bits. `y` is 0 for a function of one argument.
+struct Input {
+  Bits x = 0;
+  Bits y = 0;
+};
+
+// Of ordinals, with both ends included.
+struct Interval {
+  Bits first = 0;
+  Bits last = 0;
+
+  // 0 stands for 2^64.
+  ASSAY_HOST_DEVICE Bits count() const { return last - first + 1; }
+  ASSAY_HOST_DEVICE double size() const { return static_cast<double>(last - first) + 1; }
+  bool holds(Bits ordinal) const { return first <= ordinal && ordinal <= last; }
+
+  ASSAY_HOST_DEVICE Bits at_random(std::uint64_t draw) const {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+    const Bits offset = __umul64hi(draw, count());
+#else
+    const auto offset = static_cast<Bits>(static_cast<__uint128_t>(draw) * count() >> 64U);
+#endif
+    return first + (count() == 0 ? draw : offset);
+  }
+};
+
+struct Box {
+  Interval x;
+  Interval y;  // one point, for a function of one argument
+
+  ASSAY_HOST_DEVICE double size() const { return x.size() * y.size(); }
+};
+
+// Numbers with consecutive bits.
+struct Run {
+  Bits first_bits;
+  std::uint64_t count;
+};
 
 struct Inputs {
-  std::uint32_t first = 0;                        // an ordinal
-  std::uint64_t span = std::uint64_t{1} << 32U;   // how many floats lie in the range
-  std::uint64_t count = std::uint64_t{1} << 32U;  // how many of them are tried
-  std::uint64_t seed = 0;
+  enum class Way : std::uint8_t {
+    every,   // in the domain
+    strata,  // one at random from each of `count` equal parts of x's interval, so that none is tried twice
+    boxes,   // 2^box_shift from each box: at random, or in turn where it has no more
+  };
 
-  ASSAY_HOST_DEVICE bool is_exhaustive() const { return count == span; }
-  bool spans(std::uint32_t bits) const {
-    return ordinal_of(bits) >= first && ordinal_of(bits) - first < span;
+  Format format;
+  Arguments arguments = Arguments::x;
+  Box domain;
+  Way way = Way::every;
+  std::uint64_t count = 0;
+  std::uint64_t seed = 0;
+  const Box* boxes = nullptr;
+  unsigned box_shift = 0;
+
+  ASSAY_HOST_DEVICE bool has_y() const { return arguments != Arguments::x; }
+  ASSAY_HOST_DEVICE bool fits_32_bits() const { return format.width * (has_y() ? 2 : 1) <= 32; }
+  bool comes_in_runs() const { return way == Way::every && !has_y(); }
+
+  bool spans(Input input) const {
+    return domain.x.holds(format.ordinal_of(input.x)) && (!has_y() || domain.y.holds(format.ordinal_of(input.y)));
   }
 
-  // A sample takes one input at random from each of `count` equal strata, so none is tried twice.
-  ASSAY_HOST_DEVICE std::uint32_t at(std::uint32_t index) const {
-    if (is_exhaustive()) return bits_at(first + index);
-    const std::uint64_t start = index * span / count;
-    const std::uint64_t width = (index + std::uint64_t{1}) * span / count - start;
-    const std::uint64_t offset = (gpu::random_bits(seed, index) >> 32U) * width >> 32U;
-    return bits_at(first + static_cast<std::uint32_t>(start + offset));
+  Box point_at(Input input) const {
+    const Bits x = format.ordinal_of(input.x);
+    const Bits y = has_y() ? format.ordinal_of(input.y) : 0;
+    return {{x, x}, {y, y}};
+  }
+
+  // From this index on: the negative numbers and then the positive ones, each by rising size.
+  ASSAY_HOST_DEVICE Run run_from(std::uint64_t index) const {
+    const Interval& x = domain.x;
+    const Bits last_negative = x.last < format.sign ? x.last : format.sign - 1;
+    const std::uint64_t negatives = x.first < format.sign ? last_negative - x.first + 1 : 0;
+    if (index < negatives) return {format.bits_at(last_negative) + index, negatives - index};
+    return {format.bits_at(x.first + index), count - index};
+  }
+
+  ASSAY_HOST_DEVICE Input at(std::uint64_t index) const {
+    if (way == Way::strata) return at_ordinals(in_stratum(index), domain.y.at_random(draw_for_y(index)));
+    if (way == Way::every) return has_y() ? in_turn(domain, index) : Input{run_from(index).first_bits};
+    const Box box = boxes[index >> box_shift];
+    const Bits per_box = Bits{1} << box_shift;
+    if (box.x.last - box.x.first < per_box && box.y.last - box.y.first < per_box &&
+        box.x.count() * box.y.count() <= per_box)
+      return in_turn(box, (index & (per_box - 1)) % (box.x.count() * box.y.count()));
+    return at_ordinals(box.x.at_random(gpu::random_bits(seed, index)),
+                       has_y() ? box.y.at_random(draw_for_y(index)) : 0);
+  }
+
+ private:
+  ASSAY_HOST_DEVICE std::uint64_t draw_for_y(std::uint64_t index) const { return gpu::random_bits(~seed, index); }
+
+  ASSAY_HOST_DEVICE Input in_turn(const Box& box, std::uint64_t index) const {
+    return at_ordinals(box.x.first + index / box.y.count(), box.y.first + index % box.y.count());
+  }
+
+  ASSAY_HOST_DEVICE Bits in_stratum(std::uint64_t index) const {
+    const Interval& x = domain.x;
+    const std::uint64_t draw = gpu::random_bits(seed, index);
+    if (format.width <= 32 && !has_y()) {
+      const std::uint64_t start = index * x.count() / count;
+      return x.first + start + ((draw >> 32U) * ((index + 1) * x.count() / count - start) >> 32U);
+    }
+    // With two arguments there can be more draws than values of x.
+    if (x.last - x.first < count) return x.first + index % x.count();
+    const std::uint64_t width = (x.last - x.first) / count;
+    const std::uint64_t wider_ones = (x.last - x.first) % count + 1;
+    const Bits start = x.first + index * width + (index < wider_ones ? index : wider_ones);
+    return Interval{start, start + width - (index < wider_ones ? 0 : 1)}.at_random(draw);
+  }
+
+  ASSAY_HOST_DEVICE Input at_ordinals(Bits x, Bits y) const {
+    const Bits y_bits = has_y() ? format.bits_at(y) : 0;
+    const bool is_cut = arguments == Arguments::x_whole_y && !format.is_nan(y_bits);
+    return {format.bits_at(x), is_cut ? format.encode(trunc(format.decode(y_bits))) : y_bits};
   }
 };
 

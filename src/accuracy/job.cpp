@@ -1,59 +1,46 @@
 #include "accuracy/job.hpp"
 
-#include <algorithm>
+#include <stdexcept>
 
 #include "accuracy/assess.hpp"
-#include "accuracy/bounds.hpp"
+#include "accuracy/types.hpp"
 #include "os/host.hpp"
 
 namespace assay::accuracy {
 namespace {
 
-template <class T>
-T required(const Params& params, const std::string& name) {
+std::string required(const Params& params, const std::string& name) {
   const Value* value = find(params, name);
   if (value == nullptr) throw std::invalid_argument("the job has no " + name);
-  return value->as<T>();
+  return value->to_string();
 }
 
-Inputs inputs_for(const Record& subject, const Params& settings) {
-  Inputs inputs;
-  if (const Value* typed = find(subject.params, "range")) {
-    const InputRange range = InputRange::parse(typed->to_string());
-    inputs.first = range.first;
-    inputs.span = std::uint64_t{range.last} - range.first + 1;
-  }
-  inputs.count = std::min(inputs.span, required<std::uint64_t>(settings, "samples"));
-  inputs.seed = required<std::uint64_t>(settings, "seed");
-  return inputs;
+Candidate candidate_for(const Function& function, const Provider& provider) {
+  Candidate candidate{function.type, provider.on_gpu()};
+  if (!provider.is_fast_math) return candidate;
+  candidate.form = function.is_intrinsic() || function.type != Type::f32 ? function.form : Form::fast;
+  candidate.flushes = candidate.form == Form::fast;
+  candidate.default_bounds = "cuda";
+  return candidate;
 }
 
 }  // namespace
 
-Record subject_for(const Function& function, const Provider& provider, const SweepSettings& settings) {
-  Record record;
-  record.kind = Kind::accuracy;
-  record.name = function.name;
-  record.params = {{"provider", provider.name}, {"type", "f32"}};
-  if (settings.range) record.params.push_back({"range", settings.range->text()});
-  record.bound = bound_for(function, settings.bounds);
-  return record;
-}
-
-Params params_for(const Provider& provider, const SweepSettings& settings) {
-  return {{"samples", settings.samples.value_or(provider.on_gpu() ? every_input : default_host_samples)},
-          {"seed", settings.seed}};
+Record subject_for(const Function& function, const Provider& provider, const Settings& settings) {
+  return subject_for(function.name(), provider.name, *reference_of(*function.family), candidate_for(function, provider),
+                     settings);
 }
 
 Record run_job(Record subject, const Params& settings, gpu::Device* device, const Progress& progress) {
-  const Function& function = *functions_named(subject.name).front();
-  const Provider& provider = provider_named(required<std::string>(subject.params, "provider"));
+  const Function& function = *functions_named(subject.name, {type_named(required(subject.params, "type"))}).front();
+  const Provider& provider = provider_named(required(subject.params, "provider"));
+  const auto reference = reference_of(*function.family);
   subject.platform = device != nullptr ? device->info().name : os::processor_type();
   subject.provider_version = provider.version();
   try {
-    const std::unique_ptr<Subject> tested = provider.open(function, device);
-    assess(*tested, function, inputs_for(subject, settings), subject.bound.value_or(Bound{}), progress,
-           subject);
+    if (function.is_intrinsic() && !provider.is_fast_math) throw gpu::Unavailable("only cuda-fast has the intrinsics");
+    const Plan plan = plan_for(*reference, candidate_for(function, provider), Settings::from(settings));
+    assess(*provider.open(function, device), *reference, plan, progress, subject);
   } catch (const gpu::Unavailable& reason) {
     subject.status = Status::skipped;
     subject.message = reason.what();

@@ -1,94 +1,192 @@
 // Holds one result to its reference. The GPU, the host and the MPFR stage all run this same code.
 #pragma once
 
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
 
-#include "gpu/float_format.hpp"
+#include "accuracy/format.hpp"
+#include "accuracy/reference/estimate.hpp"
 
 namespace assay::accuracy {
-
-// How far from the true value a reference may be, as a fraction of it. The double libraries are 16 times
-// closer.
-inline constexpr double reference_band = 0x1p-46;
 
 enum class Fault : std::uint8_t { wrong_nan, wrong_inf, flushed, wrong_zero_sign, none };
 inline constexpr int fault_kinds = static_cast<int>(Fault::none);
 
+// What a provider that declares flush-to-zero is allowed. Such a result has no distance and no error.
+enum class Excuse : std::uint8_t { none, flushed_result, flushed_input };
+
 struct Verdict {
-  std::uint32_t expected;  // the correctly rounded result
-  std::uint32_t distance;  // 0 for a wrong NaN, which has none
-  Fault fault;
-  bool has_error;
-  double error;
-  bool is_certain;  // false if another value within the reference's band would be judged otherwise
+  Bits expected = 0;  // the correctly rounded result
+  Bits distance = 0;  // 0 for a wrong NaN, which has none
+  Fault fault = Fault::none;
+  Excuse excuse = Excuse::none;
+  bool has_error = false;
+  bool is_certain = true;  // false if another value that the reference allows would be judged otherwise
+  double error = 0;
+  double doubt = 0;    // how far off the error may be
+  double ulps = 0;     // the true value's size
+  double per_ulp = 0;  // 1 / ulp
+
+  ASSAY_HOST_DEVICE bool is_right() const {
+    return distance == 0 && fault == Fault::none && excuse == Excuse::none;
+  }
 };
+
+// An error that is less sure than this, as a fraction of itself or of one ulp, goes to MPFR.
+inline constexpr double most_doubt = 0x1p-12;
 
 namespace detail {
 
-// At a power of two the ulp doubles, and the error with it. The references know their side of 1, where whole
-// binades of inputs land.
-template <class Format>
-ASSAY_HOST_DEVICE bool ulp_is_in_doubt(const gpu::Placed& placed) {
-  return placed.bits % Format::smallest_normal == 0 && placed.bits > Format::smallest_normal &&
-         placed.bits != Format::one && fabs(placed.remainder) <= placed.ulps * reference_band;
-}
-
-template <class Format>
-ASSAY_HOST_DEVICE void judge_misrounded(std::uint32_t got, Verdict& verdict) {
-  const std::uint32_t size = got & ~Format::sign;
-  const std::uint32_t expected_size = verdict.expected & ~Format::sign;
-  const bool same_sign = ((got ^ verdict.expected) & Format::sign) == 0;
-  const std::uint32_t gap = size > expected_size ? size - expected_size : expected_size - size;
-  verdict.distance = same_sign ? gap : size + expected_size;
-  if (size == Format::infinity || expected_size == Format::infinity) {
+template <class Word>
+ASSAY_HOST_DEVICE void find_distance(const FormatIn<Word>& format, Word got, Word expected, Verdict& verdict) {
+  const Word size = format.size_of(got);
+  const Word expected_size = format.size_of(expected);
+  const Word gap = size > expected_size ? size - expected_size : expected_size - size;
+  verdict.distance = format.is_negative(got ^ expected) ? size + expected_size : gap;
+  if (size == format.infinity || expected_size == format.infinity) {
     verdict.fault = Fault::wrong_inf;
   } else if (size == 0 && expected_size == 0) {
     verdict.fault = Fault::wrong_zero_sign;
     verdict.distance = 1;
-  } else if (size == 0 && expected_size < Format::smallest_normal) {
+  } else if (size == 0 && expected_size < format.smallest_normal) {
     verdict.fault = Fault::flushed;
   }
 }
 
-}  // namespace detail
-
-// Nearly every result is plainly right: within half an ulp of all that the reference might be. This finds
-// those at a third of the cost of `judge`, and gives the same error. For any other result it gives 0.5.
-template <class Format>
-ASSAY_HOST_DEVICE double error_if_plainly_right(std::uint32_t got, double reference) {
-  constexpr double band_in_ulps = reference_band * (1U << Format::digits);
-  const auto high_bits = static_cast<std::uint32_t>(gpu::bit_cast<std::uint64_t>(reference) >> 32U);
-  const int exponent = static_cast<int>(high_bits >> 20U & 0x7ffU) - 1023;
-  const double per_ulp = gpu::power_of_two(
-      Format::digits - 1 - (exponent < Format::min_exponent ? Format::min_exponent : exponent));
-  const double error = fabs(Format::decode(got) - reference) * per_ulp;
-  const bool same_sign = ((got & Format::sign) != 0) == (high_bits >> 31U != 0);
-  return error < 0.5 - band_in_ulps && same_sign ? error : 0.5;
+// What is the same in every format, once the true value has been rounded. It lies `remainder` ulps from there.
+template <class Word>
+ASSAY_HOST_DEVICE void compare(const FormatIn<Word>& format, Word got, double remainder, bool knows_sides,
+                               Verdict& verdict) {
+  const auto expected = static_cast<Word>(verdict.expected);
+  const Word size = format.size_of(expected);
+  verdict.has_error = format.size_of(got) < format.infinity && size < format.infinity;
+  if (verdict.has_error && !(verdict.doubt <= most_doubt || verdict.doubt <= most_doubt * verdict.error))
+    verdict.is_certain = false;
+  if (got == expected) return;
+  if (format.is_nan(got)) {
+    verdict.fault = Fault::wrong_nan;
+    return;
+  }
+  find_distance(format, got, expected, verdict);
+  // At a power of two the ulp doubles, and the error with it.
+  const bool is_power = (size & (format.smallest_normal - 1)) == 0 && size > format.smallest_normal;
+  const bool is_near_one = size + format.smallest_normal - format.one() <= 2 * format.smallest_normal;
+  if (is_power && verdict.has_error && !(knows_sides && is_near_one) && verdict.doubt > 0 &&
+      fabs(remainder) <= verdict.doubt)
+    verdict.is_certain = false;
 }
 
-template <class Format>
-ASSAY_HOST_DEVICE Verdict judge(std::uint32_t got, double reference) {
-  const std::uint32_t size = got & ~Format::sign;
-  const bool got_nan = size > Format::infinity;
-  if (reference != reference)
-    return {Format::nan, 0, got_nan ? Fault::none : Fault::wrong_nan, false, 0, true};
+template <class Word>
+ASSAY_HOST_DEVICE Verdict against_nan(const FormatIn<Word>& format, Word got, bool is_certain) {
+  return {format.nan(), 0, format.is_nan(got) ? Fault::none : Fault::wrong_nan, Excuse::none, false, is_certain};
+}
 
-  const gpu::Placed placed = Format::place(fabs(reference));
-  const std::uint32_t expected =
-      placed.bits | (gpu::bit_cast<std::int64_t>(reference) < 0 ? Format::sign : 0);
-  if (got_nan) return {expected, 0, Fault::wrong_nan, false, 0, true};
+ASSAY_HOST_DEVICE inline int exponent_of(double value) {
+  return static_cast<int>(static_cast<std::uint32_t>(gpu::bit_cast<Bits>(value) >> 32U) >> 20U & 0x7ffU) - 1023;
+}
 
-  Verdict verdict{expected, 0, Fault::none,
-                  size < Format::infinity &&
-                      placed.bits<Format::infinity, fabs(Format::decode(got) - reference) * placed.per_ulp,
-                                  0.5 - fabs(placed.remainder)>
-                              placed.ulps *
-                          reference_band};
-  if (got != expected) {
-    detail::judge_misrounded<Format>(got, verdict);
-    if (detail::ulp_is_in_doubt<Format>(placed)) verdict.is_certain = false;
+ASSAY_HOST_DEVICE inline bool has_minus(double value) { return gpu::bit_cast<std::int64_t>(value) < 0; }
+
+// Rounds `whole + rest` to a whole number, with ties to even, and leaves the difference in `rest`.
+ASSAY_HOST_DEVICE inline Bits rounded(Bits whole, Dd& rest) {
+  const bool outward = rest.lo == 0 ? whole % 2 != 0 : has_minus(rest.lo) == has_minus(rest.hi);
+  if (fabs(rest.hi) < 0.5 || (fabs(rest.hi) == 0.5 && !outward)) return whole;
+  const bool down = has_minus(rest.hi);
+  rest.hi += down ? 1 : -1;
+  return down ? whole - 1 : whole + 1;
+}
+
+}  // namespace detail
+
+using NarrowFormat = FormatIn<std::uint32_t>;
+
+// Nearly every result is plainly right: within half an ulp of all that the reference might be. This finds those
+// at a third of the cost of `judge`, and gives the same error. For any other result it gives 0.5.
+ASSAY_HOST_DEVICE inline double error_if_plainly_right(const NarrowFormat& format, std::uint32_t got,
+                                                       Rough reference) {
+  const double doubt = reference.band * (2.0 * format.smallest_normal);
+  const int exponent = detail::exponent_of(reference.value);
+  const double per_ulp =
+      gpu::power_of_two(format.digits - 1 - (exponent < format.min_exponent ? format.min_exponent : exponent));
+  const double error = fabs(format.decode(got) - reference.value) * per_ulp;
+  const bool same_sign = format.is_negative(got) == detail::has_minus(reference.value);
+  return error < 0.5 - doubt && doubt <= most_doubt && same_sign ? error : 0.5;
+}
+
+// `knows_sides`: whether the reference is on the true side of 1/2, 1 and 2.
+ASSAY_HOST_DEVICE inline Verdict judge(const NarrowFormat& format, std::uint32_t got, Rough reference,
+                                       bool knows_sides) {
+  const bool knows_sign = reference.band < 0.5;
+  if (reference.value != reference.value) return detail::against_nan(format, got, knows_sign);
+
+  Verdict verdict;
+  const double size = fabs(reference.value);
+  std::uint32_t expected = format.infinity;
+  double remainder = 0;
+  if (const int own_exponent = detail::exponent_of(size); own_exponent > format.max_exponent) {
+    // The last number that rounds down is further from the next power of two than this.
+    verdict.is_certain = reference.band < 0x1p-26 ||
+                         (knows_sign && size * (1 - reference.band) > gpu::power_of_two(format.max_exponent + 1));
+  } else {
+    const int exponent = own_exponent < format.min_exponent ? format.min_exponent : own_exponent;
+    verdict.per_ulp = gpu::power_of_two(format.digits - 1 - exponent);
+    verdict.ulps = size * verdict.per_ulp;
+    // Adding 2^52 rounds to a whole number and leaves it in the low bits, far quicker than a conversion.
+    const double shifted = verdict.ulps + 0x1p52;
+    expected = static_cast<std::uint32_t>(exponent - format.min_exponent) * format.smallest_normal +
+               static_cast<std::uint32_t>(gpu::bit_cast<Bits>(shifted));
+    remainder = verdict.ulps - (shifted - 0x1p52);
+    verdict.error = fabs(format.decode(got) - reference.value) * verdict.per_ulp;
+    verdict.doubt = verdict.ulps * reference.band;
+    // Just above a power of two, the boundary below is only half as far.
+    const bool is_far = 0.5 - fabs(remainder) > verdict.doubt && verdict.doubt < 0.125;
+    verdict.is_certain = reference.band == 0 || (knows_sign && is_far);
   }
+  verdict.expected = expected | (detail::has_minus(reference.value) ? format.sign : 0);
+  detail::compare(format, got, remainder, knows_sides, verdict);
+  return verdict;
+}
+
+// The same for a double.
+ASSAY_HOST_DEVICE inline Verdict judge(const Format& format, Bits got, const Estimate& reference,
+                                       bool knows_sides) {
+  const double hi = reference.value.hi;
+  if (hi != hi) return detail::against_nan(format, got, reference.radius < HUGE_VAL);
+
+  Verdict verdict;
+  const double size = fabs(hi);
+  const double lo = detail::has_minus(hi) ? -reference.value.lo : reference.value.lo;
+  const bool is_under_a_power = gpu::bit_cast<Bits>(size) << 12U == 0 && lo < 0;
+  const int own_exponent = detail::exponent_of(size) + reference.scale - (is_under_a_power ? 1 : 0);
+  const bool knows_sign = reference.radius < size / 2 || reference.radius == 0;
+  Bits expected = format.infinity;
+  Dd rest{0};
+  if (size == HUGE_VAL || (size != 0 && own_exponent > format.max_exponent)) {
+    verdict.is_certain = knows_sign && (own_exponent > format.max_exponent + 1 || reference.radius < size * 0x1p-56);
+  } else {
+    const int exponent = size == 0 || own_exponent < format.min_exponent ? format.min_exponent : own_exponent;
+    const int shift = format.digits - 1 - exponent;
+    const bool is_negligible = size == 0 || own_exponent < -1200;
+    const double to_ulps = is_negligible ? 0 : gpu::power_of_two(shift + reference.scale);
+    verdict.per_ulp = gpu::power_of_two(shift > 1023 ? 1023 : shift);
+    verdict.ulps = size * to_ulps;
+    const double whole = rint(verdict.ulps);
+    rest = exact_sum(verdict.ulps - whole, lo * to_ulps);
+    if (lo * to_ulps == 0) rest.lo = lo;  // it can still break a tie
+    expected = (static_cast<Bits>(exponent - format.min_exponent) << 52U) +
+               detail::rounded(static_cast<Bits>(whole), rest);
+
+    // In two steps, since the whole factor can be too large for a double.
+    const double result = format.decode(got) * gpu::power_of_two(shift / 2) * gpu::power_of_two(shift - shift / 2);
+    const double off = ((detail::has_minus(hi) ? -result : result) - verdict.ulps) - lo * to_ulps;
+    verdict.error = fmin(fabs(off), DBL_MAX);
+    verdict.doubt = reference.radius * to_ulps;
+    const bool is_far = 0.5 - fabs(rest.hi) > verdict.doubt + 0x1p-52 && verdict.doubt < 0.125;
+    verdict.is_certain = reference.radius == 0 || (knows_sign && is_far);
+  }
+  verdict.expected = expected | (detail::has_minus(hi) ? format.sign : 0);
+  detail::compare(format, got, rest.hi, knows_sides, verdict);
   return verdict;
 }
 

@@ -1,11 +1,10 @@
 #include "accuracy/range.hpp"
 
 #include <algorithm>
-#include <cfloat>
 #include <charconv>
 #include <cmath>
 
-#include "accuracy/inputs.hpp"
+#include "accuracy/types.hpp"
 #include "harness/words.hpp"
 #include "result/exit_code.hpp"
 #include "result/text.hpp"
@@ -13,47 +12,85 @@
 namespace assay::accuracy {
 namespace {
 
-using gpu::F32;
-
 struct End {
   double typed;
-  std::uint32_t ordinal;  // of the nearest float; a finite end never takes in an infinity
+  Bits bits;  // of the nearest number; a finite end never takes in an infinity
 };
 
-End parse_end(const std::string& text) {
-  const double typed = harness::parse_real(text);
-  // Straight to a float where the text allows, since by way of a double a few decimals round the other way.
-  const std::string digits = harness::trimmed(text);
-  const char* const last = digits.data() + digits.size();
-  float nearest = 0;
-  if (const auto read = std::from_chars(digits.data(), last, nearest);
-      read.ptr != last || read.ec != std::errc())
-    nearest = static_cast<float>(std::isinf(typed) ? typed : std::clamp<double>(typed, -FLT_MAX, FLT_MAX));
-  return {typed, ordinal_of(gpu::bit_cast<std::uint32_t>(nearest))};
+// Straight to the type where the text allows, since by way of a wider one a few decimals round the other way.
+template <class Number>
+double read_as(const std::string& text, double typed) {
+  const char* const last = text.data() + text.size();
+  Number nearest = 0;
+  const auto read = std::from_chars(text.data(), last, nearest);
+  return read.ptr == last && read.ec == std::errc() ? nearest : typed;
 }
 
-double value_at(std::uint32_t ordinal) { return F32::decode(bits_at(ordinal)); }
+End parse_end(const std::string& text, Type type) {
+  const Format format = format_of(type);
+  const double typed = read_as<double>(harness::trimmed(text), harness::parse_real(text));
+  const Bits bits = format.encode(type == Type::f32 ? read_as<float>(harness::trimmed(text), typed) : typed);
+  return {typed, format.size_of(bits) == format.infinity && !std::isinf(typed) ? bits - 1 : bits};
+}
+
+double value_at(Bits ordinal, Type type) { return format_of(type).decode(format_of(type).bits_at(ordinal)); }
+
+bool overflows(double value, Type type) {
+  return std::isfinite(value) && std::isinf(format_of(type).decode(format_of(type).encode(value)));
+}
+
+std::string number_of(Type type) {
+  if (type == Type::f32) return "float";
+  return type == Type::f64 ? "double" : name_of(type) + " number";
+}
 
 }  // namespace
 
-InputRange InputRange::parse(const std::string& text) {
+Interval parse_range(const std::string& text, Type type) {
   const auto colon = text.find(':');
   if (colon == std::string::npos) throw UsageError(harness::quoted(text) + " is not of the form LO:HI");
-  const End low = parse_end(text.substr(0, colon));
-  const End high = parse_end(text.substr(colon + 1));
-  if (low.typed > high.typed || low.ordinal > high.ordinal)
+  const End low = parse_end(text.substr(0, colon), type);
+  const End high = parse_end(text.substr(colon + 1), type);
+  const Interval range{format_of(type).ordinal_of(low.bits), format_of(type).ordinal_of(high.bits)};
+  if (low.typed > high.typed || range.first > range.last)
     throw UsageError(harness::quoted(text) + " is reversed: the lower end comes first");
 
-  const double first = value_at(low.ordinal);
-  const bool misses_its_float = low.ordinal == high.ordinal && (first < low.typed || first > high.typed);
-  const bool names_one_float = low.typed == high.typed && std::isfinite(F32::decode(F32::encode(low.typed)));
-  if (misses_its_float && !names_one_float)
-    throw UsageError(harness::quoted(text) + " is empty: no float lies in it");
-  return {low.ordinal, high.ordinal};
+  const double first = value_at(range.first, type);
+  const bool misses_its_number = range.first == range.last && (first < low.typed || first > high.typed);
+  const bool names_one_number = low.typed == high.typed && !overflows(low.typed, type);
+  if (misses_its_number && !names_one_number)
+    throw UsageError(harness::quoted(text) + " is empty: no " + number_of(type) + " lies in it");
+  return range;
 }
 
-std::string InputRange::text() const {
-  return formatted("{}:{}", static_cast<float>(value_at(first)), static_cast<float>(value_at(last)));
+std::string range_text(const Interval& range, Type type) {
+  const double low = value_at(range.first, type);
+  const double high = value_at(range.last, type);
+  if (type == Type::f64) return formatted("{}:{}", low, high);
+  return formatted("{}:{}", static_cast<float>(low), static_cast<float>(high));
+}
+
+Interval whole_numbers_in(const Interval& range, Type type) {
+  const Format format = format_of(type);
+  const double low = std::ceil(value_at(range.first, type));
+  const double high = std::floor(value_at(range.last, type));
+  if (low > high) throw UsageError("no whole number lies in " + range_text(range, type));
+  return {format.ordinal_of(format.encode(low)), format.ordinal_of(format.encode(high))};
+}
+
+std::vector<Bits> parse_point(const std::string& text, Type type) {
+  std::vector<Bits> point;
+  for (const auto& word : harness::split_list(text)) {
+    if (harness::lower_case(word) == "nan") {
+      point.push_back(format_of(type).nan());
+      continue;
+    }
+    const End end = parse_end(word, type);
+    if (overflows(end.typed, type))
+      throw UsageError(harness::quoted(word) + " is beyond the largest " + number_of(type));
+    point.push_back(end.bits);
+  }
+  return point;
 }
 
 }  // namespace assay::accuracy

@@ -1,22 +1,37 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "accuracy/inputs.hpp"
+#include "accuracy/rule.hpp"
 #include "accuracy/tally.hpp"
 
 namespace assay::accuracy {
 
-struct Findings {
+// The inputs with index in [first, first + count), which is less than 2^32 of them.
+struct Piece {
+  Inputs inputs;
+  std::uint64_t first = 0;
+  std::uint64_t count = 0;
+  Rule rule;
+  bool lists_failures = false;
+  bool scores_boxes = false;  // it is then made of whole boxes
+};
+
+// The lists are in any order, and may be cut short.
+struct PieceFindings {
   Tally tally{};
-  std::vector<Deferred> deferred;
+  std::uint64_t deferred_count = 0;
+  std::vector<Listed> deferred;
+  std::vector<Listed> failures;
+  std::vector<BoxScore> boxes;
 };
 
 struct Probe {
-  std::uint32_t got;
-  double reference;
+  Bits got;
+  Estimate precise;  // for a double
+  Rough rough;       // for the rest
 };
 
 // One function of one provider, with the reference that runs beside it.
@@ -24,11 +39,11 @@ class Subject {
  public:
   virtual ~Subject() = default;
 
-  // How many inputs keep one `sweep` to a fraction of a second.
+  // How many inputs keep one `sweep` to a fraction of a second. A power of two.
   virtual std::uint64_t piece_size() const = 0;
-  // Judges the inputs with index in [first, first + count). Empty if too many were deferred to keep.
-  virtual std::optional<Findings> sweep(const Inputs& inputs, std::uint64_t first, std::uint64_t count) = 0;
-  virtual std::vector<Probe> probe(const std::vector<std::uint32_t>& inputs) = 0;
+  virtual PieceFindings sweep(const Piece& piece) = 0;
+  // Of every one of the inputs, which are few.
+  virtual std::vector<Probe> probe(const Inputs& inputs) = 0;
 };
 
 }  // namespace assay::accuracy

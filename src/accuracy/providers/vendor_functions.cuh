@@ -1,26 +1,66 @@
-// The GPU vendor's library, as its compiler builds it by default: vendor::expf_row::at(x).
+// The GPU vendor's library under the table's names, as the including file's flags compile it:
+// vendor::exp_row{}(x, y) for floats and doubles.
 #pragma once
 
+#include <type_traits>
+
 #include "accuracy/function_table.hpp"
+#include "accuracy/functions.hpp"
 #include "gpu/runtime.hpp"
 
 namespace assay::accuracy::vendor {
+// Files with different flags include this, and their kernels must not be taken for the same ones.
+namespace {  // NOLINT(misc-anonymous-namespace-in-header)
 
-__device__ inline float2 sine_and_cosine(float x) {
-  float sine = 0;
-  float cosine = 0;
-  sincosf(x, &sine, &cosine);
-  return make_float2(sine, cosine);
-}
+template <class Number>
+struct Both {
+  Number sine = 0;
+  Number cosine = 0;
 
-__device__ inline float sincosf_sin(float x) { return sine_and_cosine(x).x; }
-__device__ inline float sincosf_cos(float x) { return sine_and_cosine(x).y; }
+  __device__ explicit Both(Number x) {
+    if constexpr (std::is_same_v<Number, float>) {
+      sincosf(x, &sine, &cosine);
+    } else {
+      sincos(x, &sine, &cosine);
+    }
+  }
+};
 
-#define ASSAY_DEFINE_VENDOR_CALL(name, reference, exact, opencl, cuda) \
-  struct name##_row {                                                  \
-    __device__ static float at(float x) { return name(x); }            \
+// What C has no name for, and stand-ins for what the vendors lack.
+struct Extras {
+  __device__ static float sincos_sinf(float x) { return Both<float>(x).sine; }
+  __device__ static float sincos_cosf(float x) { return Both<float>(x).cosine; }
+  __device__ static double sincos_sin(double x) { return Both<double>(x).sine; }
+  __device__ static double sincos_cos(double x) { return Both<double>(x).cosine; }
+  __device__ static float pow_integer_yf(float x, float y) { return powf(x, y); }
+  __device__ static double pow_integer_y(double x, double y) { return pow(x, y); }
+  __device__ static float rcpf(float x) { return 1 / x; }
+  __device__ static double rcp(double x) { return 1 / x; }
+  __device__ static float divf(float x, float y) { return x / y; }
+  __device__ static double div(double x, double y) { return x / y; }
+  __device__ static float tanpif(float /*x*/) { return NAN; }
+  __device__ static double tanpi(double /*x*/) { return NAN; }
+  __device__ static float acospif(float /*x*/) { return NAN; }
+  __device__ static double acospi(double /*x*/) { return NAN; }
+};
+
+inline bool has(const Family& family) { return family.stem != "tanpi" && family.stem != "acospi"; }
+
+#define ASSAY_VENDOR_ARGUMENTS_x x
+#define ASSAY_VENDOR_ARGUMENTS_x_y x, y
+#define ASSAY_VENDOR_ARGUMENTS_x_whole_y x, y
+
+#define ASSAY_DEFINE_VENDOR_CALL(name, arguments, ...)                                                           \
+  struct name##_row : Extras {                                                                                   \
+    __device__ float operator()(float x, [[maybe_unused]] float y) const { \
+      return name##f(ASSAY_VENDOR_ARGUMENTS_##arguments);                                                        \
+    }                                                                                                            \
+    __device__ double operator()(double x, [[maybe_unused]] double y) const { \
+      return name(ASSAY_VENDOR_ARGUMENTS_##arguments);                                                           \
+    }                                                                                                            \
   };
-ASSAY_FUNCTION_TABLE(ASSAY_DEFINE_VENDOR_CALL)
+ASSAY_LIBRARY_FUNCTIONS(ASSAY_DEFINE_VENDOR_CALL)
 #undef ASSAY_DEFINE_VENDOR_CALL
 
+}  // namespace
 }  // namespace assay::accuracy::vendor

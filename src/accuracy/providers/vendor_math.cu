@@ -2,21 +2,46 @@
 #include <array>
 #include <string>
 
-#include "accuracy/gpu_kernels.cuh"
+#include "accuracy/gpu/apply.cuh"
+#include "accuracy/gpu/judge_kernel.cuh"
+#include "accuracy/gpu_subject.hpp"
 #include "accuracy/providers.hpp"
+#include "accuracy/providers/vendor_calls.hpp"
 #include "accuracy/providers/vendor_functions.cuh"
-#include "accuracy/references.hpp"
+#include "accuracy/truths.hpp"
 
-namespace assay::accuracy {
+namespace assay::accuracy::vendor {
 namespace {
 
-std::unique_ptr<Subject> open(const Function& function, gpu::Device* device) {
-#define ASSAY_KERNELS_OF(name, reference, exact, opencl, cuda) \
-  gpu_kernels<vendor::name##_row, references::name##_row>(),
-  const std::array kernels = {ASSAY_FUNCTION_TABLE(ASSAY_KERNELS_OF)};
-#undef ASSAY_KERNELS_OF
-  return make_gpu_subject(*device, kernels.at(function.row));
+struct Calls {
+  GpuCall f32;
+  GpuCall f64;
+  GpuJudge f32_with_judge;
+};
+
+// A kernel that both calls and judges is quicker, and slow to compile. The default table's functions get one.
+template <class Tested, class Truth, Set ItsSet>
+Calls calls_of() {
+  Calls calls{each_on_gpu<float, Tested>(), each_on_gpu<double, Tested>()};
+  if constexpr (ItsSet == Set::usual) calls.f32_with_judge = launch_call_and_judge<Tested, Truth>;
+  return calls;
 }
+
+std::unique_ptr<Subject> open(const Function& function, gpu::Device* device) {
+#define ASSAY_CALLS_OF(name, arguments, set, ...) &calls_of<name##_row, truths::name##_row::Narrow, Set::set>,
+  static const std::array rows = {ASSAY_LIBRARY_FUNCTIONS(ASSAY_CALLS_OF)};
+#undef ASSAY_CALLS_OF
+  if (!has(*function.family)) throw gpu::Unavailable("not in this library");
+  const Calls calls = rows.at(function.family->row)();
+  const auto reference = reference_of(*function.family);
+  if (function.type == Type::f32) return make_gpu_subject(*device, *reference, Type::f32, calls.f32, calls.f32_with_judge);
+  return make_gpu_subject(*device, *reference, function.type,
+                          function.type == Type::f64 ? calls.f64 : half_call(function));
+}
+
+[[maybe_unused]] const bool implemented = implement_provider(GPU_NAME() "-math", version, open);
+
+}  // namespace
 
 // The library is compiled into the kernels, so its version is the toolkit's and not the driver's.
 std::string version() {
@@ -25,7 +50,4 @@ std::string version() {
   return GPU_EITHER("CUDA ", "HIP ") + std::to_string(major) + "." + std::to_string(minor);
 }
 
-[[maybe_unused]] const bool implemented = implement_provider(GPU_NAME() "-math", version, open);
-
-}  // namespace
-}  // namespace assay::accuracy
+}  // namespace assay::accuracy::vendor

@@ -20,7 +20,7 @@ inline constexpr double library_band = 0x1p-46;
 // only be as far out, with the right sign.
 struct Rough {
   double value;
-  double band = library_band;
+  double band = library_band;  // 0 for the truth itself, or for the truth rounded to odd
 };
 
 // Enough to judge a double. The true value is within `radius` * 2^scale of `value` * 2^scale.
@@ -48,8 +48,7 @@ ASSAY_HOST_DEVICE inline Rough narrowed(const Estimate& estimate) {
   if (estimate.value.lo != 0) bits = (bits - ((estimate.value.lo < 0) != (hi < 0) ? 1 : 0)) | 1U;
   const double size = ldexp(fabs(gpu::bit_cast<double>(bits)), estimate.scale);
   const double kept = size < 0x1p-1000 ? 0x1p-1000 : fmin(size, 0x1p1000);
-  const bool is_exact = estimate.radius == 0 && estimate.value.lo == 0;
-  return {copysign(kept, hi), is_exact ? 0 : estimate.radius / fabs(hi) + 0x1p-52};
+  return {copysign(kept, hi), estimate.radius == 0 ? 0 : estimate.radius / fabs(hi) + 0x1p-52};
 }
 
 }  // namespace assay::accuracy

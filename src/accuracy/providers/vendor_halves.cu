@@ -1,0 +1,65 @@
+// The vendor's functions of f16 and bf16.
+#include <map>
+
+#include "accuracy/gpu/apply.cuh"
+#include "accuracy/providers/vendor_calls.hpp"
+
+#if ASSAY_HIP
+#include <hip/hip_fp16.h>
+#else
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#endif
+
+namespace assay::accuracy::vendor {
+namespace {
+
+#if ASSAY_HIP || CUDART_VERSION < 12080
+#define ASSAY_NEWER_HALF_FUNCTIONS(ROW)
+#else
+#define ASSAY_NEWER_HALF_FUNCTIONS(ROW) ROW(htanh, (x)) ROW(htanh_approx, (x))
+#endif
+
+// clang-format off
+#define ASSAY_HALF_FUNCTIONS(ROW)                                                                \
+  ROW(hcos, (x))  ROW(hsin, (x))  ROW(hexp, (x))   ROW(hexp2, (x))  ROW(hexp10, (x)) ROW(hlog, (x)) \
+  ROW(hlog2, (x)) ROW(hlog10, (x)) ROW(hsqrt, (x)) ROW(hrsqrt, (x)) ROW(hrcp, (x))   ROW(hdiv, (x, y)) \
+  ASSAY_NEWER_HALF_FUNCTIONS(ROW)
+// clang-format on
+
+template <class Half>
+__device__ Half hdiv(Half x, Half y) {
+  return __hdiv(x, y);
+}
+
+#define ASSAY_DEFINE_HALF_CALL(name, arguments)                         \
+  struct name##_row {                                                   \
+    template <class Half>                                               \
+    __device__ Half operator()(Half x, [[maybe_unused]] Half y) const { \
+      return name arguments;                                            \
+    }                                                                   \
+  };
+ASSAY_HALF_FUNCTIONS(ASSAY_DEFINE_HALF_CALL)
+#undef ASSAY_DEFINE_HALF_CALL
+
+template <class Half>
+std::map<std::string, GpuCall> calls_by_name() {
+#define ASSAY_CALL_OF(name, arguments) {#name, each_on_gpu<Half, name##_row>()},
+  return {ASSAY_HALF_FUNCTIONS(ASSAY_CALL_OF)};
+#undef ASSAY_CALL_OF
+}
+
+}  // namespace
+
+GpuCall half_call(const Function& function) {
+  std::map<std::string, GpuCall> calls;
+  if (function.type == Type::f16) calls = calls_by_name<__half>();
+#if !ASSAY_HIP && CUDART_VERSION >= 12020
+  if (function.type == Type::bf16) calls = calls_by_name<__nv_bfloat16>();
+#endif
+  const auto found = calls.find(function.is_intrinsic() ? function.c_name : "h" + function.family->stem);
+  if (found == calls.end()) throw gpu::Unavailable("not in this library");
+  return found->second;
+}
+
+}  // namespace assay::accuracy::vendor
