@@ -38,7 +38,7 @@ llvm-libm:
 	  --flags="$$LLVM_FLAGS"
 
 llvm-test: llvm-libm all
-	$(BUILD)/bin/assay math $(FUNCTION) --provider "llvm-libm:$${LABEL:-default}" $(MATH_FLAGS)
+	ASSAY_LLVM_LIBM= $(BUILD)/bin/assay math $(FUNCTION) --provider "llvm-libm:$${LABEL:-default}" $(MATH_FLAGS)
 
 install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"

@@ -8,6 +8,7 @@ install(FILES LICENSE TYPE DOC)
 if(TARGET assay_program)
   install(TARGETS assay_program)
   install(PROGRAMS "$<TARGET_FILE_DIR:assay_program>/cubench" TYPE BIN)
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/share/assay/llvm-libm" DESTINATION share/assay OPTIONAL)
 endif()
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/assay")

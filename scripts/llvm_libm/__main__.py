@@ -1,4 +1,4 @@
-"""Builds LLVM libc's math functions for a GPU. `make llvm-libm` runs this; an empty option counts as absent."""
+"""Builds LLVM libc's math for a GPU. `make llvm-libm` runs this, so an empty option counts as absent."""
 
 import argparse
 import re
@@ -83,7 +83,9 @@ def build() -> None:
     output.parent.mkdir(parents=True, exist_ok=True)
     steps = Steps(folder / "llvm-libm" / arguments.label, toolchain.identity())
     library = open_library(arguments, toolchain, steps)
-    print(f"Building {library.version} for {', '.join(toolchain.architectures)} with clang {toolchain.version}")
+    print(
+        f"Building {library.version} for {', '.join(toolchain.architectures)} with clang {toolchain.version}"
+    )
     if toolchain.target == NVPTX and not toolchain.ptxas:
         print("ptxas was not found, so the driver will compile each function on first use. Set CUDA_HOME.")
 

@@ -57,7 +57,9 @@ class KernelBuilder:
         toolkit = [f"--cuda-path={ptxas.parents[1]}"] if ptxas else []
         code = {}
         for architecture in self.toolchain.architectures:
-            ptx = self._compile(row, bitcode, f"{architecture}.ptx", ["-S", f"-march={architecture}", *toolkit])
+            ptx = self._compile(
+                row, bitcode, f"{architecture}.ptx", ["-S", f"-march={architecture}", *toolkit]
+            )
             if missing := re.search(r"^\.extern .*?(\w+)(?:\[\d*\])?[(;]?$", ptx.read_text(), re.MULTILINE):
                 raise ToolError(f"error: {row.symbol} needs {missing[1]}, which nothing defines")
             if architecture == self.toolchain.architectures[0]:

@@ -10,8 +10,8 @@ from .toolchain import NVPTX, Toolchain
 
 # What libc's CMake files give a GPU build, less the warnings.
 LIBC_FLAGS = (
-    "-DLIBC_FULL_BUILD -DLIBC_COPT_PUBLIC_PACKAGING -DLIBC_NAMESPACE=__llvm_libc -flto -fconvergent-functions "
-    "-fno-exceptions -fno-rtti -ftrivial-auto-var-init=pattern -fvisibility=hidden"
+    "-DLIBC_FULL_BUILD -DLIBC_COPT_PUBLIC_PACKAGING -DLIBC_NAMESPACE=__llvm_libc -flto "
+    "-fconvergent-functions -fno-exceptions -fno-rtti -ftrivial-auto-var-init=pattern -fvisibility=hidden"
 )
 # The settings of config.json that reach the math sources, and their macros.
 CONFIG_MACROS = {"LIBC_CONF_MATH_OPTIMIZATIONS": "LIBC_MATH", "LIBC_CONF_ERRNO_MODE": "LIBC_ERRNO_MODE"}
@@ -66,7 +66,9 @@ def _entry_points_in(folder: Path) -> set[str]:
 
 class SourceTree:
     def __init__(self, path: Path, extra_flags: list[str], toolchain: Toolchain, steps: Steps) -> None:
-        libc = next((folder for folder in (path / "libc", path) if (folder / "src/math/generic").is_dir()), None)
+        libc = next(
+            (folder for folder in (path / "libc", path) if (folder / "src/math/generic").is_dir()), None
+        )
         if libc is None:
             raise BuildError(f"{path} is no tree of llvm-project: it has no libc/src/math/generic")
         gpu = "nvptx" if toolchain.target == NVPTX else "amdgpu"
