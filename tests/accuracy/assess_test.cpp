@@ -291,7 +291,7 @@ TEST(Digest, ChangesWithOneResultButNotWithANansSign) {
 TEST(Digest, IsThatOfEarlierReleases) {
   Settings settings = sample_of(1000);
   settings.range = "-3:3";
-  EXPECT_EQ(assessed("sinf", settings, wrong_at(9, 9)).digest, "RELEASED");
+  EXPECT_EQ(assessed("sinf", settings, wrong_at(9, 9)).digest, "836a030b370cdfba");
 }
 
 }  // namespace
