@@ -21,6 +21,7 @@ if(TARGET assay_program)
     file(MAKE_DIRECTORY "${link_folder}")
     file(CREATE_LINK "${PROJECT_SOURCE_DIR}/results" "${results_link}" SYMBOLIC)
   endif()
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/share/assay/llvm-libm" DESTINATION share/assay OPTIONAL)
 endif()
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/assay")
