@@ -31,7 +31,7 @@ std::vector<std::string> labels_of(const std::vector<ResultFile>& files) {
 
 std::string label_of(const DeviceInfo& device, bool is_card) {
   if (device.host.empty()) return formatted("device {}", device.index);
-  return is_card ? formatted("{} #{}", device.host, device.index) : device.host;
+  return is_card ? formatted("{} #{}", device.host, device.index) : device.host + " CPU";
 }
 
 std::vector<Entrant> entrants_of(ResultFile& file) {

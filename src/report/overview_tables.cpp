@@ -96,14 +96,19 @@ Table joined_table(const char* heading, const std::vector<std::pair<std::string,
 }  // namespace
 
 Table findings_table(const Lineup& lineup) {
-  Table table = text_table("Findings", {"finding", lineup.label_heading(), "what was found"});
+  Table table = text_table("Findings", {"finding", lineup.label_heading(), "UUID", "what was found"});
   for (const auto& run : lineup.runs) {
     if (!run.file.health) continue;
     for (const auto& finding : run.file.health->findings) {
       std::string whose = lineup.runs.size() > 1 ? run.label : "";
-      if (finding.device && run.entrant_of_device.count(*finding.device) > 0)
-        whose = lineup.entrants[run.entrant_of_device.at(*finding.device)].label;
-      table.rows.push_back({{finding.kind, Tone::bad}, {whose}, {finding.message}});
+      // A merge numbers its cards anew, so the index alone does not lead to one.
+      std::string uuid;
+      if (finding.device && run.entrant_of_device.count(*finding.device) > 0) {
+        const Entrant& entrant = lineup.entrants[run.entrant_of_device.at(*finding.device)];
+        whose = entrant.label;
+        if (entrant.device && !entrant.device->host.empty()) uuid = entrant.device->uuid;
+      }
+      table.rows.push_back({{finding.kind, Tone::bad}, {whose}, {uuid}, {finding.message}});
     }
   }
   return without_blank_columns(table);

@@ -55,15 +55,15 @@ TEST_F(Reporting, TheReferenceRunStandsBesideARunOfTheDefaultSizes) {
     return sandbox.read("run.html");
   };
   ASSERT_EQ(assay(bench, suite).exit_code, 0);
-  EXPECT_LACKS(page(), "of the reference's");
+  EXPECT_LACKS(page(), "of reference");
   const std::string card = read_result_file(sandbox.path("run.json")).context.devices.at(0).name;
   sandbox.write(report::reference_file_name(card), sandbox.read("run.json"));
-  EXPECT_HAS(page(), "100.0% of the reference's");
+  EXPECT_HAS(page(), "100.0% of reference");
 
   Words resized = bench;
   resized.insert(resized.end(), {"--set", "memory_bytes=1MiB"});
   ASSERT_EQ(assay(resized, suite).exit_code, 0);
-  EXPECT_LACKS(page(), "of the reference's");
+  EXPECT_LACKS(page(), "of reference");
 }
 
 TEST_F(Reporting, WithNoGpuThePageSaysWhy) {

@@ -93,7 +93,7 @@ TEST(Page, ShowsTheReferenceRunBesideAHeadline) {
   report::Lineup lineup({whole_run()});
   lineup.references[{"Card X", 0}] = {dram_read(980)};
   const std::string headlines = section_of(html::page(lineup), "headlines");
-  EXPECT_HAS(headlines, "96.9% of the reference's 980.0");
+  EXPECT_HAS(headlines, "96.9% of reference 980.0");
   EXPECT_HAS(headlines, "left:98.0%");
 }
 
@@ -183,7 +183,7 @@ TEST(Page, AFleetShowsMediansAndSinglesOutItsBadCards) {
   ResultFile fleet = file_with({});
   fleet.context.devices.clear();
   for (int index = 0; index < 1000; ++index) {
-    fleet.context.devices.push_back({index, "Card X"});
+    fleet.context.devices.push_back({index, "Card X", formatted("GPU-{}", index)});
     fleet.context.devices.back().host = formatted("node{}", index / 8);
     for (Record record : {dram_read(index == 417 ? 500 : 950), accuracy_record("expf", "f32")}) {
       record.device = index;
@@ -193,7 +193,8 @@ TEST(Page, AFleetShowsMediansAndSinglesOutItsBadCards) {
   fleet.health = {{{"slow", 417, "it is slow"}}};
   const std::string page = page_of({fleet});
   EXPECT_HAS(page, "<h1>Card X: 1,000 cards</h1>");
-  EXPECT_HAS(between(page, "verdict bad", "<nav>"), "node52 #417<td class=\"l\">it is slow");
+  EXPECT_HAS(between(page, "verdict bad", "<nav>"),
+             "node52 #417<td class=\"l\">GPU-417<td class=\"l\">it is slow");
   EXPECT_HAS(section_of(page, "headlines"), "<b>950.0</b>");
   EXPECT_HAS(section_of(page, "headlines"), "worst: 500.0 on node52 #417");
   EXPECT_HAS(section_of(page, "fleet"), "show only node0 #0; node52 #417.");

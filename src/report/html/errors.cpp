@@ -171,10 +171,11 @@ std::string accuracy_part(const Cast& cast) {
   for (const auto& [type, plots] : by_type) {
     const auto wrong =
         std::count_if(plots.begin(), plots.end(), [](const Plot& plot) { return plot.failed; });
-    markup += folded(escaped(type + ": " + counted(plots.size(), "function")) +
-                         element("span class=bad", wrong > 0 ? formatted("{} wrong", wrong) : ""),
-                     figures(plots, most_plots_of_a_type),
-                     functions.size() <= most_plots_unfolded ? Fold::open : Fold::closed);
+    markup += folded(
+        escaped(type + ": " + counted(plots.size(), "function")) +
+            element("span class=bad", wrong > 0 ? formatted("{} wrong", wrong) : ""),
+        figures(plots, most_plots_of_a_type),
+        functions.size() <= most_plots_unfolded || by_type.place_of(type) == 0 ? Fold::open : Fold::closed);
   }
   return markup;
 }

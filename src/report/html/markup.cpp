@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t most_items = 200;
 constexpr std::size_t most_rows = 2048;
+constexpr std::size_t most_rows_on_a_screen = 30;
 constexpr std::size_t longest_unbroken_cell = 40;
 
 std::string cell_markup(const Cell& cell, Align align) {
@@ -85,7 +86,11 @@ std::string table_markup(const Table& table) {
     for (std::size_t i = 0; i < table.rows[row].size(); ++i)
       markup += cell_markup(table.rows[row][i], table.columns.at(i).align);
   }
-  return wrapped("div class=scroll tabindex=0", wrapped("table", markup)) +
+  // Not every browser shows a scroll bar.
+  const bool is_long = shown > most_rows_on_a_screen;
+  return wrapped(is_long ? R"(div class="scroll long" tabindex=0)" : "div class=scroll tabindex=0",
+                 wrapped("table", markup)) +
+         element("p class=note", is_long ? "The table scrolls: it has " + counted(shown, "row") + "." : "") +
          (shown < table.rows.size() ? left_out_note(table.rows.size() - shown, "more row") : "") +
          list_markup(table.notes);
 }

@@ -53,7 +53,7 @@ std::string row_markup(const Row& row) {
   }
   markup += element("p", standing);
   if (row.reference != nullptr) {
-    markup += element("p", formatted("{:.1f}% of the reference's {}",
+    markup += element("p", formatted("{:.1f}% of reference {}",
                                      100 * rate.value.as<double>() / row.reference->value.as<double>(),
                                      four_digits(row.reference->value.as<double>())));
   }
