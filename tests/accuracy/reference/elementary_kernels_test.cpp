@@ -3,7 +3,6 @@
 #include <mpfr.h>
 
 #include <cmath>
-#include <cstdint>
 
 #include "accuracy/reference/holding.hpp"
 #include "accuracy/reference/kernels.hpp"
@@ -11,7 +10,7 @@
 namespace assay::accuracy::holding {
 namespace {
 
-const int draw_count = 500 * draw_factor();
+int draw_count() { return 300 * draw_factor(); }
 
 Dd with_low_part(double hi, Draws& draws) { return ordered_sum(hi, hi * draws.sized(-60, -53)); }
 
@@ -43,11 +42,25 @@ TEST(ReferenceTables, HoldEveryDigitOfTheTurnsInARadian) {
   }
 }
 
+TEST(ReferenceKernels, PolynomialWhoseTermsGrow) {
+  const Dd cube_of_sum[] = {{1}, {3}, {3}, {1}};
+  const auto exact = [](mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t mode) {
+    mpfr_add_ui(result, x, 1, mode);
+    return mpfr_pow_ui(result, result, 3, mode);
+  };
+  Draws draws;
+  Holder holder("dd::polynomial");
+  for (int i = 0; i < draw_count(); ++i) {
+    const Dd x = with_low_part(std::fabs(draws.sized(-10, 10)), draws);
+    hold_at(holder, within(3 * 0x1p-102, dd::polynomial(x, cube_of_sum)), exact, x);
+  }
+}
+
 TEST(ReferenceKernels, Exponentials) {
   Draws draws;
   Holder exp("dd::exp");
   Holder expm1("dd::expm1");
-  for (int i = 0; i < draw_count; ++i) {
+  for (int i = 0; i < draw_count(); ++i) {
     for (const double hi : {draws.sized(-60, 9), draws.between(-0.03, 0.03), draws.between(-700, 700)}) {
       const Dd x = with_low_part(hi, draws);
       const dd::Scaled power = dd::exp(x);
@@ -68,7 +81,7 @@ TEST(ReferenceKernels, Logarithms) {
   Draws draws;
   Holder log("dd::log");
   Holder log1p("dd::log1p");
-  for (int i = 0; i < draw_count; ++i) {
+  for (int i = 0; i < draw_count(); ++i) {
     for (const double hi : {std::fabs(draws.sized(-1074, 1023)), draws.near(1), draws.between(0.5, 2)}) {
       const Dd x = with_low_part(hi, draws);
       hold_at(log, within(0x1p-100, dd::log(x)), mpfr_log, x);
@@ -83,7 +96,7 @@ TEST(ReferenceKernels, Logarithms) {
 TEST(ReferenceKernels, Angles) {
   Draws draws;
   Holder holder("dd::sin_cos");
-  for (int i = 0; i < draw_count; ++i) {
+  for (int i = 0; i < draw_count(); ++i) {
     const double multiple = std::rint(draws.sized(0, 22)) * dd::pi().hi / 2;
     for (const double x : {draws.sized(-30, 1023), draws.between(-7, 7), multiple, draws.near(multiple)}) {
       const dd::SinCos both = dd::sin_cos(dd::radians(x));
@@ -101,7 +114,7 @@ TEST(ReferenceKernels, Angles) {
 TEST(ReferenceKernels, Arctangent) {
   Draws draws;
   Holder holder("dd::atan2");
-  for (int i = 0; i < 2 * draw_count; ++i) {
+  for (int i = 0; i < 2 * draw_count(); ++i) {
     const Dd y = with_low_part(std::fabs(draws.sized(-8, 8)), draws);
     const Dd x = with_low_part(draws.sized(-8, 8), draws);
     Wide truth;

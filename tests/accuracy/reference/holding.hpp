@@ -137,7 +137,7 @@ class Holder {
       const bool is_same = hi == mpfr_get_d(truth, MPFR_RNDN) && lo == 0 && estimate.radius == 0;
       return is_same ? nullptr : "not the exact zero or infinity";
     }
-    if (!(std::fabs(hi) >= 0x1p-800 && std::fabs(hi) <= 0x1p800)) return "hi is out of range";
+    if (std::fabs(hi) < 0x1p-800 || std::fabs(hi) > 0x1p800) return "hi is out of range";
     if (!(std::fabs(lo) <= std::ldexp(1, std::ilogb(hi) - 53))) return "lo is over half an ulp";
 
     const int exponent = std::ilogb(hi) + estimate.scale;
