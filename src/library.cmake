@@ -6,9 +6,13 @@ add_custom_target(assay_version
           "-DASSAY_VERSION=${PROJECT_VERSION}" -P "${PROJECT_SOURCE_DIR}/cmake/WriteVersion.cmake"
   BYPRODUCTS "${generated}/version.hpp" VERBATIM)
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/report/html/style.css)
+file(READ src/report/html/style.css stylesheet)
+file(CONFIGURE OUTPUT "${generated}/stylesheet.inc" CONTENT "R\"css(@stylesheet@)css\"\n" @ONLY)
+
 file(GLOB core_sources CONFIGURE_DEPENDS
      src/os/*.cpp src/result/*.cpp src/gpu/*.cpp src/measure/*.cpp src/report/*.cpp src/harness/*.cpp
-     src/primbench/*.cpp)
+     src/primbench/*.cpp src/report/html/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "ready_main\\.cpp$")
 add_library(assay_core OBJECT ${core_sources})
 add_dependencies(assay_core assay_version)
@@ -49,6 +53,20 @@ else()
   file(GLOB runtime_sources CONFIGURE_DEPENDS src/gpu/runtime/*.cpp)
   target_sources(assay_backend PRIVATE ${runtime_sources} ${trace_source} ${sensor_source} ${link_source})
   assay_gpu_sources(assay_backend src/gpu/runtime/kernels.cu)
+endif()
+
+# Code that is loaded or compiled at run time.
+target_sources(assay_backend PRIVATE src/gpu/${backend}/module.cpp)
+if(backend STREQUAL "cuda")
+  find_path(ASSAY_NVRTC_INCLUDE nvrtc.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+if(backend STREQUAL "cuda" AND ASSAY_NVRTC_INCLUDE AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 11.2)
+  set(has_nvrtc ON)
+  target_sources(assay_backend PRIVATE src/gpu/cuda/nvrtc_compiler.cpp)
+elseif(backend STREQUAL "hip")
+  target_sources(assay_backend PRIVATE src/gpu/hip/hiprtc_compiler.cpp)
+else()
+  target_sources(assay_backend PRIVATE src/gpu/none/compiler.cpp)
 endif()
 
 add_library(assay STATIC src/harness/ready_main.cpp $<TARGET_OBJECTS:assay_core> $<TARGET_OBJECTS:assay_backend>)
