@@ -111,7 +111,14 @@ def error_fits() -> list[str]:
         fit("erf", "erf(x)/x, for x^2", of_square(lambda x: mp.erf(x) / x), (0, 0.25), 84),
         fit("erfcx", "erfcx(x)/t, for t = 4/(4 + x)", lambda t: erfcx(4 / t - 4) / t, (0, 1), 84, pieces=8),
         fit("erfinv", "erfinv(y)/y, for y^2", of_square(lambda y: mp.erfinv(y) / y), (0, 0.25), 51),
-        fit("erfcinv", "erfcinv(exp(-w))/sqrt(w), for log(w)", erfcinv_over_root, (-0.375, 6.625), 51, pieces=7),
+        fit(
+            "erfcinv",
+            "erfcinv(exp(-w))/sqrt(w), for log(w)",
+            erfcinv_over_root,
+            (-0.375, 6.625),
+            51,
+            pieces=7,
+        ),
     ]
 
 
@@ -121,7 +128,13 @@ def gamma_fits() -> list[str]:
 
     return [
         fit("gamma", "(1/gamma(1 + r) - 1)/r, for r", lambda r: (mp.rgamma(1 + r) - 1) / r, (-0.5, 0.5), 99),
-        fit("stirling", "x times the sum of Stirling's series, for 1/x^2", of_inverse_square(stirling), (0, 2**-9), 80),
+        fit(
+            "stirling",
+            "x times the sum of Stirling's series, for 1/x^2",
+            of_inverse_square(stirling),
+            (0, 2**-9),
+            80,
+        ),
     ]
 
 
