@@ -27,16 +27,9 @@ struct Function {
 #define FUNCTION(name) (Function{#name, precise::name, rough::name, exact::name})
 
 // `truth` is cut towards zero, and `is_cut` if that lost anything.
-const char* fault_of(Rough rough, const Real& truth, bool is_cut) {
-  if (mpfr_nan_p(truth) || std::isnan(rough.value))
-    return mpfr_nan_p(truth) && std::isnan(rough.value) ? nullptr : "NaN on one side only";
-  if ((mpfr_signbit(truth) != 0) != std::signbit(rough.value)) return "wrong sign";
+const char* fault_of_digits(Rough rough, const Real& truth, bool is_cut) {
   const double cut = std::fabs(mpfr_get_d(truth, MPFR_RNDZ));
   const double size = std::fabs(rough.value);
-  if (!mpfr_regular_p(truth) && !is_cut) return size == cut ? nullptr : "not the exact zero or infinity";
-  if (cut > 0x1p200) return size > 0x1p199 && std::isfinite(size) ? nullptr : "not huge";
-  if (cut < 0x1p-200) return size < 0x1p-199 && size > 0 ? nullptr : "not tiny";
-
   const bool is_double = !is_cut && mpfr_cmpabs(truth, Real(53, cut)) == 0;
   for (const double anchor : {0.5, 1.0, 2.0})
     if ((size < anchor) != (cut < anchor) || (size == anchor && !is_double)) return "on the wrong side";
@@ -47,6 +40,18 @@ const char* fault_of(Rough rough, const Real& truth, bool is_cut) {
   Real gap(53);
   mpfr_sub_d(gap, truth, rough.value, MPFR_RNDN);
   return std::fabs(mpfr_get_d(gap, MPFR_RNDN)) <= rough.band * size ? nullptr : "outside the band";
+}
+
+const char* fault_of(Rough rough, const Real& truth, bool is_cut) {
+  if (mpfr_nan_p(truth) || std::isnan(rough.value))
+    return mpfr_nan_p(truth) && std::isnan(rough.value) ? nullptr : "NaN on one side only";
+  if ((mpfr_signbit(truth) != 0) != std::signbit(rough.value)) return "wrong sign";
+  const double cut = std::fabs(mpfr_get_d(truth, MPFR_RNDZ));
+  const double size = std::fabs(rough.value);
+  if (!mpfr_regular_p(truth) && !is_cut) return size == cut ? nullptr : "not the exact zero or infinity";
+  if (cut > 0x1p200) return size > 0x1p199 && std::isfinite(size) ? nullptr : "not huge";
+  if (cut < 0x1p-200) return size < 0x1p-199 && size > 0 ? nullptr : "not tiny";
+  return fault_of_digits(rough, truth, is_cut);
 }
 
 // Tries both references of a function. Only one with zeros away from 0 may have an `absolute` radius.
