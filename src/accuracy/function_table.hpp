@@ -2,7 +2,8 @@
 #pragma once
 
 // name:     as C spells it for a double; after an underscore, which of its results or inputs
-// set:      `usual` ones run when none is named; `ml` ones are only references for users' code
+// set:      `usual` ones run when none is named; `more` are the rest of ISO C's, and `extra` are not in it;
+//           `ml` ones are only references for users' code
 // rough:    a Rough, or a double within `library_band`, that is on the true side of 1/2, 1 and 2
 // precise:  the function of that namespace that gives an Estimate
 // exact:    with the signature of MPFR's functions
@@ -42,20 +43,20 @@
   ROW(tanpi,         x,         more,  narrowed(precise::tanpi(x)),    tanpi,      exact::tanpi,      (6, 6, 2),    (no, no, no)) \
   ROW(sqrt,          x,         more,  sqrt(x),                        sqrt,       mpfr_sqrt,         (3, cr, 1.5), (0, 0, 0))    \
   ROW(rsqrt,         x,         more,  1 / sqrt(x),                    rsqrt,      exact::rsqrt,      (2, 2, 1),    (2, 1, 0))    \
-  ROW(rcbrt,         x,         more,  1 / cbrt(x),                    rcbrt,      exact::rcbrt,      (no, no, no), (1, 1, no))   \
+  ROW(rcbrt,         x,         extra, 1 / cbrt(x),                    rcbrt,      exact::rcbrt,      (no, no, no), (1, 1, no))   \
   ROW(rcp,           x,         more,  1 / x,                          rcp,        exact::rcp,        (2.5, cr, 1), (0, 0, 0))    \
   ROW(erfc,          x,         more,  rough::erfc(x),                 erfc,       exact::erfc,       (16, 16, 4),  (4, 5, no))   \
-  ROW(erfcx,         x,         more,  rough::erfcx(x),                erfcx,      exact::erfcx,      (no, no, no), (4, 4, no))   \
-  ROW(erfinv,        x,         more,  rough::erfinv(x),               erfinv,     exact::erfinv,     (no, no, no), (2, 5, no))   \
-  ROW(erfcinv,       x,         more,  rough::erfcinv(x),              erfcinv,    exact::erfcinv,    (no, no, no), (4, 6, no))   \
-  ROW(normcdf,       x,         more,  rough::normcdf(x),              normcdf,    exact::normcdf,    (no, no, no), (5, 5, no))   \
-  ROW(normcdfinv,    x,         more,  rough::normcdfinv(x),           normcdfinv, exact::normcdfinv, (no, no, no), (5, 8, no))   \
+  ROW(erfcx,         x,         extra, rough::erfcx(x),                erfcx,      exact::erfcx,      (no, no, no), (4, 4, no))   \
+  ROW(erfinv,        x,         extra, rough::erfinv(x),               erfinv,     exact::erfinv,     (no, no, no), (2, 5, no))   \
+  ROW(erfcinv,       x,         extra, rough::erfcinv(x),              erfcinv,    exact::erfcinv,    (no, no, no), (4, 6, no))   \
+  ROW(normcdf,       x,         extra, rough::normcdf(x),              normcdf,    exact::normcdf,    (no, no, no), (5, 5, no))   \
+  ROW(normcdfinv,    x,         extra, rough::normcdfinv(x),           normcdfinv, exact::normcdfinv, (no, no, no), (5, 8, no))   \
   ROW(tgamma,        x,         more,  rough::tgamma(x),               tgamma,     exact::tgamma,     (16, 16, 4),  (5, 10, no))  \
   ROW(lgamma,        x,         more,  rough::lgamma(x),               lgamma,     exact::lgamma,     (no, no, no), (6, 4, no))   \
-  ROW(j0,            x,         more,  rough::j0(x),                   j0,         exact::j0,         (no, no, no), (9, 7, no))   \
-  ROW(j1,            x,         more,  rough::j1(x),                   j1,         exact::j1,         (no, no, no), (9, 7, no))   \
-  ROW(y0,            x,         more,  rough::y0(x),                   y0,         exact::y0,         (no, no, no), (9, 7, no))   \
-  ROW(y1,            x,         more,  rough::y1(x),                   y1,         exact::y1,         (no, no, no), (9, 7, no))   \
+  ROW(j0,            x,         extra, rough::j0(x),                   j0,         exact::j0,         (no, no, no), (9, 7, no))   \
+  ROW(j1,            x,         extra, rough::j1(x),                   j1,         exact::j1,         (no, no, no), (9, 7, no))   \
+  ROW(y0,            x,         extra, rough::y0(x),                   y0,         exact::y0,         (no, no, no), (9, 7, no))   \
+  ROW(y1,            x,         extra, rough::y1(x),                   y1,         exact::y1,         (no, no, no), (9, 7, no))   \
   ROW(div,           x_y,       more,  x / y,                          div,        mpfr_div,          (2.5, cr, 1), (0, 0, no))   \
   ROW(atan2,         x_y,       more,  atan2(x, y),                    atan2,      mpfr_atan2,        (6, 6, 2),    (3, 2, no))   \
   ROW(hypot,         x_y,       more,  hypot(x, y),                    hypot,      mpfr_hypot,        (4, 4, 2),    (3, 2, no))   \

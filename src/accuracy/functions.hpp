@@ -10,7 +10,7 @@
 
 namespace assay::accuracy {
 
-enum class Set : std::uint8_t { usual, more, ml };
+enum class Set : std::uint8_t { usual, more, extra, ml };
 
 // A documented bound in ulps, or one of the two words that the function table also uses.
 struct BoundsByType {

@@ -84,7 +84,6 @@ class GpuSubject final : public Subject {
   std::vector<Probe> probe(const Inputs& inputs) override {
     std::vector<Probe> probes(inputs.count);
     auto* on_device = outputs_.with_room_for<Probe>(probes.size());
-    memory_.fill(on_device, 0, probes.size() * sizeof(Probe));
     run({inputs, 0, inputs.count}, nullptr, on_device);
     download(probes, on_device);
     return probes;

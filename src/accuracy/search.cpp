@@ -7,16 +7,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
-#include <numeric>
 #include <tuple>
 
 namespace assay::accuracy {
 namespace {
 
-int knob(const char* name, int usual) { return std::getenv(name) ? std::atoi(std::getenv(name)) : usual; }
-const int halvings_a_round = knob("K_HALVINGS", 3);
-const int most_box_shift = knob("K_SHIFT", 15);
+constexpr int halvings_a_round = 4;
+constexpr int most_box_shift = 15;
 constexpr int least_box_shift = 8;
 // Near a tie or a zero every input can be in doubt, and following those would leave the search to MPFR.
 constexpr std::uint32_t most_deferred_in_a_box = 8;
@@ -43,8 +40,7 @@ struct Shape {
 Shape shape_for(const Inputs& inputs) {
   const auto draws = static_cast<double>(inputs.count);
   double a_round = draws;
-  for (double rounds = 2; inputs.domain.size() > a_round * std::exp2(halvings_a_round * (rounds - 2));
-       ++rounds)
+  for (int rounds = 2; inputs.domain.size() > a_round * std::exp2(halvings_a_round * (rounds - 2)); ++rounds)
     a_round = draws / rounds;
   const int shift = std::clamp(std::ilogb(a_round) / 2, least_box_shift, most_box_shift);
   return {static_cast<unsigned>(shift),

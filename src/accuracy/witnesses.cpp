@@ -57,7 +57,7 @@ bool repeats(int kind, std::uint32_t score, const Verdict& verdict, Type type) {
 // Annex F of the C standard fixes the results at the infinities, and the exact ones at the zeros and NaNs. It
 // also fixes zeros and poles, and the powers of 1.
 bool is_fixed(const Reference& reference, const Plan& plan, Input input) {
-  if (reference.family() == nullptr || reference.family()->set == Set::ml) return false;
+  if (reference.family() == nullptr || reference.family()->set > Set::more) return false;
   const double x = plan.inputs.format.decode(input.x);
   const double y = plan.inputs.has_y() ? plan.inputs.format.decode(input.y) : 2;
   if (std::isinf(x) || std::isinf(y)) return true;

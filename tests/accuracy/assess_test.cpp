@@ -131,6 +131,7 @@ TEST(Assess, SpecialCasesHaveNoTolerance) {
   EXPECT_EQ(record("atanhf", -1, -FLT_MAX, "-1:-1").status, Status::wrong);
   EXPECT_EQ(record("tanhf", INFINITY, stepped(1, -1), "inf:inf").status, Status::wrong);
   EXPECT_EQ(record("sinf", -0.0F, 0.0F, "0:1e-43").status, Status::ok);
+  EXPECT_EQ(record("j0f", 0, stepped(1, 1), "0:0").status, Status::ok);  // it is not in the standard
   EXPECT_EQ(record("cbrtf", 1, stepped(1, 1), "1:1").status, Status::ok);
   EXPECT_EQ(record("acosf", 0, stepped(static_cast<float>(M_PI_2), 1), "0:0").status, Status::ok);
 }

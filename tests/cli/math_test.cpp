@@ -3,15 +3,26 @@
 namespace assay::test {
 namespace {
 
-Ran math(Words arguments, const Words& environment = {}) {
+Ran math_by_default(Words arguments, const Words& environment = {}) {
   arguments.insert(arguments.begin(), {"math", "--json-file", "out.json"});
   return {"assay_fake", arguments, environment};
 }
 
+// On the fake GPU's library alone, unless another is named.
+Ran math(Words arguments, const Words& environment = {}) {
+  if (std::count(arguments.begin(), arguments.end(), "--provider") == 0)
+    arguments.insert(arguments.begin(), {"--provider", "cuda-math"});
+  return math_by_default(arguments, environment);
+}
+
 TEST(Math, SweepsEveryRowOnTheGpuByDefault) {
-  const Ran ran = math({});
+  const Ran ran = math_by_default({});
   EXPECT_EQ(ran.exit_code, 0) << ran.err;
-  EXPECT_EQ(ran.all("coverage"), Words(26, "exhaustive"));
+  Words statuses(26, "ok");
+  statuses.resize(52, "skipped");
+  EXPECT_EQ(ran.all("status"), statuses);
+  EXPECT_EQ(ran.record(25)["coverage"], "exhaustive");
+  EXPECT_THAT(ran.out, HasSubstr("llvm-libm: skipped: "));
   EXPECT_EQ(ran.record(0)["params"], nlohmann::json({{"provider", "cuda-math"}, {"type", "f32"}}));
   EXPECT_EQ(ran.record(0)["provider_version"], "Fake 1.0");
   EXPECT_THAT(ran.out, HasSubstr("all 4,294,967,296 inputs"));
@@ -69,6 +80,36 @@ TEST(Math, AFunctionThatWasNamedAndIsMissingExits3) {
   const Ran ran = math({"expf", "logf"}, without_logf);
   EXPECT_EQ(ran.exit_code, 3);
   EXPECT_EQ(ran.all("status"), (Words{"ok", "skipped"}));
+  EXPECT_EQ(math_by_default({"expf"}).exit_code, 0);
+  EXPECT_EQ(math({"exp", "--type", "f16,f32", "--provider", "host-libm", "--samples", "99"}).exit_code, 0);
+}
+
+TEST(Math, EachTypeGetsItsOwnCoverage) {
+  const Ran ran = math({"Hypot", "--type", "ALL"});
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+  EXPECT_EQ(ran.all("name"), (Words{"hypotf", "hypotf16", "hypotbf16", "hypot"}));
+  EXPECT_EQ(ran.all("coverage"), (Words{"searched", "exhaustive", "exhaustive", "searched"}));
+  EXPECT_THAT(ran.out, ::testing::ContainsRegex("hypotbf16 +none +0 "));
+}
+
+TEST(Math, AnIntrinsicBringsItsProviderAndItsBound) {
+  const Ran ran = math_by_default({"__expf"});
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+  EXPECT_EQ(ran.all("name"), Words{"__expf"});
+  EXPECT_EQ(ran.record(0)["params"]["provider"], "cuda-fast");
+  EXPECT_THAT(ran.out, HasSubstr("[1] 2 + floor(1.173|x|)"));
+  EXPECT_THAT(math({"all", "--provider", "cuda-fast", "--samples", "9"}).all("name"),
+              ::testing::Contains("__fdividef"));
+  EXPECT_THAT(math({"all", "--samples", "9"}).all("name"), ::testing::Not(::testing::Contains("__fdividef")));
+}
+
+TEST(Math, ShowsOneInputAndListsFailures) {
+  const Ran one = math({"pow", "--type", "f64", "--at", "2.5,-3"});
+  EXPECT_THAT(one.out,
+              ::testing::ContainsRegex("0x1.4p\\+1, -0x1.8p\\+1 +0x1.0624dd2f1a9fcp-4 .* 0.064 +0.0960"));
+  const Ran listed = math({"expf", "--failures", "5"}, {"ASSAY_FAKE_EXPF_OF_ONE=3"});
+  EXPECT_EQ(listed.record(0)["failures"].size(), 1U);
+  EXPECT_THAT(listed.out, ::testing::ContainsRegex("cuda-math +0x1p\\+0 +0x1.8p\\+1 .* 2.71828182845905"));
 }
 
 TEST(Math, BadUsageIsFoundBeforeAnyWork) {
@@ -76,7 +117,16 @@ TEST(Math, BadUsageIsFoundBeforeAnyWork) {
     expect_refusal(math(arguments, {"ASSAY_FAKE_MACHINE=no_driver"}), 2, cause);
   };
   refused({"expf", "exo"}, "unknown function 'exo'; did you mean expf");
-  refused({"gamma"}, "--list");
+  refused({"quux"}, "--list");
+  refused({"gelu"}, "--against gelu");
+  refused({"pow", "--at", "2"}, "--at needs X,Y");
+  refused({"--at", "2", "--range=1:3"}, "exclude each other");
+  refused({"--range-y=1:3"}, "needs a function of two arguments");
+  refused({"--type", "f16", "--range=1e5:1e6"}, "no f16 number lies in it");
+  refused({"--type", "f64", "--exhaustive"}, "2^64 inputs");
+  refused({"--effort", "0"}, "--effort");
+  refused({"--shard", "3/3"}, "counted from 0");
+  refused({"--shard", "auto"}, "needs a launcher");
   refused({"--provider", "cuda"}, "did you mean cuda-math?");
   refused({"--range=2:1"}, "reversed");
   refused({"--range=", "expf"}, "--range: '' is not of the form LO:HI");

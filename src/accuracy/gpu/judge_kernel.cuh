@@ -58,7 +58,7 @@ struct BlockSink {
   }
 };
 
-// `take(scorer, i)` judges input i of the batch.
+// `take(scorer, first, end)` judges this thread's inputs: every `judge_block`th from `first` on.
 template <class Word, class Take>
 __device__ void judge_block_of(const Judging& job, const Standard<Word>& standard, const Take& take) {
   __shared__ BlockTotals totals;
@@ -69,8 +69,7 @@ __device__ void judge_block_of(const Judging& job, const Standard<Word>& standar
   BlockSink sink{job.findings, &totals, job.lists_failures};
   Scorer<Word, BlockSink> scorer(standard, sink);
   const unsigned begin = blockIdx.x * job.block_inputs;
-  const unsigned end = min(job.batch.count, begin + job.block_inputs);
-  for (unsigned i = begin + threadIdx.x; i < end; i += judge_block) take(scorer, i);
+  take(scorer, begin + threadIdx.x, min(job.batch.count, begin + job.block_inputs));
   scorer.finish();
 
   __syncthreads();
@@ -81,8 +80,8 @@ __device__ void judge_block_of(const Judging& job, const Standard<Word>& standar
   if (job.box_scores != nullptr) job.box_scores[blockIdx.x] = totals.box;
 }
 
-__device__ inline void keep(Probe& probe, const Rough& truth) { probe.rough = truth; }
-__device__ inline void keep(Probe& probe, const Estimate& truth) { probe.precise = truth; }
+__device__ inline void keep(Probe& probe, Bits got, const Rough& truth) { probe = {got, {}, truth}; }
+__device__ inline void keep(Probe& probe, Bits got, const Estimate& truth) { probe = {got, truth}; }
 
 // Of results in a buffer, which any code may have filled.
 template <class Word, class Truth>
@@ -92,20 +91,25 @@ __global__ void __launch_bounds__(judge_block) judge_buffer(const Judging job, c
                                 job.knows_sides};
   const Batch& batch = job.batch;
   const bool has_y = Truth::takes_y && batch.y != nullptr;
-  judge_block_of(job, standard, [&](auto& scorer, unsigned i) {
-    const Sample<Word> sample{
+  const auto sample_at = [&](unsigned i) {
+    return Sample<Word>{
         batch.x != nullptr ? standard.format.load(batch.x, i) : static_cast<Word>(batch.first_bits) + i,
         has_y ? standard.format.load(batch.y, i) : 0, standard.format.load(batch.results, i)};
-    const std::uint32_t index = job.first_index + i;
-    const std::uint32_t tag = !is_wide && job.tags_are_inputs ? packed(sample.x, sample.y, has_y) : index;
-    scorer.take(index, tag, sample, [&](double x, double y) {
-      const auto value = truth(x, y);
-      if (job.probes != nullptr) {
-        job.probes[i].got = sample.got;
-        keep(job.probes[i], value);
-      }
-      return value;
-    });
+  };
+  judge_block_of(job, standard, [&](auto& scorer, unsigned first, unsigned end) {
+    // Each is loaded a turn early, since too few warps fit to hide the wait for memory.
+    Sample<Word> next = sample_at(min(first, end - 1));
+    for (unsigned i = first; i < end; i += judge_block) {
+      const Sample<Word> sample = next;
+      next = sample_at(min(i + judge_block, end - 1));
+      const std::uint32_t index = job.first_index + i;
+      const std::uint32_t tag = !is_wide && job.tags_are_inputs ? packed(sample.x, sample.y, has_y) : index;
+      scorer.take(index, tag, sample, [&](double x, double y) {
+        const auto value = truth(x, y);
+        if (job.probes != nullptr) keep(job.probes[i], sample.got, value);
+        return value;
+      });
+    }
   });
 }
 
@@ -114,10 +118,12 @@ template <class Tested, class Truth>
 __global__ void __launch_bounds__(judge_block) judge_call(const Judging job) {
   Standard<std::uint32_t> standard{format_of(Type::f32).in<std::uint32_t>(), job.rule, true};
   standard.rule.flushes = false;
-  judge_block_of(job, standard, [&](auto& scorer, unsigned i) {
-    const std::uint32_t x = static_cast<std::uint32_t>(job.batch.first_bits) + i;
-    const auto got = gpu::bit_cast<std::uint32_t>(Tested{}(gpu::bit_cast<float>(x), 0.0F));
-    scorer.take(job.first_index + i, x, {x, 0, got}, Truth{});
+  judge_block_of(job, standard, [&](auto& scorer, unsigned first, unsigned end) {
+    for (unsigned i = first; i < end; i += judge_block) {
+      const std::uint32_t x = static_cast<std::uint32_t>(job.batch.first_bits) + i;
+      const auto got = gpu::bit_cast<std::uint32_t>(Tested{}(gpu::bit_cast<float>(x), 0.0F));
+      scorer.take(job.first_index + i, x, {x, 0, got}, Truth{});
+    }
   });
 }
 
