@@ -8,6 +8,7 @@ install(FILES LICENSE TYPE DOC)
 if(TARGET assay_program)
   install(TARGETS assay_program)
   install(PROGRAMS "$<TARGET_FILE_DIR:assay_program>/cubench" TYPE BIN)
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/share/assay/llvm-libm" DESTINATION share/assay OPTIONAL)
 
   # The program finds the reference runs from its own place, so the prefix can move. The build tree has a link there.
   install(DIRECTORY results/ DESTINATION "${CMAKE_INSTALL_DATADIR}/assay/results" FILES_MATCHING PATTERN "*.json")
@@ -21,7 +22,6 @@ if(TARGET assay_program)
     file(MAKE_DIRECTORY "${link_folder}")
     file(CREATE_LINK "${PROJECT_SOURCE_DIR}/results" "${results_link}" SYMBOLIC)
   endif()
-  install(DIRECTORY "${PROJECT_BINARY_DIR}/share/assay/llvm-libm" DESTINATION share/assay OPTIONAL)
 endif()
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/assay")
