@@ -23,6 +23,8 @@ struct Rule {
 
 // The host has its part in a copy, and a link that has lost lanes or a generation runs at half the rate.
 constexpr double least_share_of_a_link = 0.7;
+// Under tensor work a sound card's clock falls by up to a tenth, sooner in one run than in another.
+constexpr double least_share_of_tensor_work = 0.85;
 
 // clang-format off
 constexpr std::array<Rule, 10> rules = {{
@@ -32,8 +34,8 @@ constexpr std::array<Rule, 10> rules = {{
     {"FP64",         "InstrThroughput",    "flops",     "type",    "f64"},
     {"FP32 GEMM",    "MatrixOperations",   "flops",     "type",    "f32"},
     {"FP64 GEMM",    "MatrixOperations",   "flops",     "type",    "f64"},
-    {"Tensor cores", "TensorCores",        "flops"},
-    {"Tensor GEMM",  "MixedPrecisionGEMM", "flops"},
+    {"Tensor cores", "TensorCores",        "flops",     nullptr,   nullptr, false, least_share_of_tensor_work},
+    {"Tensor GEMM",  "MixedPrecisionGEMM", "flops",     nullptr,   nullptr, false, least_share_of_tensor_work},
     {"PCIe",         "PCIeBandwidth",      "bandwidth", "copy",    "d2h",  false, least_share_of_a_link},
     {"DRAM latency", "MemoryLatency",      "latency"},
 }};

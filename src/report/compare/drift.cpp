@@ -12,7 +12,7 @@ namespace {
 constexpr double of_any_work = 0.01;
 constexpr double microseconds_a_launch = 0.1;
 constexpr double share_of_spread = 0.5;
-constexpr double of_tensor_work = 0.02;
+constexpr double of_tensor_work = 0.11;  // the fall of the clock under it, which sensors see only later
 constexpr double of_atomics = 0.25;
 constexpr double of_a_transfer = 0.4;
 constexpr double of_host_work = 0.9;
@@ -63,7 +63,7 @@ Drift drift_of_the_work(const Record& record, const DeviceInfo& device) {
     return {std::max(of_host_work, width_of(microseconds_to_wake, record)), "timed on the host"};
   if (is_transfer(record, device)) return {of_a_transfer, "a transfer"};
   if (counts_atomics(record)) return {of_atomics, "atomics depend on the address"};
-  if (is_tensor_work(record, device)) return {of_tensor_work, "tensor work meets the power limit"};
+  if (is_tensor_work(record, device)) return {of_tensor_work, "tensor work lowers the clock"};
   return {};
 }
 
