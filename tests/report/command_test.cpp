@@ -67,12 +67,13 @@ TEST_F(Reporting, TheReferenceRunStandsBesideARunOfTheDefaultSizes) {
 }
 
 TEST_F(Reporting, WithNoGpuThePageSaysWhy) {
-  EXPECT_EQ(assay({"--json-file", "host.html"}, "ASSAY_FAKE_MACHINE=old_driver").exit_code, 3);
+  // The host's first function is enough.
+  sandbox.interrupt({sibling_program("assay_fake"), "--json-file", "host.html"}, SIGTERM, "host.html",
+                    {own_timings, "ASSAY_FAKE_MACHINE=old_driver"});
   EXPECT_HAS(sandbox.read("host.html"), R"("format": "assay")");
   const std::string page = sandbox.read("host.html.html");
   EXPECT_HAS(page, "driver too old");
-  EXPECT_HAS(page, "<b>No usable GPU</b>");
-  EXPECT_HAS(page, "<b>expf</b>");
+  EXPECT_HAS(page, "</svg>host-libm");
 }
 
 TEST_F(Reporting, AnInterruptedRunHasAPageThatSaysSo) {

@@ -36,6 +36,10 @@ TEST(Conclusion, ClaimsNoMoreThanTheFilesShow) {
   EXPECT_EQ(verdict_on({whole_run(), file_with({failed_record("w", "bad"), crashed, skipped})}),
             "2 failures");
   EXPECT_EQ(verdict_on({incomplete, slow}), "1 finding, incomplete");
+
+  Lineup on_the_host({file_with({timed_record("a")})});
+  on_the_host.no_gpu_reason = "no device";
+  EXPECT_EQ(report::conclusion_of(on_the_host).verdict.text, "No usable GPU");
 }
 
 TEST(Conclusion, SaysWhoseANoteIsUnlessAllHaveIt) {
