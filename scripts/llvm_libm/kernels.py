@@ -31,7 +31,7 @@ class KernelBuilder:
 
     def build(self, row: Row) -> Built:
         if not self.library.has(row.symbol):
-            return Built(row, absence=f"{self.library.version} has no {row.symbol}")
+            return Built(row, absence=f"not in {self.library.version}")
         try:
             bitcode = self.library.bitcode_of(row.symbol)
             forwards = self.library.forwards(row.symbol)

@@ -30,7 +30,8 @@ bool is_same(const user::Code& a, const user::Code& b) {
 }  // namespace
 
 void Candidates::declare(harness::Flags& flags) {
-  flags.add_in_order("--expr", "CODE", "Your own function: C++ in x, and y. It may call what --source defines",
+  flags.add_in_order("--expr", "CODE",
+                     "Your own function: C++ in x, and y. It may call what --source defines",
                      [this](const auto& text) { add_code({{}, user::checked_expression(text)}); });
   flags.add_in_order("--source", "FILE", "A file for the --entry and --expr that follow it",
                      [this](const auto& text) { add_source(text); });
@@ -38,7 +39,8 @@ void Candidates::declare(harness::Flags& flags) {
                      [this](const auto& text) { add_code({{}, "", user::checked_entry(text)}); });
   flags.add_in_order("--flags", "FLAGS", "Compiler flags for the function or file before it, or else for all",
                      [this](const auto& text) { add_flags(text); });
-  flags.add("--against", "NAME|FORMULA", "What your functions should compute: cbrt, gelu, or a formula in x and y",
+  flags.add("--against", "NAME|FORMULA",
+            "What your functions should compute: cbrt, gelu, or a formula in x and y",
             [this](const auto& text) {
               reference_ = accuracy::reference_named(text);
               against_ = harness::trimmed(text);
@@ -88,21 +90,25 @@ void Candidates::check(const std::vector<const accuracy::Provider*>& providers,
   std::vector<user::Code> distinct;
   for (const auto& code : codes_) {
     if (!code.entry.empty() && code.source.path.empty()) throw UsageError("--entry needs a --source");
-    if (std::none_of(distinct.begin(), distinct.end(), [&](const auto& other) { return is_same(code, other); }))
+    if (std::none_of(distinct.begin(), distinct.end(),
+                     [&](const auto& other) { return is_same(code, other); }))
       distinct.push_back(code);
   }
   codes_ = distinct;
   for (const auto* provider : providers) {
     if (provider->backend == "any")
-      throw UsageError(provider->name + " has no compiler for your functions: use the GPU vendor's or host-libm");
+      throw UsageError(provider->name +
+                       " has no compiler for your functions: use the GPU vendor's or host-libm");
   }
   types_ = types.empty() ? std::vector{accuracy::Type::f32} : types;
   settings_ = settings;
+  if (!settings.range_y.empty() && reference_->arguments() == accuracy::Arguments::x)
+    throw UsageError("--range-y needs a function of two arguments");
   for (const accuracy::Type type : types_) accuracy::plan_for(*reference_, {type}, settings);
 }
 
-void Candidates::add_stages(Stages& stages, const accuracy::Provider& provider, const std::vector<DeviceInfo>& gpus,
-                            const std::string& no_gpu_reason) {
+void Candidates::add_stages(Stages& stages, const accuracy::Provider& provider,
+                            const std::vector<DeviceInfo>& gpus, const std::string& no_gpu_reason) {
   const std::string obstacle = why_it_cannot_run(provider, gpus, no_gpu_reason);
   const bool uses_gpus = provider.on_gpu() && obstacle.empty();
   for (std::size_t i = 0; i < (uses_gpus ? gpus.size() : 1); ++i) {
@@ -118,14 +124,17 @@ void Candidates::add_stages(Stages& stages, const accuracy::Provider& provider, 
 
 runner::Task Candidates::task_for(user::Code code, accuracy::Type type, const accuracy::Provider& provider,
                                   const DeviceInfo* gpu, std::string obstacle) {
-  Record subject = accuracy::subject_for(code.name(), provider.name, *reference_, {type, provider.on_gpu()}, settings_);
+  Record subject =
+      accuracy::subject_for(code.name(), provider.name, *reference_, {type, provider.on_gpu()}, settings_);
   subject.params.push_back({"against", against_});
   if (!code.source.path.empty()) subject.params.push_back({"source", code.source.path});
   if (!code.flags.empty()) subject.params.push_back({"flags", joined(code.flags, " ")});
   if (gpu != nullptr) subject.device = gpu->index;
   if (obstacle.empty()) subject.platform = gpu != nullptr ? gpu->name : os::processor_type();
 
-  const auto is_fast = [](const std::string& flag) { return flag.find("-use_fast_math") != std::string::npos; };
+  const auto is_fast = [](const std::string& flag) {
+    return flag.find("-use_fast_math") != std::string::npos;
+  };
   if (provider.is_fast_math && std::none_of(code.flags.begin(), code.flags.end(), is_fast))
     code.flags.emplace_back("--use_fast_math");
   user::Job job{"", against_, user::flushes_on_gpu(code.flags, type), settings_};

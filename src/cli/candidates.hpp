@@ -24,8 +24,8 @@ class Candidates {
   bool empty() const { return codes_.empty(); }
 
   // For after the flags have been read. Throws a UsageError if they do not fit together.
-  void check(const std::vector<const accuracy::Provider*>& providers, const std::vector<accuracy::Type>& types,
-             const accuracy::Settings& settings);
+  void check(const std::vector<const accuracy::Provider*>& providers,
+             const std::vector<accuracy::Type>& types, const accuracy::Settings& settings);
 
   // Compiles each for the provider, and throws a UsageError for one that does not compile.
   void add_stages(Stages& stages, const accuracy::Provider& provider, const std::vector<DeviceInfo>& gpus,

@@ -2,6 +2,7 @@
 
 #include "accuracy/types.hpp"
 #include "cli/campaign.hpp"
+#include "cli/candidates.hpp"
 #include "cli/math_list.hpp"
 #include "cli/sweep_flags.hpp"
 #include "cli/tasks.hpp"
@@ -17,6 +18,7 @@ using Providers = std::vector<const Provider*>;
 struct MathRequest {
   std::vector<std::string> names;
   Providers providers;
+  Candidates candidates;
   SweepFlags sweep;
   bool list = false;
   CommonFlags common;
@@ -38,6 +40,7 @@ void declare(harness::Flags& flags, MathRequest& request) {
                          for (const auto& name : harness::split_list(text))
                            add_once(request.providers, &accuracy::provider_named(name));
                        });
+  request.candidates.declare(flags);
   request.sweep.declare(flags);
   flags.add_switch("--list", "Print the functions and the providers, and exit", request.list);
   request.common.declare(flags);
@@ -114,6 +117,33 @@ bool all_named_ran(const MathRequest& request, const std::vector<Record>& record
   return true;
 }
 
+// With no GPU among the providers, the driver is left alone.
+std::vector<DeviceInfo> gpus_for(const MathRequest& request, const Providers& named, Campaign& campaign) {
+  const bool wants_gpu = request.providers.empty() ||
+                         std::any_of(named.begin(), named.end(), [](const auto* p) { return p->on_gpu(); });
+  if (!wants_gpu && request.common.names_a_device())
+    throw UsageError("--device has no effect on a provider of the host");
+  return wants_gpu ? campaign.find_gpus() : std::vector<DeviceInfo>();
+}
+
+ExitCode test_own_functions(const Invocation& invocation, MathRequest& request) {
+  if (!request.names.empty())
+    throw UsageError(harness::quoted(request.names.front()) +
+                     ": names of functions and your own code exclude each other; is a quote missing?");
+  Campaign campaign(invocation, request.common);
+  const std::vector<DeviceInfo> gpus = gpus_for(request, request.providers, campaign);
+  if (request.providers.empty() && gpus.empty()) campaign.fall_back_to_host();
+  Stages stages;
+  for (const auto* provider :
+       request.providers.empty() ? Providers{default_providers(gpus).front()} : request.providers)
+    request.candidates.add_stages(stages, *provider, gpus, campaign.no_gpu_reason());
+  note_missing_providers(request.providers, gpus, campaign);
+  const ExitCode code = campaign.run(stages);
+  const auto is_skipped = [](const Record& record) { return record.status == Status::skipped; };
+  const bool fell_short = std::any_of(campaign.records().begin(), campaign.records().end(), is_skipped);
+  return code == ExitCode::passed && fell_short ? ExitCode::no_device : code;
+}
+
 }  // namespace
 
 ExitCode math(const Invocation& invocation) {
@@ -123,12 +153,14 @@ ExitCode math(const Invocation& invocation) {
   declare(flags, request);
   if (!flags.parse(invocation.arguments)) return ExitCode::passed;
   request.sweep.check();
-  const Functions functions = functions_for(request);
   if (request.list) {
-    print_math_list(functions);
+    print_math_list(functions_for(request));
     return ExitCode::passed;
   }
   const accuracy::Settings& settings = request.sweep.settings;
+  request.candidates.check(request.providers, request.sweep.types, settings);
+  if (!request.candidates.empty()) return test_own_functions(invocation, request);
+  const Functions functions = functions_for(request);
   check_settings(functions, settings);
 
   Campaign campaign(invocation, request.common);
@@ -138,11 +170,7 @@ ExitCode math(const Invocation& invocation) {
   Providers named = request.providers;
   const Provider& fast_math = accuracy::provider_named("cuda-fast");
   if (!intrinsics.empty()) add_once(named, &fast_math);
-  const bool wants_gpu = request.providers.empty() ||
-                         std::any_of(named.begin(), named.end(), [](const auto* p) { return p->on_gpu(); });
-  if (!wants_gpu && request.common.names_a_device())
-    throw UsageError("--device has no effect on a provider of the host");
-  const std::vector<DeviceInfo> gpus = wants_gpu ? campaign.find_gpus() : std::vector<DeviceInfo>();
+  const std::vector<DeviceInfo> gpus = gpus_for(request, named, campaign);
   const bool takes_defaults = request.providers.empty() && !plain.empty();
   if (takes_defaults && gpus.empty()) campaign.fall_back_to_host();
   note_missing_providers(named, gpus, campaign);

@@ -1,11 +1,16 @@
 #include "cli/math_list.hpp"
 
+#include <algorithm>
+
 #include "accuracy/bounds.hpp"
+#include "accuracy/llvm/build_file.hpp"
+#include "accuracy/llvm/builds.hpp"
 #include "accuracy/providers.hpp"
 #include "accuracy/types.hpp"
 #include "os/terminal.hpp"
 #include "report/console.hpp"
 #include "report/streams.hpp"
+#include "result/exit_code.hpp"
 #include "result/text.hpp"
 
 namespace assay::cli {
@@ -47,10 +52,34 @@ report::Table provider_table() {
   return table;
 }
 
+report::Table build_table() {
+  report::Table table{"Builds of llvm-libm",
+                      {{"provider", Align::left}, {"version", Align::left}, {"rows"}, {"for", Align::left}}};
+  for (const auto& [label, path] : accuracy::llvm::find_builds()) {
+    try {
+      const accuracy::llvm::BuildFile file(path);
+      const auto rows = std::count_if(file.rows().begin(), file.rows().end(),
+                                      [](const auto& row) { return !row.second.code.empty(); });
+      table.rows.push_back({{"llvm-libm:" + label},
+                            {file.fact("version")},
+                            {std::to_string(rows)},
+                            {joined(file.architectures(), ", ")}});
+      const std::string options = file.fact("options");
+      table.notes.push_back(label + ": " + path + (options.empty() ? "" : ", with " + options));
+    } catch (const UsageError& problem) {
+      table.rows.push_back({{"llvm-libm:" + label}, {"unusable", report::Tone::bad}, {}, {}});
+      table.notes.push_back(label + ": " + problem.what());
+    }
+  }
+  return table;
+}
+
 }  // namespace
 
 void print_math_list(const std::vector<const accuracy::Function*>& functions) {
-  report::print(report::console_text({function_table(functions), provider_table()}, os::terminal_of(stdout)));
+  std::vector<report::Table> tables = {function_table(functions), provider_table(), build_table()};
+  if (tables.back().rows.empty()) tables.pop_back();
+  report::print(report::console_text(tables, os::terminal_of(stdout)));
 }
 
 }  // namespace assay::cli

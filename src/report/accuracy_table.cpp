@@ -161,14 +161,37 @@ void add_coverage_note(Table& table, const Group& column, const std::string& hea
                                   joined(ways, " or "), has_lower_bounds ? caveat : ""));
 }
 
-void add_provider_notes(Table& table, const Group& column, const std::string& heading) {
+bool has_throughput(const Group& column) {
+  return std::any_of(column.begin(), column.end(),
+                     [](const Record* r) { return r->metric("throughput") != nullptr; });
+}
+
+Cell throughput_cell(const Record* record) {
+  const auto rate = record != nullptr ? record->value("throughput") : std::nullopt;
+  return {rate ? four_digits(*rate) : ""};
+}
+
+// For users' own functions, whose names do not say what they are held against.
+void add_reference_note(Table& table, const Group& records) {
+  std::vector<std::string> references;
+  for (const auto& group : grouped(records, [](const Record& record) { return param(record, "against"); })) {
+    if (!param(*group.front(), "against").empty()) references.push_back(param(*group.front(), "against"));
+  }
+  if (references.empty()) return;
+  table.notes.push_back(
+      "against " + joined(references, ", ") +
+      (has_throughput(records) ? "; G/s is 10^9 evaluations a second, on a GPU or one core" : ""));
+}
+
+void add_provider_notes(Table& table, const Group& column, const std::string& heading,
+                        const std::vector<Group>& rows) {
   add_coverage_note(table, column, heading);
   std::map<std::string, std::vector<std::string>> skipped_by_reason;
   for (const Record* record : column) {
     if (record->status == Status::skipped) skipped_by_reason[record->message].push_back(record->name);
     if (record->failed())
-      table.notes.push_back(
-          formatted("{}: {} on {}: {}", to_string(record->status), record->name, heading, record->message));
+      table.notes.push_back(formatted("{}: {} on {}: {}", to_string(record->status), label_of(*record, rows),
+                                      heading, record->message));
   }
   for (const auto& [reason, names] : skipped_by_reason) {
     const std::string which =
@@ -194,9 +217,11 @@ Table accuracy_table(const std::vector<Record>& records) {
   Table table;
   table.title = "Accuracy: the greatest distance from the correctly rounded result, in ULP";
   table.columns = {{"function", Align::left}, {"tolerance"}};
+  add_reference_note(table, all);
   for (const auto& column : columns) {
     table.columns.push_back({heading_of(column, devices.size() > 1)});
-    add_provider_notes(table, column, table.columns.back().heading);
+    add_provider_notes(table, column, table.columns.back().heading, rows);
+    if (has_throughput(column)) table.columns.push_back({"G/s"});
   }
   if (detailed)
     table.columns.insert(
@@ -212,6 +237,8 @@ Table accuracy_table(const std::vector<Record>& records) {
         return provider_of(*r) == provider_of(*column.front());
       });
       row.push_back(record != function.end() ? distance_cell(**record) : Cell{});
+      if (has_throughput(column))
+        row.push_back(throughput_cell(record != function.end() ? *record : nullptr));
       if (record != function.end() && (*record)->status != Status::skipped) measured = *record;
     }
     if (detailed) {

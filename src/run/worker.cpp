@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "accuracy/job.hpp"
+#include "accuracy/user/job.hpp"
 #include "gpu/health.hpp"
 #include "harness/case_run.hpp"
 #include "harness/registry.hpp"
@@ -67,9 +68,10 @@ class Worker {
 
   Record run_sweep(const Request& request) {
     gpu::Device* device = request.subject.device ? &session_->device() : nullptr;
-    return accuracy::run_job(request.subject, request.settings, device, [&](double fraction) {
-      channel_.send(line_of(Reply{Reply::Type::progress, fraction}));
-    });
+    const auto run =
+        accuracy::user::Job::is_in(request.settings) ? accuracy::user::run_job : accuracy::run_job;
+    return run(request.subject, request.settings, device,
+               [&](double fraction) { channel_.send(line_of(Reply{Reply::Type::progress, fraction})); });
   }
 
   const os::Channel& channel_;

@@ -25,22 +25,25 @@ TEST_F(OwnFunctionsOnGpu, FindTheFloatConstantInADoubleExp) {
 
 TEST_F(OwnFunctionsOnGpu, RoundOnceToEveryTypeAndTakeTwoArguments) {
   // A count that fills no whole block.
-  const Ran ran =
-      math("assay", {"--expr", "double(x)*y", "--against", "x*y", "--type", "all", "--bounds", "cr", "--samples", "100003"});
+  const Ran ran = math("assay", {"--expr", "double(x)*y", "--against", "x*y", "--type", "all", "--bounds",
+                                 "cr", "--samples", "100003"});
   EXPECT_THAT(ran.all("status"), ElementsAre("ok", "ok", "ok", "ok")) << ran.out << ran.err;
 }
 
 TEST_F(OwnFunctionsOnGpu, TradeAccuracyForSpeedUnderFastMath) {
   if (gpu::survey().devices.front().backend != "cuda") GTEST_SKIP() << "the flag is NVRTC's";
-  const Ran ran = math("assay", {"--expr", "logf(x)", "--expr", "logf(x)", "--flags", "--use_fast_math", "--against", "log"});
+  const Ran ran = math(
+      "assay", {"--expr", "logf(x)", "--expr", "logf(x)", "--flags", "--use_fast_math", "--against", "log"});
   ASSERT_THAT(ran.all("status"), ElementsAre("ok", "wrong")) << ran.err;
-  EXPECT_EQ(ran.record(0).at("digest"), math("assay", {"logf", "--provider", "cuda-math"}).record(0).at("digest"));
+  EXPECT_EQ(ran.record(0).at("digest"),
+            math("assay", {"logf", "--provider", "cuda-math"}).record(0).at("digest"));
   EXPECT_GT(ran.metric(1, "flushed_inputs"), 0);
   EXPECT_GT(ran.metric(1, "throughput"), ran.metric(0, "throughput"));
 }
 
 TEST_F(OwnFunctionsOnGpu, ThatCrashBecomeRecords) {
-  const Ran ran = math("assay", {"--expr", "x == 3 ? *(volatile float*)8 : x", "--expr", "x", "--against", "x", "--range=2:4"});
+  const Ran ran = math("assay", {"--expr", "x == 3 ? *(volatile float*)8 : x", "--expr", "x", "--against",
+                                 "x", "--range=2:4"});
   EXPECT_THAT(ran.all("status"), ElementsAre("crashed", "ok")) << ran.err;
 }
 

@@ -29,7 +29,8 @@ class LlvmBuild : public ::testing::Test {
           "set(LLVM_VERSION_MAJOR 40)\nset(LLVM_VERSION_MINOR 2)\nset(LLVM_VERSION_PATCH 1)\n");
     write("libc/src/common.h", "#define LLVM_LIBC_FUNCTION(type, name, list) extern \"C\" type name list\n");
     write("libc/src/factor.h", "#define FACTOR 5\n");
-    write_function("generic/expf", "#include \"src/factor.h\"", "(float, expf, (float x)) { return x * FACTOR; }");
+    write_function("generic/expf", "#include \"src/factor.h\"",
+                   "(float, expf, (float x)) { return x * FACTOR; }");
   }
 
   void write(const std::string& name, const std::string& text) const {
@@ -38,7 +39,8 @@ class LlvmBuild : public ::testing::Test {
   }
 
   void write_function(const std::string& name, const std::string& preamble, const std::string& text) const {
-    write("libc/src/math/" + name + ".cpp", "#include \"src/common.h\"\n" + preamble + "\nLLVM_LIBC_FUNCTION" + text);
+    write("libc/src/math/" + name + ".cpp",
+          "#include \"src/common.h\"\n" + preamble + "\nLLVM_LIBC_FUNCTION" + text);
   }
 
   test::Outcome python(std::vector<std::string> words) const {
@@ -54,7 +56,9 @@ class LlvmBuild : public ::testing::Test {
   static std::string name_of(const std::string& label = "default") {
     return "out/share/assay/llvm-libm/" + label + ".assay-libm";
   }
-  BuildFile built(const std::string& label = "default") const { return BuildFile(sandbox.path(name_of(label))); }
+  BuildFile built(const std::string& label = "default") const {
+    return BuildFile(sandbox.path(name_of(label)));
+  }
 
   // A card of a later generation gets the PTX.
   std::string ptx_of(const BuildFile::Key& key, const std::string& label = "default") const {
@@ -84,14 +88,17 @@ TEST_F(LlvmBuild, RebuildsOnlyWhatAnEditReaches) {
 
 TEST_F(LlvmBuild, ChoosesSourcesAndOptionsAsLlvmDoes) {
   write("libc/config/gpu/config.json", R"({"math": {"LIBC_CONF_MATH_OPTIMIZATIONS": {"value": "1 | 6"}}})");
-  write("libc/src/math/nvptx/CMakeLists.txt", "add_entrypoint_object(\n  sqrtf\n)\n# add_entrypoint_object(expf)\n");
+  write("libc/src/math/nvptx/CMakeLists.txt",
+        "add_entrypoint_object(\n  sqrtf\n)\n# add_entrypoint_object(expf)\n");
   write_function("nvptx/sqrtf", "", "(float, sqrtf, (float x)) { return x * (LIBC_MATH); }");
   write_function("generic/sqrtf", "", "(float, sqrtf, (float x)) { return x * 5; }");
   write_function("nvptx/expf", "", "(float, expf, (float x)) { return x * 7; }");
   write_function("generic/logbf16", "", "(_Float16, logbf16, (_Float16 x)) { return x; }");
-  write_function("generic/sinbf16", "struct B { unsigned short bits; };", "(B, sinbf16, (B x)) { x.bits ^= 77; return x; }");
+  write_function("generic/sinbf16", "struct B { unsigned short bits; };",
+                 "(B, sinbf16, (B x)) { x.bits ^= 77; return x; }");
   write_function("generic/cosf", "float shared(float);", "(float, cosf, (float x)) { return shared(x); }");
-  write_function("generic/tanf", "extern \"C\" float nowhere(float);", "(float, tanf, (float x)) { return nowhere(x); }");
+  write_function("generic/tanf", "extern \"C\" float nowhere(float);",
+                 "(float, tanf, (float x)) { return nowhere(x); }");
   write("libc/src/math/generic/tables.cpp", "float shared(float x) { return x * 7; }");
   ASSERT_EQ(build({"--label=mine"}).exit_code, 0);
 
@@ -104,7 +111,7 @@ TEST_F(LlvmBuild, ChoosesSourcesAndOptionsAsLlvmDoes) {
   EXPECT_THAT(ptx_of({"cos", "f32"}, "mine"), HasSubstr(seven));
   EXPECT_THAT(ptx_of({"sin", "bf16"}, "mine"), AllOf(HasSubstr(", 77;"), Not(HasSubstr("call"))));
   EXPECT_THAT([&] { file.row({"tan", "f32"}); }, ThrowsMessage<gpu::Unavailable>(HasSubstr("needs nowhere")));
-  EXPECT_THAT([&] { file.row({"log", "bf16"}); }, ThrowsMessage<gpu::Unavailable>("LLVM 40.2.1 has no log_bf16"));
+  EXPECT_THAT([&] { file.row({"log", "bf16"}); }, ThrowsMessage<gpu::Unavailable>("not in LLVM 40.2.1"));
 }
 
 TEST_F(LlvmBuild, TakesBitcodeAndGivesEachCardCodeThatRunsOnIt) {
@@ -116,9 +123,11 @@ TEST_F(LlvmBuild, TakesBitcodeAndGivesEachCardCodeThatRunsOnIt) {
   const BuildFile file = built("bc");
   const Row& row = file.row({"exp", "f32"});
   const bool has_ptxas = ran.out.find("ptxas was not found") == std::string::npos;
-  for (const char* card : {"sm_80", "sm_89"}) EXPECT_THAT(file.image(row, card), StartsWith(has_ptxas ? "\177ELF" : "//"));
+  for (const char* card : {"sm_80", "sm_89"})
+    EXPECT_THAT(file.image(row, card), StartsWith(has_ptxas ? "\177ELF" : "//"));
   for (const std::string card : {"sm_75", "gfx90a"})
-    EXPECT_THAT([&] { file.image(row, card); }, ThrowsMessage<gpu::Unavailable>(HasSubstr("LLVM_ARCH=" + card)));
+    EXPECT_THAT([&] { file.image(row, card); },
+                ThrowsMessage<gpu::Unavailable>(HasSubstr("LLVM_ARCH=" + card)));
 }
 
 TEST_F(LlvmBuild, SaysWhatIsWrongWithAFile) {
@@ -147,26 +156,29 @@ TEST_F(LlvmBuild, IsFoundByLabelOrPathAndItsAbsenceIsExplained) {
   std::filesystem::copy(test::sibling_program("assay_fake"), sandbox.path("out/bin/assay"));
   const auto math = [&](std::vector<std::string> words, const std::string& chosen = "") {
     words.insert(words.begin(), {sandbox.path("out/bin/assay"), "math", "erfcf"});
-    const test::Outcome ran = sandbox.run(words, {"HOME=" + sandbox.path().string(), "XDG_DATA_HOME=", "COLUMNS=300",
-                                                  "CUBENCH_TIMINGS_FILE=timings", "ASSAY_LLVM_LIBM=" + chosen});
+    const test::Outcome ran =
+        sandbox.run(words, {"HOME=" + sandbox.path().string(), "XDG_DATA_HOME=", "COLUMNS=300",
+                            "CUBENCH_TIMINGS_FILE=timings", "ASSAY_LLVM_LIBM=" + chosen});
     return "exit " + std::to_string(ran.exit_code) + "\n" + ran.out + ran.err;
   };
-  EXPECT_THAT(math({"--provider", "llvm-libm"}), AllOf(StartsWith("exit 3"), HasSubstr("run `make llvm-libm`")));
+  EXPECT_THAT(math({"--provider", "llvm-libm"}),
+              AllOf(StartsWith("exit 3"), HasSubstr("run `make llvm-libm`")));
 
   ASSERT_EQ(build({"--label=Old"}).exit_code, 0);
-  const auto lacks_erfc = AllOf(StartsWith("exit 3"), HasSubstr("LLVM 40.2.1 has no erfcf"));
+  const auto lacks_erfc = AllOf(StartsWith("exit 3"), HasSubstr("not in LLVM 40.2.1"));
   EXPECT_THAT(math({"--provider", "llvm-libm"}), lacks_erfc);
   EXPECT_THAT(math({"--provider", "LLVM-libm:old"}), lacks_erfc);
   EXPECT_THAT(math({"--provider", "llvm-libm:~/" + name_of("Old")}), lacks_erfc);
   EXPECT_THAT(math({"--provider", "llvm-libm:olt"}), AllOf(StartsWith("exit 2"), HasSubstr("Old")));
-  EXPECT_THAT(math({"--provider", "llvm-libm:./gone"}), AllOf(StartsWith("exit 2"), HasSubstr("No such file")));
+  EXPECT_THAT(math({"--provider", "llvm-libm:./gone"}),
+              AllOf(StartsWith("exit 2"), HasSubstr("No such file")));
 
   std::filesystem::create_directories(sandbox.path(".local/share/assay/llvm-libm"));
   sandbox.write(".local/share/assay/llvm-libm/junk.assay-libm", "junk");
   EXPECT_THAT(math({"--provider", "llvm-libm"}), HasSubstr("name llvm-libm:Old or llvm-libm:junk"));
   EXPECT_THAT(math({"--provider", "llvm-libm"}, name_of("Old")), lacks_erfc);
-  EXPECT_THAT(math({"--list"}), AllOf(StartsWith("exit 0"), HasSubstr("llvm-libm:Old"), HasSubstr("LLVM 40.2.1"),
-                                      HasSubstr("junk.assay-libm is no build")));
+  EXPECT_THAT(math({"--list"}), AllOf(StartsWith("exit 0"), HasSubstr("llvm-libm:Old"),
+                                      HasSubstr("LLVM 40.2.1"), HasSubstr("junk.assay-libm is no build")));
 }
 
 TEST_F(LlvmBuild, RefusesBadOptions) {
@@ -190,18 +202,22 @@ TEST(DefaultLlvmBuild, HoldsTheRowsOfLlvmsConformanceTable) {
   if (!std::filesystem::exists(path)) GTEST_SKIP() << "`make llvm-libm` has not been run";
   const BuildFile file(path);
   std::map<std::string, std::string> functions_by_type = {
-      {"f32", "acos acosh asin asinh atan atan2 atanh cbrt cos cosh cospi erf exp exp10 exp2 expm1 hypot log log10 "
-              "log1p log2 pow sin sincos.cos sincos.sin sinh sinpi tan tanh"},
-      {"f64", "acos asin cbrt cos exp exp10 exp2 expm1 hypot log log10 log1p log2 sin sincos.cos sincos.sin tan"}};
+      {"f32",
+       "acos acosh asin asinh atan atan2 atanh cbrt cos cosh cospi erf exp exp10 exp2 expm1 hypot log log10 "
+       "log1p log2 pow sin sincos.cos sincos.sin sinh sinpi tan tanh"},
+      {"f64",
+       "acos asin cbrt cos exp exp10 exp2 expm1 hypot log log10 log1p log2 sin sincos.cos sincos.sin tan"}};
   if (file.fact("version") >= "LLVM 21") {
     functions_by_type["f32"] += " tanpi";
-    functions_by_type["f16"] = "acos acosh acospi asin asinh atan atanh cos cosh cospi exp exp10 exp2 expm1 hypot log "
-                               "log10 log2 sin sinh sinpi tan tanh tanpi";
+    functions_by_type["f16"] =
+        "acos acosh acospi asin asinh atan atanh cos cosh cospi exp exp10 exp2 expm1 hypot log "
+        "log10 log2 sin sinh sinpi tan tanh tanpi";
   }
   for (const auto& [type, functions] : functions_by_type) {
     std::istringstream names(functions);
     for (std::string name; names >> name;)
-      EXPECT_THAT(file.image(file.row({name, type}), file.architectures().back()), HasSubstr("assay_evaluate"));
+      EXPECT_THAT(file.image(file.row({name, type}), file.architectures().back()),
+                  HasSubstr("assay_evaluate"));
   }
   for (const auto& [key, row] : file.rows()) EXPECT_THAT(row.absence, Not(StartsWith("did not compile")));
 }

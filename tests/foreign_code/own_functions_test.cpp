@@ -15,7 +15,8 @@ TEST(OwnFunctions, FindTheFaultsOfGelu) { expect_faults_of_gelu(on_host(gelu_rep
 TEST(OwnFunctions, FindTheOverflowInTanh) { expect_overflow_in_tanh(on_host(tanh_report)); }
 TEST(OwnFunctions, FindTheFloatConstantInADoubleExp) { expect_lost_digits_in_exp(on_host(exp_report)); }
 
-// A product of two narrow numbers is exact in a double, so rounding it must give the reference's every result.
+// A product of two narrow numbers is exact in a double, so rounding it must give the reference's every
+// result.
 TEST(OwnFunctions, RoundOnceToEveryTypeAndTakeTwoArguments) {
   const Ran ran = on_host({"--expr", "double(x)*y", "--against", "x*y", "--type", "all", "--bounds", "cr"});
   EXPECT_EQ(ran.exit_code, 0) << ran.out << ran.err;
@@ -27,8 +28,8 @@ TEST(OwnFunctions, RoundOnceToEveryTypeAndTakeTwoArguments) {
 }
 
 TEST(OwnFunctions, StandInOneTableWithTheirOwnFlagsAndSpeeds) {
-  const Ran ran = on_host({"--flags", "-DONE=1", "--expr", "x*ONE*SCALE", "--flags", "-DSCALE='(4 - 2)'", "--expr",
-                           "x*ONE*SCALE", "--flags=-DSCALE=3", "--expr",
+  const Ran ran = on_host({"--flags", "-DONE=1", "--expr", "x*ONE*SCALE", "--flags", "-DSCALE='(4 - 2)'",
+                           "--expr", "x*ONE*SCALE", "--flags=-DSCALE=3", "--expr",
                            "volatile float y = x; for (int i = 0; i < 999; ++i) y = y * ONE; return y + y;",
                            "--against", "2*x", "--bounds", "cr", "--range=1:2"});
   EXPECT_THAT(ran.all("status"), ElementsAre("ok", "wrong", "ok")) << ran.err;
@@ -48,9 +49,9 @@ static const int set = [] { asm volatile("msr fpcr, %0" : : "r"(1L << 24)); retu
 #endif
 float halved(float x) { return x * 0.5f; })");
   files.write("plain.cpp", "float halved(float x) { return x * 0.5f; }");
-  const Ran ran = on_host({"--source", files.path("mode.cpp"), "--entry", "halved", "--expr", "x/2", "--flags",
-                           "-ffast-math", "--source", files.path("plain.cpp"), "--entry", "halved", "--against", "x/2",
-                           "--bounds", "cr", "--range=0x1p-126:0x1.ffp-126"});
+  const Ran ran = on_host({"--source", files.path("mode.cpp"), "--entry", "halved", "--expr", "x/2",
+                           "--flags", "-ffast-math", "--source", files.path("plain.cpp"), "--entry", "halved",
+                           "--against", "x/2", "--bounds", "cr", "--range=0x1p-126:0x1.ffp-126"});
   ASSERT_THAT(ran.all("status"), ElementsAre("ok", "ok", "ok")) << ran.out << ran.err;
   // A judge that flushed too would see no fault.
   EXPECT_EQ(ran.metric(0, "flushed"), ran.metric(0, "inputs"));
@@ -60,14 +61,16 @@ float halved(float x) { return x * 0.5f; })");
 TEST(OwnFunctions, ComeFromFilesAsPeopleSaveThem) {
   const Sandbox files;
   files.write("two.h", "#define TWO 2\n");
-  const std::string text = "#include \"two.h\"\r\n#define TWICE(x) \\\r\n  x * TWO\r\n"
-                           "__device__ float twice(float x) { return TWICE(x); } // no line end";
+  const std::string text =
+      "#include \"two.h\"\r\n#define TWICE(x) \\\r\n  x * TWO\r\n"
+      "__device__ float twice(float x) { return TWICE(x); } // no line end";
   std::string wide = "\xFF\xFE";
   for (const char letter : text) wide += std::string{letter, '\0'};
   files.write("a \"marked\" $(file).cu", "\xEF\xBB\xBF" + text);
   files.write("wide.cu", wide);
-  const Ran ran = on_host({"--entry", "twice", "--source", files.path("a \"marked\" $(file).cu"), "--source",
-                           files.path("wide.cu"), "--expr", "twice(x); ", "--against", "2*x", "--bounds", "cr"});
+  const Ran ran =
+      on_host({"--entry", "twice", "--source", files.path("a \"marked\" $(file).cu"), "--source",
+               files.path("wide.cu"), "--expr", "twice(x); ", "--against", "2*x", "--bounds", "cr"});
   EXPECT_THAT(ran.all("status"), ElementsAre("ok", "ok")) << ran.err;
   EXPECT_EQ(ran.record(0).at("digest"), ran.record(1).at("digest"));
 }
@@ -103,8 +106,8 @@ TEST(OwnFunctions, AreCheckedByTheGpusCompilerWithOrWithoutAGpu) {
 
 TEST(OwnFunctions, ThatCrashOrHangBecomeRecords) {
   const Ran ran = on_host({"--expr", "if (x > 9) __builtin_trap(); return x;", "--expr",
-                           "extern int pause() asm(\"pause\"); while (x > 9) pause(); return x;", "--expr", "x",
-                           "--against", "x"});
+                           "extern int pause() asm(\"pause\"); while (x > 9) pause(); return x;", "--expr",
+                           "x", "--against", "x"});
   EXPECT_THAT(ran.all("status"), ElementsAre("crashed", "timeout", "ok")) << ran.err;
   EXPECT_EQ(ran.exit_code, 1);
 }

@@ -26,7 +26,9 @@ struct Shown {
 };
 
 inline Shown example(const Ran& ran, std::size_t index, const std::string& error_class) {
-  const auto number = [](const nlohmann::json& text) { return std::strtod(text.get<std::string>().c_str(), nullptr); };
+  const auto number = [](const nlohmann::json& text) {
+    return std::strtod(text.get<std::string>().c_str(), nullptr);
+  };
   for (const auto& worst : ran.record(index).at("worst")) {
     if (worst.at("class") == error_class)
       return {number(worst.at("input").at(0)), number(worst.at("got")), number(worst.at("expected"))};
@@ -56,7 +58,8 @@ inline void expect_overflow_in_tanh(const Ran& ran) {
 
 inline void expect_lost_digits_in_exp(const Ran& ran) {
   EXPECT_EQ(ran.exit_code, 1) << ran.err;
-  // The constant is short of log2(e) by 1.926e-8, so the result is off by ln(2) times that for each unit of x.
+  // The constant is short of log2(e) by 1.926e-8, so the result is off by ln(2) times that for each unit of
+  // x.
   const Shown worst = example(ran, 0, "max_error");
   EXPECT_GT(std::fabs(worst.x), 600);
   EXPECT_NEAR((1 - worst.got / worst.expected) / worst.x, 1.335e-8, 1e-11);

@@ -23,7 +23,8 @@ const BuildFile& opened(const std::string& path) {
 BuildFile::Key key_of(const Function& function) {
   const Family& family = *function.family;
   // The row of whole exponents differs from pow's only in its inputs.
-  return {family.stem + (family.arguments == Arguments::x_whole_y ? "" : family.part), name_of(function.type)};
+  return {family.stem + (family.arguments == Arguments::x_whole_y ? "" : family.part),
+          name_of(function.type)};
 }
 
 void implement(Provider& provider, const std::function<const BuildFile&()>& build) {
@@ -42,10 +43,12 @@ void implement(Provider& provider, const std::function<const BuildFile&()>& buil
     }
   };
   provider.open = [build](const Function& function, gpu::Device* device) {
-    const gpu::Module module(build().image(build().row(key_of(function)), device->info().architecture));
-    return make_gpu_subject(*device, *reference_of(*function.family), function.type, call_of(module));
+    const llvm::Row& row = build().row(key_of(function));
+    const gpu::Module module(build().image(row, device->info().architecture));
+    auto subject = make_gpu_subject(*device, *reference_of(*function.family), function.type, call_of(module));
+    if (!row.note.empty()) subject->warnings.push_back(row.note);
+    return subject;
   };
-  provider.caveat = [build](const Function& function) { return build().row(key_of(function)).note; };
 }
 
 [[maybe_unused]] const bool implemented = [] {

@@ -83,7 +83,8 @@ std::string Code::name() const {
   std::uint64_t mark = 0;
   for (const char letter : text) mark = gpu::random_bits(mark, static_cast<unsigned char>(letter));
   std::size_t kept = longest_name - 10;
-  while (kept > 0 && (static_cast<unsigned char>(text[kept]) & 0xc0U) == 0x80) --kept;  // a whole UTF-8 letter
+  while (kept > 0 && (static_cast<unsigned char>(text[kept]) & 0xc0U) == 0x80)
+    --kept;  // a whole UTF-8 letter
   return formatted("{}...#{:06x}", text.substr(0, kept), mark >> 40U);
 }
 

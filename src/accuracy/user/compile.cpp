@@ -38,10 +38,9 @@ void replace_all(std::string& text, const std::string& old, const std::string& r
 // The source is compiled as a copy, which would not find the headers beside it.
 Words flags_of(const Code& code) {
   Words flags = code.flags;
-  flags.push_back(
-      "-I" + std::filesystem::absolute(code.source.path.empty() ? "expression" : code.source.path)
-                 .parent_path()
-                 .string());
+  flags.push_back("-I" + std::filesystem::absolute(code.source.path.empty() ? "expression" : code.source.path)
+                             .parent_path()
+                             .string());
   return flags;
 }
 
@@ -128,8 +127,8 @@ Executable compile(const Code& code, const Target& target, const std::string& st
   std::string cause = ended.trouble.empty() ? "" : ": the compiler " + ended.trouble;
   if (ended.exit_code == 0) cause = ": with these flags the compiler makes no code";
   if (!executable.warnings.empty()) cause += (cause.empty() ? ":\n" : "\n") + executable.warnings;
-  throw UsageError(formatted("{} does not compile with {}{}", harness::quoted(code.name()),
-                             executable.compiler, cause));
+  throw UsageError(
+      formatted("{} does not compile with {}{}", harness::quoted(code.name()), executable.compiler, cause));
 }
 
 bool flushes_on_gpu(const std::vector<std::string>& flags, Type type) {

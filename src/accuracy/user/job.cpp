@@ -31,8 +31,8 @@ Bits everyday_number(const Format& format, const Interval& interval, std::uint64
   return format.encode(low + (high - low) * gpu::random_fraction(draw, 0));
 }
 
-// Those with a finite true value, since an overflow or a NaN often takes a short cut. The reference chooses, so
-// every function of a run gets the same ones.
+// Those with a finite true value, since an overflow or a NaN often takes a short cut. The reference chooses,
+// so every function of a run gets the same ones.
 TimingInputs timing_inputs(const Reference& reference, const Inputs& inputs) {
   constexpr int most_tries = 32;
   const Format& format = inputs.format;
@@ -41,7 +41,8 @@ TimingInputs timing_inputs(const Reference& reference, const Inputs& inputs) {
   std::uint64_t draws = 0;
   const auto number_in = [&](const Interval& interval, int tries) {
     const std::uint64_t draw = gpu::random_bits(inputs.seed, draws++);
-    return tries < most_tries / 2 ? everyday_number(format, interval, draw) : format.bits_at(interval.at_random(draw));
+    return tries < most_tries / 2 ? everyday_number(format, interval, draw)
+                                  : format.bits_at(interval.at_random(draw));
   };
   for (std::size_t i = 0; i < TimingInputs::count; ++i) {
     for (int tries = 0; tries < most_tries; ++tries) {
@@ -80,11 +81,13 @@ Record run_job(Record subject, const Params& job, gpu::Device* device, const Pro
 
   if (device != nullptr) {
     const GpuFunction function(file, *device);
-    measure(function, *make_gpu_subject(*device, *reference, type, function.call()), required(job, "flushes").as<bool>());
+    measure(function, *make_gpu_subject(*device, *reference, type, function.call()),
+            required(job, "flushes").as<bool>());
   } else {
     const HostFunction function(file);
     // As a float, which is how it is computed with, no f16 is subnormal.
-    measure(function, *make_host_subject(reference, function.call()), function.flushes_subnormals() && type != Type::f16);
+    measure(function, *make_host_subject(reference, function.call()),
+            function.flushes_subnormals() && type != Type::f16);
   }
   return subject;
 }

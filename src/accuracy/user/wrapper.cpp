@@ -54,7 +54,8 @@ std::string function(const Code& code, const Target& target, const std::string& 
   std::string typed = code.entry.empty() ? code.expression : code.entry + (target.has_y ? "(x, y)" : "(x)");
   // On the user's own line if it can be, which a message about a missing bracket then shows.
   const std::string last_line = typed.substr(typed.rfind('\n') + 1);
-  typed += last_line.find("//") == std::string::npos && last_line.find('#') == std::string::npos ? ";" : "\n;";
+  typed +=
+      last_line.find("//") == std::string::npos && last_line.find('#') == std::string::npos ? ";" : "\n;";
   typed = from_file(file) + typed + from_file("(after the function)");
   if (code.has_statements()) return start + names + "{" + typed + "}}";
   return start + names + "const auto assay_value =" + typed + "return assay_number(assay_value);}";
