@@ -6,3 +6,4 @@ target_include_directories(reference_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}"
 target_link_libraries(reference_tests PRIVATE assay_internal assay_mpfr GTest::gtest_main)
 target_compile_options(reference_tests PRIVATE -O0)
 assay_add_tests(reference_tests host)
+target_sources(reference_tests PRIVATE accuracy/reference/ml_test.cpp ../src/accuracy/exact/ml.cpp)
