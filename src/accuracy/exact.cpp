@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "accuracy/exact/ml.hpp"
 #include "accuracy/exact/real.hpp"
 #include "accuracy/exact/special.hpp"
 #include "accuracy/exact_estimate.hpp"

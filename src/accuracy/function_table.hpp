@@ -64,7 +64,17 @@
   ROW(pow_integer_y, x_whole_y, more,  power(x, y),                    pow,        mpfr_pow,          (16, 16, 4),  (4, 2, no))   \
   ROW(fmod,          x_y,       more,  exactly(fmod(x, y)),            fmod,       mpfr_fmod,         (0, 0, 0),    (0, 0, no))
 
-#define ASSAY_ML_FUNCTIONS(ROW)
+#define ASSAY_ML_FUNCTIONS(ROW)                                                                           \
+  ROW(gelu,       x, ml, rough::gelu(x),       gelu,       exact::gelu,       (no, no, no), (no, no, no)) \
+  ROW(gelu_tanh,  x, ml, rough::gelu_tanh(x),  gelu_tanh,  exact::gelu_tanh,  (no, no, no), (no, no, no)) \
+  ROW(silu,       x, ml, rough::silu(x),       silu,       exact::silu,       (no, no, no), (no, no, no)) \
+  ROW(sigmoid,    x, ml, rough::sigmoid(x),    sigmoid,    exact::sigmoid,    (no, no, no), (no, no, no)) \
+  ROW(softplus,   x, ml, rough::softplus(x),   softplus,   exact::softplus,   (no, no, no), (no, no, no)) \
+  ROW(logsigmoid, x, ml, rough::logsigmoid(x), logsigmoid, exact::logsigmoid, (no, no, no), (no, no, no)) \
+  ROW(mish,       x, ml, rough::mish(x),       mish,       exact::mish,       (no, no, no), (no, no, no)) \
+  ROW(elu,        x, ml, rough::elu(x),        elu,        exact::elu,        (no, no, no), (no, no, no)) \
+  ROW(celu,       x, ml, rough::celu(x),       celu,       exact::celu,       (no, no, no), (no, no, no)) \
+  ROW(relu,       x, ml, rough::relu(x),       relu,       exact::relu,       (no, no, no), (no, no, no))
 // clang-format on
 
 #define ASSAY_FUNCTION_TABLE(ROW) ASSAY_LIBRARY_FUNCTIONS(ROW) ASSAY_ML_FUNCTIONS(ROW)

@@ -6,6 +6,7 @@
 #include "accuracy/function_table.hpp"
 #include "accuracy/inputs.hpp"
 #include "accuracy/reference/elementary.hpp"
+#include "accuracy/reference/ml.hpp"
 #include "accuracy/reference/special.hpp"
 
 namespace assay::accuracy::truths {
