@@ -1,7 +1,8 @@
 # The assay program. Benchmarks and providers register themselves, so these are object libraries: from an archive
 # the linker would drop them.
 
-file(GLOB accuracy_sources CONFIGURE_DEPENDS src/accuracy/*.cpp src/accuracy/exact/*.cpp src/accuracy/providers/*.cpp)
+file(GLOB accuracy_sources CONFIGURE_DEPENDS src/accuracy/*.cpp src/accuracy/exact/*.cpp src/accuracy/formula/*.cpp
+     src/accuracy/providers/*.cpp)
 add_library(assay_accuracy OBJECT ${accuracy_sources})
 target_link_libraries(assay_accuracy PUBLIC assay_internal assay_mpfr)
 file(GLOB foreign_code_sources CONFIGURE_DEPENDS src/accuracy/llvm/*.cpp src/accuracy/user/*.cpp)

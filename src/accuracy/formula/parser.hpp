@@ -1,0 +1,19 @@
+// Reads a formula into a tree, with every function written out from its definition.
+#pragma once
+
+#include <string_view>
+
+#include "accuracy/formula/tree.hpp"
+
+namespace assay::accuracy::formula {
+
+struct Parsed {
+  Tree tree;
+  NodeId root;
+  bool takes_y;
+};
+
+// Throws a UsageError.
+Parsed parse(std::string_view text);
+
+}  // namespace assay::accuracy::formula

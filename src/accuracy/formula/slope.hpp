@@ -1,0 +1,116 @@
+// How much a primitive function moves with its argument.
+#pragma once
+
+#include <cmath>
+
+#include "accuracy/formula/primitive.hpp"
+#include "accuracy/reference/special.hpp"
+
+namespace assay::accuracy::formula {
+
+// For the primitives from erf on.
+ASSAY_OUT_OF_LINE Estimate special_function(Primitive function, double x) {
+  switch (function) {
+    case Primitive::erf: return precise::erf(x);
+    case Primitive::erfc: return precise::erfc(x);
+    case Primitive::erfcx: return precise::erfcx(x);
+    case Primitive::erfinv: return precise::erfinv(x);
+    case Primitive::erfcinv: return precise::erfcinv(x);
+    case Primitive::lgamma: return precise::lgamma(x);
+    case Primitive::tgamma: return precise::tgamma(x);
+    case Primitive::j0: return precise::j0(x);
+    case Primitive::j1: return precise::j1(x);
+    case Primitive::y0: return precise::y0(x);
+    default: return precise::y1(x);
+  }
+}
+
+// All over some interval, the derivative is within `wobble` of `value`, plus 2^-44 of `value`.
+template <class Size>
+struct Slope {
+  Size value;
+  Size wobble;
+};
+
+namespace detail {
+
+// For a bound that holds only while some measure of the interval's width is at most 1.
+template <class Size>
+ASSAY_HOST_DEVICE Slope<Size> slope_within(Size value, Size width) {
+  return {value, width <= 1 ? std::fabs(value) * width : HUGE_VAL};
+}
+
+// Of the logarithm of the gamma function, for x > 0.
+ASSAY_HOST_DEVICE inline Slope<double> digamma(double x, double reach) {
+  const double wobble = reach <= x / 2 ? reach / x * (2 + 4 / x) + 0x1p-44 : HUGE_VAL;
+  double steps = 0;
+  for (; x < 16; ++x) steps += 1 / x;
+  const double s = 1 / (x * x);
+  const double series = s * (1.0 / 12 - s * (1.0 / 120 - s * (1.0 / 252 - s * (1.0 / 240 - s / 132))));
+  return {log(x) - 0.5 / x - series - steps, wobble};
+}
+
+// Each one's derivative is made of its partner of the other order.
+ASSAY_HOST_DEVICE inline Slope<double> bessel_slope(Primitive function, double x, double at_x, double reach) {
+  const bool is_first_kind = function == Primitive::j0 || function == Primitive::j1;
+  const bool is_order_zero = function == Primitive::j0 || function == Primitive::y0;
+  const int partner = static_cast<int>(function) + (is_order_zero ? 1 : -1);
+  const Estimate other = special_function(static_cast<Primitive>(partner), x);
+  const double value = ldexp(other.value.hi, other.scale);
+  const double over_x = is_order_zero ? 0 : at_x / x;
+  const double bend = is_first_kind ? 1 : 2 + 8 / (x * x) + (is_order_zero ? 0 : 32 / (x * x * x));
+  const double rounding = ldexp(other.radius, other.scale) + (fabs(value) + fabs(over_x)) * 0x1p-44;
+  const double drift = is_first_kind || reach <= x / 2 ? bend * reach : HUGE_VAL;
+  return {(is_order_zero ? -value : value) - over_x, drift + rounding};
+}
+
+ASSAY_OUT_OF_LINE Slope<double> special_slope(Primitive function, double x, double at_x, double reach) {
+  constexpr double two_over_root_pi = 1.1283791670955126;
+  switch (function) {
+    case Primitive::erf:
+    case Primitive::erfc:
+      return slope_within((function == Primitive::erf ? two_over_root_pi : -two_over_root_pi) * exp(-x * x),
+                          (4 * fabs(x) + 2) * reach + x * x * 0x1p-52);
+    case Primitive::erfcx:
+      if (x > 0x1p12) return slope_within(-at_x / x, 8 * reach / x + 2 / (x * x));
+      return {2 * x * at_x - two_over_root_pi, reach <= x / 4 ? 5 * at_x * reach / (x * x) + 0x1p-46 : HUGE_VAL};
+    case Primitive::erfinv:
+    case Primitive::erfcinv: {
+      const double size = exp(at_x * at_x) / two_over_root_pi;
+      return slope_within(function == Primitive::erfinv ? size : -size,
+                          16 * reach * size * (fabs(at_x) + 1) + at_x * at_x * 0x1p-44);
+    }
+    case Primitive::lgamma: return digamma(x, reach);
+    case Primitive::tgamma: {
+      const Slope<double> of_log = digamma(x, reach);
+      const double steepest = fabs(of_log.value) * (1 + 0x1p-44) + of_log.wobble;
+      const double growth = reach * steepest <= 1 ? 2 * reach * steepest : HUGE_VAL;
+      return {at_x * of_log.value, at_x * (of_log.wobble + growth * steepest)};
+    }
+    default: return bessel_slope(function, x, at_x, reach);
+  }
+}
+
+}  // namespace detail
+
+// Within `reach` of x, where the function is about `at_x`.
+template <class Size>
+ASSAY_HOST_DEVICE Slope<Size> slope_of(Primitive function, Size x, Size at_x, Size reach) {
+  switch (function) {
+    case Primitive::exp: return detail::slope_within(at_x, 2 * reach);
+    case Primitive::expm1: return detail::slope_within(1 + at_x, 2 * reach);
+    case Primitive::log: return detail::slope_within(1 / x, 2 * reach / x);
+    case Primitive::log1p: return detail::slope_within(1 / (1 + x), 4 * reach);
+    case Primitive::sin:
+    case Primitive::cos: return {0, 1};
+    case Primitive::atan: return detail::slope_within(1 / (1 + x * x), 2 * reach);
+    default: break;
+  }
+  const auto is_safe = [](Size value) { return std::fabs(value) > 0x1p-1000 && std::fabs(value) < 0x1p1000; };
+  if (!is_safe(x) || !(at_x == 0 || is_safe(at_x))) return {0, HUGE_VAL};
+  const Slope<double> slope = detail::special_slope(function, static_cast<double>(x), static_cast<double>(at_x),
+                                                    static_cast<double>(reach));
+  return {slope.value, slope.wobble + 0x1p-1020};
+}
+
+}  // namespace assay::accuracy::formula
