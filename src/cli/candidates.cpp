@@ -1,6 +1,7 @@
 #include "cli/candidates.hpp"
 
 #include <algorithm>
+#include <sstream>
 #include <utility>
 
 #include "accuracy/user/job.hpp"
@@ -21,6 +22,11 @@ constexpr double sweep_weight = 0.3;
 
 void append(std::vector<std::string>& words, const std::vector<std::string>& more) {
   words.insert(words.end(), more.begin(), more.end());
+}
+
+void tell_lines(const std::string& text) {
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) report::tell(line);
 }
 
 bool is_same(const user::Code& a, const user::Code& b) {
@@ -157,11 +163,15 @@ runner::Task Candidates::task_for(user::Code code, accuracy::Type type, const ac
 
 user::Executable Candidates::compiled(const user::Code& code, const user::Target& target) {
   const os::TemporaryFolder& folder = folder_ ? *folder_ : folder_.emplace();
-  user::Executable executable = user::compile(code, target, folder.path_of(std::to_string(compilations_++)));
-  const std::string& warnings = executable.warnings;
-  if (!warnings.empty() && std::count(warnings_shown_.begin(), warnings_shown_.end(), warnings) == 0)
-    report::tell(warnings_shown_.emplace_back(warnings));
-  return executable;
+  try {
+    user::Executable executable =
+        user::compile(code, target, folder.path_of(std::to_string(compilations_++)));
+    if (warnings_shown_.insert(executable.warnings).second) tell_lines(executable.warnings);
+    return executable;
+  } catch (const user::DoesNotCompile& error) {
+    tell_lines(error.messages);
+    throw;
+  }
 }
 
 }  // namespace assay::cli

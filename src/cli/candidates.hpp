@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -55,7 +56,7 @@ class Candidates {
   accuracy::Settings settings_;
   std::optional<os::TemporaryFolder> folder_;
   int compilations_ = 0;
-  std::vector<std::string> warnings_shown_;
+  std::set<std::string> warnings_shown_;
 };
 
 }  // namespace assay::cli

@@ -1,4 +1,5 @@
 // `assay math --expr` and `--source`, as a user runs them, with the host's compiler.
+#include "accuracy/user/compile.hpp"
 #include "foreign_code/reported_faults.hpp"
 
 namespace assay::test {
@@ -58,6 +59,17 @@ float halved(float x) { return x * 0.5f; })");
   EXPECT_EQ(ran.metric(2, "misrounded"), 0);
 }
 
+TEST(OwnFunctions, AreKnownToFlushByTheirGpuFlags) {
+  using accuracy::Type;
+  using accuracy::user::flushes_on_gpu;
+  EXPECT_TRUE(flushes_on_gpu({"-use_fast_math"}, Type::f32));
+  EXPECT_TRUE(flushes_on_gpu({"--ftz", "true"}, Type::bf16));
+  EXPECT_TRUE(flushes_on_gpu({"-fgpu-flush-denormals-to-zero"}, Type::f32));
+  EXPECT_FALSE(flushes_on_gpu({"--ftz=false", "--use_fast_math"}, Type::f32));
+  EXPECT_FALSE(flushes_on_gpu({"--use_fast_math"}, Type::f64));
+  EXPECT_FALSE(flushes_on_gpu({"--prec-div=false", "--"}, Type::f32));
+}
+
 TEST(OwnFunctions, ComeFromFilesAsPeopleSaveThem) {
   const Sandbox files;
   files.write("two.h", "#define TWO 2\n");
@@ -80,7 +92,7 @@ TEST(OwnFunctions, ThatDoNotCompileStopTheRunAndLeaveNothingBehind) {
   std::filesystem::create_directory(files.path("tmp"));
   files.write("bad.cu", "\xEF\xBB\xBF// one\r\nfloat f(float x) { return x + typo; }\r\n");
   const std::vector<std::pair<Words, std::string>> cases = {
-      {{"--expr", "x +\n  $(touch run)"}, "--expr:2:"},
+      {{"--expr", "x +\n  $(touch run)"}, "\n--expr:2:"},
       {{"--source", files.path("bad.cu"), "--entry", "f"}, "bad.cu:2:31: error"},
       {{"--expr", "x", "--flags", "--no-such-flag"}, "no-such-flag"},
       {{"--expr", "float nowhere(float); return nowhere(x);"}, "nowhere"},

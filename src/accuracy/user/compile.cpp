@@ -13,7 +13,6 @@
 #include "os/command.hpp"
 #include "os/files.hpp"
 #include "os/host.hpp"
-#include "result/exit_code.hpp"
 #include "result/text.hpp"
 
 namespace assay::accuracy::user {
@@ -126,9 +125,9 @@ Executable compile(const Code& code, const Target& target, const std::string& st
   if (ended.exit_code == 0 && std::filesystem::exists(executable.path)) return executable;
   std::string cause = ended.trouble.empty() ? "" : ": the compiler " + ended.trouble;
   if (ended.exit_code == 0) cause = ": with these flags the compiler makes no code";
-  if (!executable.warnings.empty()) cause += (cause.empty() ? ":\n" : "\n") + executable.warnings;
-  throw UsageError(
-      formatted("{} does not compile with {}{}", harness::quoted(code.name()), executable.compiler, cause));
+  throw DoesNotCompile(
+      formatted("{} does not compile with {}{}", harness::quoted(code.name()), executable.compiler, cause),
+      executable.warnings);
 }
 
 bool flushes_on_gpu(const std::vector<std::string>& flags, Type type) {

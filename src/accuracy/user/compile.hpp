@@ -2,9 +2,12 @@
 #pragma once
 
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "accuracy/batch.hpp"
 #include "accuracy/user/code.hpp"
+#include "result/exit_code.hpp"
 
 namespace assay::accuracy::user {
 
@@ -24,8 +27,16 @@ struct Executable {
   std::string warnings;  // the compiler's
 };
 
+class DoesNotCompile : public UsageError {
+ public:
+  DoesNotCompile(const std::string& line, std::string from_compiler)
+      : UsageError(line), messages(std::move(from_compiler)) {}
+
+  std::string messages;
+};
+
 // Writes files whose names begin with `stem`. The compiler runs in another process, so this one must not have
-// used a GPU. Throws a UsageError with the compiler's message, or gpu::Unavailable if there is no compiler.
+// used a GPU. Throws DoesNotCompile, or gpu::Unavailable if there is no compiler.
 Executable compile(const Code& code, const Target& target, const std::string& stem);
 
 // Whether these flags make a GPU take subnormal numbers of this type for zeros.

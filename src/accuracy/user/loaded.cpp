@@ -35,7 +35,7 @@ class ModeKeeper {
   std::fenv_t own_{};
 };
 
-// The median of several runs, each long enough to hide its start. Finding that length warms the clocks up.
+// The best of several runs, each long enough to hide its start. Finding that length warms the clocks up.
 double rounds_per_second(const std::function<double(unsigned rounds)>& seconds_for) {
   constexpr double enough_seconds = 0.003;
   constexpr unsigned most_rounds = 1U << 30U;
@@ -43,8 +43,7 @@ double rounds_per_second(const std::function<double(unsigned rounds)>& seconds_f
   while (seconds_for(rounds) < enough_seconds && rounds < most_rounds) rounds *= 2;
   std::vector<double> seconds(7);
   for (double& time : seconds) time = seconds_for(rounds);
-  std::sort(seconds.begin(), seconds.end());
-  return rounds / seconds[seconds.size() / 2];
+  return rounds / *std::min_element(seconds.begin(), seconds.end());
 }
 
 }  // namespace
