@@ -30,7 +30,7 @@ class Biased final : public Reference {
   Rough rough(double x, double y) const override { return {true_->rough(x, y).value * (1 + bias_)}; }
   Estimate precise(double x, double y) const override {
     Estimate estimate = true_->precise(x, y);
-    estimate.value = estimate.value + estimate.value.hi * bias_;
+    if (std::isnormal(estimate.value.hi)) estimate.value = estimate.value + estimate.value.hi * bias_;
     return estimate;
   }
   Exact exact(double x, double y) const override { return true_->exact(x, y); }

@@ -88,40 +88,49 @@ TEST(Formats, EveryHalfIsANumberThatMpfrAgreesWithAndInOrder) {
   }
 }
 
-// Edge cases, draws from all bits, and draws of everyday size.
-std::vector<Input> awkward_inputs(const Family& family, Type type) {
-  const Inputs all = plan_for(*reference_of(family), {type}, test::sample_of(150)).inputs;
-  const std::vector<Input> edges = edge_cases(all);
-  std::vector<Input> inputs = special_cases(all);
-  for (std::uint64_t i = 0; i < all.count; ++i) {
+constexpr std::size_t draws = 150;
+
+// Draws from all bits and of everyday size. Then special and edge cases, many of which are nearly ties.
+InputList awkward_inputs(const Family& family, Type type) {
+  const Inputs all = plan_for(*reference_of(family), {type}, test::sample_of(draws)).inputs;
+  std::vector<Input> inputs;
+  for (std::uint64_t i = 0; i < draws; ++i) {
     const auto everyday = [&](int seed) {
-      return all.format.encode(std::ldexp(gpu::random_fraction(seed, i) - 0.3, i % 7));
+      return all.format.encode(std::ldexp(gpu::random_fraction(seed, i) - 0.3, static_cast<int>(i % 7)));
     };
-    inputs.insert(
-        inputs.end(),
-        {all.at(i), edges[gpu::random_bits(family.row, i) % edges.size()], {everyday(1), everyday(2)}});
+    inputs.insert(inputs.end(), {all.at(i), {everyday(1), everyday(2)}});
   }
-  return inputs;
+  for (const Input& input : special_cases(all)) inputs.push_back(input);
+  const std::vector<Input> edges = edge_cases(all);
+  for (std::uint64_t i = 0; i < draws; ++i)
+    inputs.push_back(edges[gpu::random_bits(family.row, i) % edges.size()]);
+  return {all, inputs};
+}
+
+void expect_as_mpfr(const Family& family, Type type) {
+  const auto reference = reference_of(family);
+  const Format format = format_of(type);
+  const InputList list = awkward_inputs(family, type);
+  int draws_in_doubt = 0;
+  for (std::uint64_t i = 0; i < list.inputs().count; ++i) {
+    const Input input = list.inputs().at(i);
+    const double x = format.decode(input.x);
+    const double y = format.decode(input.y);
+    const Probe probe =
+        type == Type::f64 ? Probe{0, reference->precise(x, y)} : Probe{0, {}, reference->rough(x, y)};
+    ASSERT_TRUE(agrees_with_mpfr(*reference, format, input, probe))
+        << "at " << hexadecimal(type, input.x) << ", " << hexadecimal(type, input.y);
+    if (i < 2 * draws && !judge_probe(*reference, format, input, format.nan(), probe).is_certain)
+      ++draws_in_doubt;
+  }
+  EXPECT_LE(draws_in_doubt, 3);
 }
 
 TEST(References, JudgeAsMpfrDoesAndAreRarelyInDoubt) {
   for (const auto& family : all_families()) {
-    const auto reference = reference_of(family);
     for (const Type type : all_types) {
-      const Format format = format_of(type);
-      const std::vector<Input> inputs = awkward_inputs(family, type);
-      std::size_t certain = 0;
-      for (const Input& input : inputs) {
-        const double x = format.decode(input.x);
-        const double y = format.decode(input.y);
-        const Probe probe =
-            type == Type::f64 ? Probe{0, reference->precise(x, y)} : Probe{0, {}, reference->rough(x, y)};
-        ASSERT_TRUE(agrees_with_mpfr(*reference, format, input, probe))
-            << family.stem << " " << name_of(type) << " at " << hexadecimal(type, input.x) << ", "
-            << hexadecimal(type, input.y);
-        certain += judge_probe(*reference, format, input, format.nan(), probe).is_certain ? 1 : 0;
-      }
-      EXPECT_GT(certain, inputs.size() * 97 / 100) << family.stem << " " << name_of(type);
+      SCOPED_TRACE(family.stem + " " + name_of(type));
+      expect_as_mpfr(family, type);
     }
   }
 }

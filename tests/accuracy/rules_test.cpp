@@ -60,7 +60,7 @@ TEST(Bounds, OneIsRelative) {
 
 TEST(Bounds, TheWorstErrorNeedNotBeTheOneThatBreaksIt) {
   const auto spoil = [](double x, double y, double right) {
-    return steps_off(x == static_cast<double>(-2.264F) ? 1000 : 7)(x, y, right);
+    return steps_off(x == static_cast<double>(-2.2640002F) ? 1000 : 7)(x, y, right);
   };
   const Record record = assessed("lgammaf", every_input_in("-2.2640002:-2.2639998", "cuda"), spoil);
   EXPECT_EQ(record.value("max_distance"), 1000);

@@ -21,16 +21,14 @@ double peaked(double right, double distance) {
   return right * (1 + std::max(-std::log2(distance), 0.0) * 0x1p-52);
 }
 
-double peak_near_pi(double x, double /*y*/, double right) {
-  return peaked(right, std::abs(x - 3.14159) + 0x1p-45);
-}
+double one_peak(double x, double /*y*/, double right) { return peaked(right, std::abs(x - 3.3) + 0x1p-45); }
 
 TEST(Search, ClimbsToAPeakThatASampleMisses) {
-  const Record searched = assessed("sqrt", search_of(0.03), peak_near_pi);
+  const Record searched = assessed("sqrt", search_of(0.03), one_peak);
   EXPECT_EQ(searched.coverage, "searched");
-  EXPECT_GT(searched.value("max_error"), 78);  // 45 times sqrt(pi), less a little
+  EXPECT_GT(searched.value("max_error"), 80);  // 45 times sqrt(3.3), less a little
   const auto as_many = static_cast<std::uint64_t>(searched.value("inputs").value_or(0));
-  EXPECT_LT(assessed("sqrt", test::sample_of(as_many), peak_near_pi).value("max_error"), 30);
+  EXPECT_LT(assessed("sqrt", test::sample_of(as_many), one_peak).value("max_error"), 30);
 }
 
 TEST(Search, NarrowsBothArguments) {
@@ -44,10 +42,10 @@ TEST(Search, NarrowsBothArguments) {
 
 TEST(Search, RepeatsWithItsSeed) {
   Settings settings = search_of(0.002);
-  const std::string first = test::without_times(assessed("sqrt", settings, peak_near_pi));
-  EXPECT_EQ(test::without_times(assessed("sqrt", settings, peak_near_pi)), first);
+  const std::string first = test::without_times(assessed("sqrt", settings, one_peak));
+  EXPECT_EQ(test::without_times(assessed("sqrt", settings, one_peak)), first);
   ++settings.seed;
-  EXPECT_EQ(first.find(assessed("sqrt", settings, peak_near_pi).digest), std::string::npos);
+  EXPECT_EQ(first.find(assessed("sqrt", settings, one_peak).digest), std::string::npos);
 }
 
 double now_and_then_off(double x, double y, double right) {

@@ -11,7 +11,9 @@ Ran on(const std::string& machine, const Words& arguments) {
 TEST(BareAssay, RunsTheSuiteAndTheAccuracyTable) {
   const Ran ran = on("one", {});
   EXPECT_EQ(ran.exit_code, 0) << ran.err;
-  EXPECT_EQ(ran.all("status"), Words(3 + 26, "ok"));
+  Words statuses(3 + 26, "ok");
+  statuses.resize(3 + 26 + 26, "skipped");  // llvm-libm's
+  EXPECT_EQ(ran.all("status"), statuses);
   EXPECT_EQ(ran.file["format"], "assay");
   EXPECT_EQ(ran.file["format_version"], 1);
   EXPECT_THAT(ran.err, HasSubstr("assay-results.json"));

@@ -127,7 +127,7 @@ TEST(Math, BadUsageIsFoundBeforeAnyWork) {
   refused({"--effort", "0"}, "--effort");
   refused({"--shard", "3/3"}, "counted from 0");
   refused({"--shard", "auto"}, "needs a launcher");
-  refused({"--provider", "cuda"}, "did you mean cuda-math?");
+  refused({"--provider", "cuda"}, "did you mean cuda-math or cuda-fast?");
   refused({"--range=2:1"}, "reversed");
   refused({"--range=", "expf"}, "--range: '' is not of the form LO:HI");
   refused({"--range", "--list"}, "--range needs a value");
