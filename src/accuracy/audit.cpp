@@ -45,6 +45,7 @@ void audit(Subject& subject, const Reference& reference, const Plan& plan, Findi
   for (const Input& input : special_cases(plan.inputs)) findings.specials.push_back({input});
   if (plan.shows_its_input) findings.specials = {{plan.inputs.at(0)}};
   std::vector<Finding*> wanting;
+  wanting.reserve(findings.specials.size() + findings.worst.size());
   for (auto& special : findings.specials) wanting.push_back(&special);
   for (auto& [kind, finding] : findings.worst) wanting.push_back(&finding);
 

@@ -23,8 +23,8 @@ class Numbers {
     for (const Bits x : xs) {
       for (const Bits y : domain.has_y() ? xs : std::vector<Bits>{0}) {
         const double value = format_.decode(y);
-        const bool is_taken = domain.arguments != Arguments::x_whole_y ||
-                              !(std::trunc(value) < value || std::trunc(value) > value);
+        const bool is_taken =
+            domain.arguments != Arguments::x_whole_y || std::isnan(value) || std::trunc(value) == value;
         if (is_taken && domain.spans({x, y})) inputs.push_back({x, y});
       }
     }

@@ -63,8 +63,8 @@ ASSAY_HOST_DEVICE void compare(const FormatIn<Word>& format, Word got, double re
   const auto expected = static_cast<Word>(verdict.expected);
   const Word size = format.size_of(expected);
   verdict.has_error = format.size_of(got) < format.infinity && size < format.infinity;
-  if (verdict.has_error && !(verdict.doubt <= most_doubt || verdict.doubt <= most_doubt * verdict.error))
-    verdict.is_certain = false;
+  const bool knows_error = verdict.doubt <= most_doubt || verdict.doubt <= most_doubt * verdict.error;
+  if (verdict.has_error && !knows_error) verdict.is_certain = false;
   if (got == expected) return;
   if (format.is_nan(got)) {
     verdict.fault = Fault::wrong_nan;
@@ -90,6 +90,7 @@ ASSAY_HOST_DEVICE inline int exponent_of(double value) {
          1023;
 }
 
+ASSAY_HOST_DEVICE inline bool is_nan(double value) { return value != value; }
 ASSAY_HOST_DEVICE inline bool has_minus(double value) { return gpu::bit_cast<std::int64_t>(value) < 0; }
 
 // Rounds `whole + rest` to a whole number, with ties to even, and leaves the difference in `rest`.
@@ -99,6 +100,30 @@ ASSAY_HOST_DEVICE inline Bits rounded(Bits whole, Dd& rest) {
   const bool down = has_minus(rest.hi);
   rest.hi += down ? 1 : -1;
   return down ? whole - 1 : whole + 1;
+}
+
+// Rounds a positive value of this exponent to a double, and measures the result against it. Gives the
+// remainder.
+ASSAY_HOST_DEVICE inline double place(const Format& format, double result, const Estimate& size,
+                                      int own_exponent, Verdict& verdict) {
+  const int exponent = own_exponent < format.min_exponent ? format.min_exponent : own_exponent;
+  const int shift = format.digits - 1 - exponent;
+  const double to_ulps = own_exponent < -1200 ? 0 : gpu::power_of_two(shift + size.scale);
+  verdict.per_ulp = gpu::power_of_two(shift > 1023 ? 1023 : shift);
+  verdict.ulps = size.value.hi * to_ulps;
+  const double whole = rint(verdict.ulps);
+  const double low_ulps = size.value.lo * to_ulps;
+  Dd rest = exact_sum(verdict.ulps - whole, low_ulps);
+  if (low_ulps == 0) rest.lo = size.value.lo;  // it can still break a tie
+  verdict.expected =
+      (static_cast<Bits>(exponent - format.min_exponent) << 52U) + rounded(static_cast<Bits>(whole), rest);
+
+  // In two steps, since the whole factor can be too large for a double.
+  const double result_ulps = result * gpu::power_of_two(shift / 2) * gpu::power_of_two(shift - shift / 2);
+  verdict.error = fmin(fabs((result_ulps - verdict.ulps) - low_ulps), DBL_MAX);
+  verdict.doubt = size.radius * to_ulps;
+  verdict.is_certain = 0.5 - fabs(rest.hi) > verdict.doubt + 0x1p-52 && verdict.doubt < 0.125;
+  return rest.hi;
 }
 
 }  // namespace detail
@@ -122,7 +147,7 @@ ASSAY_HOST_DEVICE inline double error_if_plainly_right(const NarrowFormat& forma
 ASSAY_HOST_DEVICE inline Verdict judge(const NarrowFormat& format, std::uint32_t got, Rough reference,
                                        bool knows_sides) {
   const bool knows_sign = reference.band < 0.5;
-  if (reference.value != reference.value) return detail::against_nan(format, got, knows_sign);
+  if (detail::is_nan(reference.value)) return detail::against_nan(format, got, knows_sign);
 
   Verdict verdict;
   const double size = fabs(reference.value);
@@ -157,43 +182,24 @@ ASSAY_HOST_DEVICE inline Verdict judge(const NarrowFormat& format, std::uint32_t
 ASSAY_HOST_DEVICE inline Verdict judge(const Format& format, Bits got, const Estimate& reference,
                                        bool knows_sides) {
   const double hi = reference.value.hi;
-  if (hi != hi) return detail::against_nan(format, got, reference.radius < HUGE_VAL);
+  if (detail::is_nan(hi)) return detail::against_nan(format, got, reference.radius < HUGE_VAL);
 
+  const bool is_negative = detail::has_minus(hi);
+  const Estimate size{is_negative ? -reference.value : reference.value, reference.scale, reference.radius};
+  const bool is_under_a_power = gpu::bit_cast<Bits>(hi) << 12U == 0 && size.value.lo < 0;
+  const int exponent = hi == 0 ? -5000 : detail::exponent_of(hi) + size.scale - (is_under_a_power ? 1 : 0);
   Verdict verdict;
-  const double size = fabs(hi);
-  const double lo = detail::has_minus(hi) ? -reference.value.lo : reference.value.lo;
-  const bool is_under_a_power = gpu::bit_cast<Bits>(size) << 12U == 0 && lo < 0;
-  const int own_exponent = detail::exponent_of(size) + reference.scale - (is_under_a_power ? 1 : 0);
-  const bool knows_sign = reference.radius < size / 2 || reference.radius == 0;
-  Bits expected = format.infinity;
-  Dd rest{0};
-  if (size == HUGE_VAL || (size != 0 && own_exponent > format.max_exponent)) {
-    verdict.is_certain =
-        knows_sign && (own_exponent > format.max_exponent + 1 || reference.radius < size * 0x1p-56);
+  double remainder = 0;
+  if (fabs(hi) == HUGE_VAL || exponent > format.max_exponent) {
+    verdict.expected = format.infinity;
+    verdict.is_certain = exponent > format.max_exponent + 1 || size.radius < fabs(hi) * 0x1p-56;
   } else {
-    const int exponent = size == 0 || own_exponent < format.min_exponent ? format.min_exponent : own_exponent;
-    const int shift = format.digits - 1 - exponent;
-    const bool is_negligible = size == 0 || own_exponent < -1200;
-    const double to_ulps = is_negligible ? 0 : gpu::power_of_two(shift + reference.scale);
-    verdict.per_ulp = gpu::power_of_two(shift > 1023 ? 1023 : shift);
-    verdict.ulps = size * to_ulps;
-    const double whole = rint(verdict.ulps);
-    rest = exact_sum(verdict.ulps - whole, lo * to_ulps);
-    if (lo * to_ulps == 0) rest.lo = lo;  // it can still break a tie
-    expected = (static_cast<Bits>(exponent - format.min_exponent) << 52U) +
-               detail::rounded(static_cast<Bits>(whole), rest);
-
-    // In two steps, since the whole factor can be too large for a double.
-    const double result =
-        format.decode(got) * gpu::power_of_two(shift / 2) * gpu::power_of_two(shift - shift / 2);
-    const double off = ((detail::has_minus(hi) ? -result : result) - verdict.ulps) - lo * to_ulps;
-    verdict.error = fmin(fabs(off), DBL_MAX);
-    verdict.doubt = reference.radius * to_ulps;
-    const bool is_far = 0.5 - fabs(rest.hi) > verdict.doubt + 0x1p-52 && verdict.doubt < 0.125;
-    verdict.is_certain = reference.radius == 0 || (knows_sign && is_far);
+    remainder = detail::place(format, is_negative ? -format.decode(got) : format.decode(got), size, exponent,
+                              verdict);
   }
-  verdict.expected = expected | (detail::has_minus(hi) ? format.sign : 0);
-  detail::compare(format, got, rest.hi, knows_sides, verdict);
+  verdict.is_certain = size.radius == 0 || (verdict.is_certain && size.radius < fabs(hi) / 2);
+  verdict.expected |= is_negative ? format.sign : 0;
+  detail::compare(format, got, remainder, knows_sides, verdict);
   return verdict;
 }
 

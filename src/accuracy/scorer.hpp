@@ -147,8 +147,10 @@ class Scorer {
   // The short cuts, for most inputs of most functions.
   ASSAY_HOST_DEVICE bool take_if_plainly_right(std::uint32_t tag, const Sample<Word>& sample, Rough truth) {
     const double result = standard_.format.decode(sample.got);
-    const bool both_nan = truth.value != truth.value && result != result;
-    if (!(truth.band < 0.5 && (both_nan || (fabs(truth.value) == HUGE_VAL && result == truth.value)))) {
+    const bool both_nan = detail::is_nan(truth.value) && detail::is_nan(result);
+    const bool is_right_without_error =
+        truth.band < 0.5 && (both_nan || (fabs(truth.value) == HUGE_VAL && result == truth.value));
+    if (!is_right_without_error) {
       const double error = error_if_plainly_right(standard_.format, sample.got, truth);
       if (!(error < fmin(standard_.rule.passing_error, 0.5))) return false;
       note_error(tag, sample.x, error);

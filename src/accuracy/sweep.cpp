@@ -109,8 +109,9 @@ Findings sweep(Subject& subject, const Reference& reference, const Plan& plan, c
                const Progress& progress) {
   const bool is_search = plan.coverage == Coverage::searched;
   const double expected = static_cast<double>(plan.inputs.count) / (is_search ? 1 : shard.count);
-  Sweeper sweeper(subject, reference, plan,
-                  [&](std::uint64_t done) { progress(std::min(static_cast<double>(done) / expected, 1.0)); });
+  Sweeper sweeper(subject, reference, plan, [progress, expected](std::uint64_t done) {
+    progress(std::min(static_cast<double>(done) / expected, 1.0));
+  });
 
   // Each round of a search depends on all of the one before, so one shard does the whole of it.
   const std::size_t row = reference.family() != nullptr ? reference.family()->row : 0;

@@ -82,6 +82,7 @@ void add_unsampled(const Witness& seen, const Plan& plan, Witnesses& witnesses) 
 void add_worst_cases(const Reference& reference, const Plan& plan, const Findings& findings,
                      Witnesses& witnesses) {
   std::vector<Finding> cases;
+  cases.reserve(findings.worst.size());
   for (const auto& [kind, finding] : findings.worst) cases.push_back(finding);
   const std::vector<Witness> all = judged(reference, plan, cases);
   auto next = all.begin();

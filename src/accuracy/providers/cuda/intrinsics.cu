@@ -13,7 +13,7 @@ __device__ float2 sine_and_cosine(float x) {
   return both;
 }
 
-#if CUDART_VERSION < 12080
+#if CUDART_VERSION < 12080 || defined(__clang__)  // whose own CUDA headers lack it
 #define ASSAY_NEWER_INTRINSICS(ROW)
 #else
 #define ASSAY_NEWER_INTRINSICS(ROW) ROW(Tanh, "__tanhf", float, __tanhf(x))
