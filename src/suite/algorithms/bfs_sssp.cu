@@ -8,6 +8,7 @@
 #include "suite/algorithms/device_sum.cuh"
 #include "suite/algorithms/problem_size.hpp"
 #include "suite/algorithms/sparse_pattern.hpp"
+#include "suite/common/cooperative.hpp"
 
 #if ASSAY_HIP
 #include <hip/hip_cooperative_groups.h>
@@ -145,6 +146,7 @@ struct DegreeIfReached {
 };
 
 void bfs_sssp(Case& c) {
+  require_cooperative_launch(c);
   const std::size_t vertices = problem_size(c, default_vertices, (mean_degree + 8) * sizeof(int));
   Graph graph{power_law_pattern(c, vertices, mean_degree), nullptr};
   if (c.get<std::string>("search") == "sssp")

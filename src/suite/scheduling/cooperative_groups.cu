@@ -8,6 +8,7 @@
 
 #include "assay/assay.hpp"
 #include "gpu/kernel.cuh"
+#include "suite/common/cooperative.hpp"
 
 #if ASSAY_HIP
 #include <hip/hip_cooperative_groups.h>
@@ -81,17 +82,9 @@ std::vector<Word> ends_on_host(std::vector<Word> values, std::ptrdiff_t group) {
   return values;
 }
 
-bool can_launch_cooperatively(const DeviceInfo& device) {
-  int supported = 0;
-  GPU_CALL(DeviceGetAttribute, &supported,
-           GPU_EITHER(cudaDevAttrCooperativeLaunch, hipDeviceAttributeCooperativeLaunch), device.index);
-  return supported != 0;
-}
-
 void barriers(Case& c) {
   const auto scope = c.get<std::string>("scope");
-  if (scope == "grid" && !can_launch_cooperatively(c.device()))
-    c.skip("the device has no cooperative launch");
+  if (scope == "grid") require_cooperative_launch(c);
   const int blocks = c.device().multiprocessors;
   int group = blocks * block_size;
   if (scope == "block") group = block_size;
