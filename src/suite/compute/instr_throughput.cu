@@ -8,6 +8,7 @@
 #include "assay/assay.hpp"
 #include "gpu/float_format.hpp"
 #include "gpu/half.cuh"
+#include "suite/common/elapsed.cuh"
 #include "suite/common/launch.cuh"
 
 namespace assay::suite {
@@ -89,9 +90,13 @@ struct Recurrence<gpu::Bfloat16> : Counting<gpu::Bfloat16, gpu::Bf16> {
 };
 #endif
 
+// Notes the highest clock of any launch. The last block to start is the last to end, so it sees nearly all.
 template <class T, class Register = typename Recurrence<T>::Register>
 __global__ void __launch_bounds__(block_size)
-    multiply_add(const Register* starts, Register* ends, int steps) {
+    multiply_add(const Register* starts, Register* ends, int steps, unsigned* highest_khz) {
+  __shared__ Elapsed start;  // where it takes no registers
+  const auto keeps_time = [] { return blockIdx.x == gridDim.x - 1 && threadIdx.x == 0; };
+  if (keeps_time()) start = now();
   const auto slot = [](int chain) { return chain * gpu::thread_count() + gpu::thread_index(); };
   Register x[chains];
   for (int chain = 0; chain < chains; ++chain)
@@ -103,6 +108,9 @@ __global__ void __launch_bounds__(block_size)
       x[i % chains] = Recurrence<T>::step(x[i % chains], i / chains);
   }
   for (int chain = 0; chain < chains; ++chain) ends[slot(chain)] = x[chain];
+  if (!keeps_time()) return;
+  if (const Elapsed took = since(start); took.nanoseconds > 0)
+    atomicMax(highest_khz, static_cast<unsigned>(took.cycles * 1'000'000 / took.nanoseconds));
 }
 
 template <class T>
@@ -135,12 +143,18 @@ void measure_type(Case& c, double peak) {
   const auto starts = c.input(first);
   const auto ends = c.output<T>(static_cast<std::size_t>(blocks) * block_size * chains * lanes);
   c.expect(ends, ends_on_host(first, steps, ends.size()));
-  c.flops(2.0 * steps * static_cast<double>(ends.size()), peak);
+  const auto highest_khz = c.scratch<unsigned>(1);
   c.bytes(0);
   c.measure([&] {
     multiply_add<T><<<blocks, block_size, 0, c.stream()>>>(reinterpret_cast<const Register*>(starts.data()),
-                                                           reinterpret_cast<Register*>(ends.data()), steps);
+                                                           reinterpret_cast<Register*>(ends.data()), steps,
+                                                           highest_khz.data());
   });
+
+  // A card can run a step above the highest clock that it reports, and this kernel would then pass the peak.
+  const double mhz = highest_khz.download().front() / 1e3;
+  if (mhz > 0) c.metric("highest_clock", mhz, "MHz");
+  c.flops(2.0 * steps * static_cast<double>(ends.size()), peak * std::max(1.0, mhz / c.device().clock_mhz));
 }
 
 void instr_throughput(Case& c) {

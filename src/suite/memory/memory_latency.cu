@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "assay/assay.hpp"
+#include "suite/common/elapsed.cuh"
 #include "suite/common/launch.cuh"
 #include "suite/memory/size_label.hpp"
 
@@ -35,24 +36,6 @@ struct Ring {
     return x ^ x >> 11U;
   }
 };
-
-struct Elapsed {
-  long long cycles;
-  long long nanoseconds;  // 0 under HIP
-};
-
-__device__ Elapsed now() {
-  long long nanoseconds = 0;  // NOLINT(misc-const-correctness): the assembly writes it
-#if !ASSAY_HIP
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds) : : "memory");
-#endif
-  return {clock64(), nanoseconds};
-}
-
-__device__ Elapsed since(Elapsed start) {
-  const Elapsed end = now();
-  return {end.cycles - start.cycles, end.nanoseconds - start.nanoseconds};
-}
 
 __device__ Address follow(Address address) {
 #if ASSAY_HIP
