@@ -44,6 +44,22 @@ TEST_F(Work, BecomesRatesAndMetrics) {
   EXPECT_EQ(warnings_of(record), "");
 }
 
+TEST_F(Work, DeclaredKernelsAreListedOnlyWhereNoTraceSawTheRealOnes) {
+  const auto names_listed = [&](bool on_host_clock) {
+    const Record record = run([&](Case& c) {
+      if (on_host_clock) c.host_clock();
+      c.kernel({"before"});
+      c.measure(launch_ten_microseconds);
+      c.kernel({"after"});
+    });
+    std::string names;
+    for (const Kernel& kernel : record.kernels) names += kernel.name + " ";
+    return names;
+  };
+  EXPECT_EQ(names_listed(true), "before after ");
+  EXPECT_EQ(names_listed(false), "kernel ");
+}
+
 TEST_F(Work, RateAboveThePeakIsWarnedOf) {
   EXPECT_HAS(warnings_of(count([](Case& c) { c.bytes(2e7); })),
              "2000 GB/s is above the hardware's peak of 1000");

@@ -1,4 +1,6 @@
 // The rules that every benchmark of the suite keeps. Sizes are small, and awkward on purpose.
+#include <algorithm>
+
 #include "harness/case_run.hpp"
 #include "harness/plan.hpp"
 #include "suite/config.hpp"
@@ -6,6 +8,11 @@
 
 namespace assay::suite {
 namespace {
+
+bool only_copies(const Record& record) {
+  return record.name == "PCIeBandwidth" || record.name == "NUMA_Bandwidth" || record.name == "P2PComm" ||
+         record.title() == "MemoryBandwidth variant=memcpy";
+}
 
 class Suite : public test::GpuTest {
  protected:
@@ -45,10 +52,20 @@ class Suite : public test::GpuTest {
     session_->device().memory().upload(last_byte, &byte, 1);
   }
 
+  // Null where there is none.
+  std::unique_ptr<gpu::Trace> start_trace() {
+    try {
+      return session_->device().start_trace();
+    } catch (const gpu::Unavailable&) {
+      return nullptr;
+    }
+  }
+
   std::unique_ptr<measure::Session> session_;
 };
 
 TEST_F(Suite, EveryCaseIsCheckedAndRight) {
+  const bool can_trace = start_trace() != nullptr;
   for (const auto& planned : harness::plan(harness::registered())) {
     const Record record = run(planned);
     if (record.status == Status::skipped) continue;
@@ -59,6 +76,36 @@ TEST_F(Suite, EveryCaseIsCheckedAndRight) {
         << record.title();
     for (const auto& warning : record.warnings)
       EXPECT_EQ(warning.find("all zeros"), std::string::npos) << record.title();
+    EXPECT_TRUE(!record.kernels.empty() || only_copies(record) || (!can_trace && record.timer != "host"))
+        << record.title();
+    for (const Kernel& kernel : record.kernels) EXPECT_GT(kernel.registers, 0) << record.title();
+  }
+}
+
+// DynamicParallelism is left out: the trace does not see device-side launches.
+TEST_F(Suite, KernelsListedOnTheHostsClockAreThoseThatATraceSees) {
+  if (!start_trace()) GTEST_SKIP() << "there is no trace";
+  const std::vector<std::string> names = {"GPUIdleContext",      "FlatKernelEq",    "CUDAGraphOverhead",
+                                          "MemoryAllocOverhead", "ManagedOnDemand", "NVLink_Bandwidth"};
+  for (const auto& planned : harness::plan(harness::registered())) {
+    if (std::count(names.begin(), names.end(), planned.subject().name) == 0) continue;
+    const auto trace = start_trace();
+    std::vector<gpu::Operation> first_call;
+    harness::Observer observer;
+    observer.before_verifying = [&](const measure::Checks& /*checks*/) {
+      if (first_call.empty()) first_call = trace->take();
+    };
+    const Record record = run(planned, observer);
+    for (const Kernel& listed : record.kernels) {
+      const auto is_listed = [&](const gpu::Operation& operation) {
+        const auto& seen = operation.kernel;
+        return seen && seen->name.find(listed.name) != std::string::npos && seen->grid == listed.grid &&
+               seen->block == listed.block && seen->shared_bytes == listed.shared_bytes &&
+               seen->registers >= listed.registers && seen->occupancy == listed.occupancy;
+      };
+      EXPECT_EQ(std::count_if(first_call.begin(), first_call.end(), is_listed), listed.launches)
+          << record.title() << ": " << listed.name;
+    }
   }
 }
 
@@ -75,6 +122,16 @@ TEST_F(Suite, OneSpoiltElementOfAnyOutputMakesItWrong) {
       EXPECT_EQ(record.status, Status::wrong) << record.title() << ", output " << output;
       EXPECT_TRUE(record.metrics.empty()) << record.title();
     }
+  }
+}
+
+TEST_F(Suite, NoArithmeticRateIsAboveItsPeak) {
+  for (const auto& planned : harness::plan(harness::registered())) {
+    if (planned.subject().name != "InstrThroughput") continue;
+    const Record record = run(planned);
+    if (record.status == Status::skipped) continue;
+    ASSERT_NE(record.metric("flops"), nullptr) << record.title();
+    EXPECT_LE(record.metric("flops")->of_peak.value_or(0), 1) << record.title();
   }
 }
 

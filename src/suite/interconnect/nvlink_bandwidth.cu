@@ -2,6 +2,7 @@
 // once. The size keeps the launch and the wait to a few percent on the fastest links.
 #include "assay/assay.hpp"
 #include "gpu/kernel.cuh"
+#include "suite/common/listed_kernel.hpp"
 #include "suite/interconnect/exchange.hpp"
 #include "suite/interconnect/machine.hpp"
 #include "suite/interconnect/transfer.hpp"
@@ -16,15 +17,17 @@ __global__ void push(const uint4* __restrict__ source, uint4* __restrict__ landi
   if (const std::size_t i = gpu::thread_index(); i < count) landing[i] = source[i];
 }
 
-void push_to_peer(const Transfer& transfer) {
-  const std::size_t count = transfer.bytes / sizeof(uint4);
-  push<<<gpu::divide_up<std::size_t>(count, block_size), block_size, 0, transfer.stream>>>(
-      static_cast<const uint4*>(transfer.source), static_cast<uint4*>(transfer.landing), count);
-}
-
 void nvlink_bandwidth(Case& c) {
-  const RoutePlan plan = plan_nvlink_copies(Machine(), c.get<int>("ways") == 2);
-  const Matrix matrix = measure_exchange(c, plan, transfer_bytes(usual_bytes), push_to_peer);
+  const int ways = c.get<int>("ways");
+  const RoutePlan plan = plan_nvlink_copies(Machine(), ways == 2);
+  unsigned blocks = 0;
+  const Matrix matrix = measure_exchange(c, plan, transfer_bytes(usual_bytes), [&](const Transfer& transfer) {
+    const std::size_t count = transfer.bytes / sizeof(uint4);
+    blocks = gpu::divide_up<std::size_t>(count, block_size);
+    push<<<blocks, block_size, 0, transfer.stream>>>(static_cast<const uint4*>(transfer.source),
+                                                     static_cast<uint4*>(transfer.landing), count);
+  });
+  list_kernel(c, "push", push, {blocks, block_size, static_cast<unsigned>(ways * plan.routes.size())});
   c.metric("worst", matrix.bandwidth[matrix.slowest], "GB/s");
   c.metric("pairs", plan.routes.size());
   c.metric("links_up", plan.links_up);

@@ -10,6 +10,7 @@
 #include "gpu/runtime/handle.hpp"
 #include "measure/statistics.hpp"
 #include "os/host.hpp"
+#include "suite/common/listed_kernel.hpp"
 #include "suite/memory/managed.hpp"
 #include "suite/memory/size_label.hpp"
 
@@ -35,6 +36,7 @@ void measure_cycle(Case& c, std::size_t bytes, Allocate allocate) {
   const auto read_back = c.output<Word>(places_touched);
   c.expect(read_back, values);
   c.host_clock();
+  list_kernel(c, "use", use, {1, places_touched});
   c.cache(Cache::hot);
   c.trials(7);
   c.bytes(0);

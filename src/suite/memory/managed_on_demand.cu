@@ -8,6 +8,7 @@
 #include "assay/assay.hpp"
 #include "gpu/runtime/handle.hpp"
 #include "suite/common/launch.cuh"
+#include "suite/common/listed_kernel.hpp"
 #include "suite/common/packet.cuh"
 #include "suite/config.hpp"
 #include "suite/memory/managed.hpp"
@@ -65,10 +66,11 @@ void managed_on_demand(Case& c) {
   c.trials(5);
   c.bytes(static_cast<double>(bytes), 0);
   const std::size_t count = bytes / sizeof(Packet<Word>);
+  const auto blocks = static_cast<unsigned>(gpu::divide_up<std::size_t>(count, block_size));
+  list_kernel(c, "read_managed", read_managed, {blocks, block_size});
   c.measure([&] {
     if (variant == "prefetch") prefetch(address, bytes, card, c.stream());
-    read_managed<<<gpu::divide_up<std::size_t>(count, block_size), block_size, 0, c.stream()>>>(
-        packets(managed.get()), packets(copy.data()), count);
+    read_managed<<<blocks, block_size, 0, c.stream()>>>(packets(managed.get()), packets(copy.data()), count);
     GPU_CALL(StreamSynchronize, c.stream());
   });
 }

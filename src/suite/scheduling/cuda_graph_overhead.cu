@@ -8,6 +8,7 @@
 
 #include "assay/assay.hpp"
 #include "gpu/runtime/handle.hpp"
+#include "suite/common/listed_kernel.hpp"
 #include "suite/scheduling/generator.cuh"
 
 namespace assay::suite {
@@ -57,6 +58,7 @@ void cuda_graph_overhead(Case& c) {
   c.bytes(0);
   c.cache(Cache::hot);
   c.host_clock();
+  list_kernel(c, "node", node, {1, block_size, nodes});
   c.trials(25);
 
   const Graph chain = capture_chain(c.stream(), states.data(), 1);

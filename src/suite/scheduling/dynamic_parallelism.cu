@@ -22,6 +22,7 @@ void dynamic_parallelism(Case& c) {
   c.expect(launches, launches_in_tree(depth));
   c.metric("launches", launches_in_tree(depth));
   c.rate("launch_rate", launches_in_tree(depth), "launches");
+  list_tree_kernels(c, job, depth);
   c.measure([&] {
     launch_tree(job, depth, launches.data(), c.stream());
     GPU_CALL(StreamSynchronize, c.stream());

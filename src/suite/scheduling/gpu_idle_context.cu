@@ -7,6 +7,7 @@
 
 #include "assay/assay.hpp"
 #include "os/host.hpp"
+#include "suite/common/listed_kernel.hpp"
 #include "suite/scheduling/generator.cuh"
 
 #if !ASSAY_HIP
@@ -33,11 +34,12 @@ State* state_after(Case& c, int ticks) {
 }
 
 template <class Call>
-void measure_launches(Case& c, int launches, int trials, Call call) {
+void measure_launches(Case& c, unsigned launches, int trials, Call call) {
   c.items(launches, "launches");
   c.bytes(0);
   c.cache(Cache::hot);
   c.host_clock();
+  list_kernel(c, "tick", tick, {1, 1, launches});
   c.trials(trials);
   c.measure(call);
   c.metric("per_launch", c.microseconds() / launches, "us");

@@ -1,3 +1,4 @@
+#include "suite/common/listed_kernel.hpp"
 #include "suite/scheduling/launch_tree.cuh"
 
 namespace assay::suite {
@@ -27,10 +28,23 @@ void launch_tree(TreeJob job, int depth, unsigned* launches, Stream stream) {
   split<<<1, TreeJob::fan_out, 0, stream>>>(job, depth, launches);
 }
 
+void list_tree_kernels(Case& c, TreeJob job, int depth) {
+  unsigned splits = 0;
+  unsigned leaves = 1;
+  for (int level = 0; level < depth; ++level) {
+    splits += leaves;
+    leaves *= TreeJob::fan_out;
+  }
+  list_kernel(c, "split", split, {1, TreeJob::fan_out, splits});
+  list_kernel(c, "leaf", leaf, {job.blocks() / leaves, TreeJob::block_size, leaves});
+}
+
 #else
 
 bool can_launch_from_device() { return false; }
 void launch_tree(TreeJob /*job*/, int /*depth*/, unsigned* /*launches*/, Stream /*stream*/) {}
+
+void list_tree_kernels(Case& /*c*/, TreeJob /*job*/, int /*depth*/) {}
 
 #endif
 

@@ -9,5 +9,6 @@ bool can_launch_from_device();
 
 // Splits the job `depth` times on the device, and adds each device-side launch that succeeds to `launches`.
 void launch_tree(TreeJob job, int depth, unsigned* launches, Stream stream);
+void list_tree_kernels(Case& c, TreeJob job, int depth);
 
 }  // namespace assay::suite
