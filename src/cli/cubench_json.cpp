@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include <cmath>
-#include <fstream>
 
+#include "os/numa.hpp"
 #include "result/json.hpp"
 
 namespace assay::cli {
@@ -14,12 +14,6 @@ namespace {
 std::string compute_capability(const std::string& architecture) {
   if (architecture.rfind("sm_", 0) != 0 || architecture.size() < 5) return architecture;
   return architecture.substr(3).insert(architecture.size() - 4, ".");
-}
-
-// -1 if it is not known, as in the kernel's own file.
-int numa_node_of(const DeviceInfo& device) {
-  int node = -1;
-  return std::ifstream("/sys/bus/pci/devices/" + device.pci_bus_id + "/numa_node") >> node ? node : -1;
 }
 
 Json result_of(const Section& section) {
@@ -47,7 +41,7 @@ Json gpu_of(const DeviceInfo& device, const std::vector<Section>& sections) {
           {"multiprocessors", device.multiprocessors},
           {"max_threads_per_block", device.max_threads_per_block},
           {"pci_bus_id", device.pci_bus_id},
-          {"numa_node", numa_node_of(device)},
+          {"numa_node", os::NumaLayout().node_of_card(device.pci_bus_id).value_or(-1)},
           {"l2_cache_kb", device.l2_bytes / 1024},
           {"memory_clock_mhz", std::lround(device.memory_clock_mhz)},
           {"sm_clock_mhz", std::lround(device.clock_mhz)},

@@ -87,8 +87,8 @@ double seconds_on(const Pipeline& pipeline, const Lanes& lanes) {
 void async_exec(Case& c) {
   const std::size_t bytes = transfer_bytes(usual_bytes);
   const auto values = c.input<Word>(bytes / sizeof(Word));
-  const Pinned source = allocate_pinned(bytes / sizeof(std::uint64_t));
-  const Pinned results = allocate_pinned(bytes / sizeof(std::uint64_t));
+  const Pinned source = allocate_pinned_near(c.device(), bytes / sizeof(std::uint64_t));
+  const Pinned results = allocate_pinned_near(c.device(), bytes / sizeof(std::uint64_t));
   copy_bytes(source.get(), values.data(), bytes, c.stream());
   const Pipeline pipeline{reinterpret_cast<const Word*>(source.get()),
                           c.scratch<Word>(values.size()).data(),

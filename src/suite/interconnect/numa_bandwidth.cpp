@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "assay/assay.hpp"
-#include "suite/interconnect/numa.hpp"
+#include "os/numa.hpp"
 #include "suite/interconnect/transfer.hpp"
 
 namespace assay::suite {
@@ -13,14 +13,14 @@ namespace {
 
 constexpr std::size_t usual_bytes = std::size_t{32} << 20U;
 
-Pinned allocate_on_node(Case& c, const NumaLayout& layout, int node, std::size_t words) {
-  const RunOn guard(layout.processors(node));
+Pinned allocate_on_node(Case& c, const os::NumaLayout& layout, int node, std::size_t words) {
+  const os::RunOn guard(layout.processors(node));
   if (!guard.moved() && layout.nodes().size() > 1) c.skip("this process may not run on that node");
   return allocate_pinned(words);
 }
 
 void numa_bandwidth(Case& c) {
-  const NumaLayout layout;
+  const os::NumaLayout layout;
   const auto node = c.get<int>("node");
   const std::size_t words = transfer_bytes(usual_bytes) / sizeof(std::uint64_t);
   const Pinned host = allocate_on_node(c, layout, node, words);
@@ -34,7 +34,7 @@ void numa_bandwidth(Case& c) {
 }
 
 std::vector<Value> host_nodes() {
-  const std::vector<int> nodes = NumaLayout().nodes();
+  const std::vector<int> nodes = os::NumaLayout().nodes();
   return {nodes.begin(), nodes.end()};
 }
 

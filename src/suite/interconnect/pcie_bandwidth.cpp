@@ -17,14 +17,14 @@ using Word = std::uint64_t;
 constexpr std::size_t usual_bytes = std::size_t{32} << 20U;
 
 void measure_one_way(Case& c, std::size_t words, bool to_card) {
-  const Pinned host = allocate_pinned(words);
+  const Pinned host = allocate_pinned_near(c.device(), words);
   const Copy copy = to_card ? checked_upload(c, host, words) : checked_download(c, host, words);
   c.measure([&] { copy.queue(c.stream()); });
 }
 
 void measure_both_ways(Case& c, std::size_t words) {
-  const Pinned sent = allocate_pinned(words);
-  const Pinned received = allocate_pinned(words);
+  const Pinned sent = allocate_pinned_near(c.device(), words);
+  const Pinned received = allocate_pinned_near(c.device(), words);
   const Copy upload = checked_upload(c, sent, words);
   const Copy download = checked_download(c, received, words);
   const Lanes lanes(c.stream(), 2);

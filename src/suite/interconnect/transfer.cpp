@@ -1,5 +1,6 @@
 #include "suite/interconnect/transfer.hpp"
 
+#include "os/numa.hpp"
 #include "suite/config.hpp"
 #include "suite/interconnect/topology.hpp"
 
@@ -32,6 +33,13 @@ Pinned allocate_pinned(std::size_t words) {
   gpu::check(GPU_EITHER(cudaMallocHost, hipHostMalloc)(&address, words * sizeof(std::uint64_t)),
              "allocating pinned memory");
   return Pinned(static_cast<std::uint64_t*>(address));
+}
+
+Pinned allocate_pinned_near(const DeviceInfo& device, std::size_t words) {
+  const os::NumaLayout layout;
+  const auto node = layout.node_of_card(device.pci_bus_id);
+  const os::RunOn guard(node ? layout.processors(*node) : std::vector<int>());
+  return allocate_pinned(words);
 }
 
 Copy checked_upload(Case& c, const Pinned& host, std::size_t words) {

@@ -22,6 +22,8 @@ void copy_bytes(void* to, const void* from, std::size_t bytes, Stream stream);
 // Host memory that a card can reach too, so `c.expect` can poison and compare it.
 using Pinned = gpu::Handle<std::uint64_t*, GPU_EITHER(cudaFreeHost, hipHostFree)>;
 Pinned allocate_pinned(std::size_t words);
+// On the card's own NUMA node, if the host tells which that is and lets this process run there.
+Pinned allocate_pinned_near(const DeviceInfo& device, std::size_t words);
 
 struct Copy {
   void* to;

@@ -1,10 +1,10 @@
-#include "suite/interconnect/numa.hpp"
+#include "os/numa.hpp"
 
 #include <gmock/gmock.h>
 
 #include "support/command.hpp"
 
-namespace assay::suite {
+namespace assay::os {
 namespace {
 
 using ::testing::ElementsAre;
@@ -71,4 +71,4 @@ TEST(RunOn, StaysWhereNoProcessorIsAllowed) {
 }
 
 }  // namespace
-}  // namespace assay::suite
+}  // namespace assay::os

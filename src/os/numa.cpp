@@ -1,11 +1,11 @@
-#include "suite/interconnect/numa.hpp"
+#include "os/numa.hpp"
 
 #include <cctype>
 #include <fstream>
 #include <sstream>
 #include <utility>
 
-namespace assay::suite {
+namespace assay::os {
 
 std::vector<int> parse_number_list(const std::string& text) {
   constexpr int largest = 1 << 16;
@@ -65,4 +65,4 @@ RunOn::~RunOn() {
   if (moved_) sched_setaffinity(0, sizeof earlier_, &earlier_);
 }
 
-}  // namespace assay::suite
+}  // namespace assay::os

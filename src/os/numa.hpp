@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace assay::suite {
+namespace assay::os {
 
 // "0-2,8" is 0, 1, 2 and 8. Anything malformed gives nothing.
 std::vector<int> parse_number_list(const std::string& text);
@@ -45,4 +45,4 @@ class RunOn {
   bool moved_ = false;
 };
 
-}  // namespace assay::suite
+}  // namespace assay::os
