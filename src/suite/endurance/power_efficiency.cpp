@@ -1,6 +1,7 @@
 // The power test: what the card draws at rest and under three checked loads, and how much work a joule buys.
-// Each load has a third of the time, and rests for the first quarter of that. The sensor trails the truth, so
+// Each load has a third of the time, and rests for the last quarter of that. The sensor trails the truth, so
 // only the later half of a rest or a load counts.
+#include <algorithm>
 #include <memory>
 #include <string>
 
@@ -33,6 +34,16 @@ Load load_named(Case& c, const std::string& name) {
   return name == "tensor" ? tensor_load(c) : arithmetic_load(c);
 }
 
+// A load may hold a sound card at its power limit, and the clock takes a moment to come back from that.
+void let_the_clock_recover(gpu::Sensors& sensors) {
+  constexpr double patience_seconds = 1;
+  constexpr double pause_seconds = 0.02;
+  for (const Stopwatch watch; watch.seconds() < patience_seconds; rest(sensors, pause_seconds)) {
+    const auto reasons = sensors.read().throttle_reasons;
+    if (std::find(reasons.begin(), reasons.end(), "power_cap") == reasons.end()) return;
+  }
+}
+
 double settled(const Timeline& timeline, Timeline::Quantity quantity) {
   const auto mean = timeline.mean(quantity, timeline.seconds() / 2);
   if (!mean) throw gpu::Error("the power sensor stopped answering");
@@ -45,8 +56,11 @@ void power_efficiency(Case& c) {
   const auto name = c.get<std::string>("load");
   const auto sensors = power_sensor(c);
   const Load load = load_named(c, name);
+  const Timeline busy = sustain(c, load, sensors.get(), (1 - resting_share) * seconds - watch.seconds());
   const Timeline idle = rest(*sensors, resting_share * seconds);
-  const Timeline busy = sustain_and_measure(c, load, sensors.get(), seconds - watch.seconds());
+  let_the_clock_recover(*sensors);
+  c.measure(load.launch);
+  if (busy.met_trouble()) c.warn(busy.throttling().value_or(""));
 
   const double watts = settled(busy, Timeline::power);
   c.metric("load_power", watts, "W");
@@ -55,8 +69,7 @@ void power_efficiency(Case& c) {
              name == "memory" ? "GB/J" : "GFLOP/J");
   c.metric("idle_power", settled(idle, Timeline::power), "W");
   c.metric("energy", watts * busy.seconds(), "J");
-  c.series("seconds", busy.ends(), "s");
-  c.series("power", busy.values(Timeline::power), "W");
+  add_sensor_series(c, busy);
   if (idle.seconds() / 2 < (sensors->instant_watts() ? instant_lag_seconds : average_lag_seconds))
     c.warn("the power sensor may not have settled: raise power_seconds");
 }

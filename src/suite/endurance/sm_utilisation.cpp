@@ -22,25 +22,19 @@ std::unique_ptr<gpu::Sensors> sensors_if_any(Case& c) {
 }
 
 void add_series(Case& c, const Timeline& timeline) {
-  c.series("seconds", timeline.ends(), "s");
+  add_sensor_series(c, timeline);
   std::vector<double> rates = timeline.values(Timeline::rate);
   for (double& rate : rates) rate /= 1e12;
   c.series("flops", rates, "TFLOP/s");
-  const auto add_sensor = [&](const char* name, Timeline::Quantity quantity, const char* unit) {
-    if (const auto values = timeline.values(quantity); !values.empty()) c.series(name, values, unit);
-  };
-  add_sensor("clock", Timeline::clock, "MHz");
-  add_sensor("temperature", Timeline::temperature, "C");
-  add_sensor("power", Timeline::power, "W");
-  add_sensor("throttled", Timeline::throttled, "%");
 }
 
 void sm_utilisation(Case& c) {
   const Stopwatch watch;
   const auto sensors = sensors_if_any(c);
   const ArithmeticLoad load = arithmetic_load(c);
-  const Timeline timeline = sustain_and_measure(
-      c, load, sensors.get(), static_cast<double>(config().thermal_seconds) - watch.seconds());
+  const Timeline timeline =
+      sustain(c, load, sensors.get(), static_cast<double>(config().thermal_seconds) - watch.seconds());
+  c.measure(load.launch);
 
   add_series(c, timeline);
   c.metric("sustained", timeline.mean(Timeline::rate).value_or(0) / 1e12, "TFLOP/s");

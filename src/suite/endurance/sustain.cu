@@ -46,7 +46,7 @@ Timeline rest(gpu::Sensors& sensors, double seconds) {
   return timeline;
 }
 
-Timeline sustain_and_measure(Case& c, const Load& load, gpu::Sensors* sensors, double seconds) {
+Timeline sustain(Case& c, const Load& load, gpu::Sensors* sensors, double seconds) {
   const Stopwatch whole;
   const auto wrong = c.scratch<unsigned long long>(1);
   const auto queue = [&](int launches) {
@@ -86,8 +86,18 @@ Timeline sustain_and_measure(Case& c, const Load& load, gpu::Sensors* sensors, d
                                   std::to_string(after) + " s of load";
   });
   c.trials(trials);
-  c.measure(load.launch);
   return timeline;
+}
+
+void add_sensor_series(Case& c, const Timeline& timeline) {
+  c.series("seconds", timeline.ends(), "s");
+  const auto add = [&](const char* name, Timeline::Quantity quantity, const char* unit) {
+    if (const auto values = timeline.values(quantity); !values.empty()) c.series(name, values, unit);
+  };
+  add("clock", Timeline::clock, "MHz");
+  add("temperature", Timeline::temperature, "C");
+  add("power", Timeline::power, "W");
+  add("throttled", Timeline::throttled, "%");
 }
 
 }  // namespace assay::suite

@@ -22,8 +22,11 @@ class Stopwatch {
 // Leaves the card idle for that long.
 Timeline rest(gpu::Sensors& sensors, double seconds);
 
-// Launches the load back to back and checks every launch, for that long or until one is wrong. Then measures
-// it while the card is hot, which makes the case's record. `sensors` may be null.
-Timeline sustain_and_measure(Case& c, const Load& load, gpu::Sensors* sensors, double seconds);
+// Launches the load back to back and checks every launch, for that long or until one is wrong. Measure the
+// load afterwards: that makes the case's record, and is counted in `seconds`. `sensors` may be null.
+Timeline sustain(Case& c, const Load& load, gpu::Sensors* sensors, double seconds);
+
+// Gives the record a series of the times, and one for each sensor that answered.
+void add_sensor_series(Case& c, const Timeline& timeline);
 
 }  // namespace assay::suite

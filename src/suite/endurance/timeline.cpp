@@ -1,5 +1,7 @@
 #include "suite/endurance/timeline.hpp"
 
+#include <algorithm>
+
 #include "result/text.hpp"
 
 namespace assay::suite {
@@ -63,6 +65,12 @@ std::optional<std::string> Timeline::throttling() const {
   const double percent = mean(throttled).value_or(0);
   return formatted("throttled: {} for {}% of the time", joined(throttle_reasons_, ", "),
                    percent < 1 ? "under 1" : formatted("{:.0f}", percent));
+}
+
+bool Timeline::met_trouble() const {
+  return std::any_of(throttle_reasons_.begin(), throttle_reasons_.end(), [](const std::string& reason) {
+    return reason != "power_cap" && reason != "clock_setting";
+  });
 }
 
 }  // namespace assay::suite

@@ -34,6 +34,8 @@ class Timeline {
   std::optional<double> mean(Quantity quantity, double from_seconds = 0) const;
   // "throttled: power_cap, thermal for 12% of the time", if it ever was.
   std::optional<std::string> throttling() const;
+  // Whether it was slowed by anything but its power limit or a clock that was set.
+  bool met_trouble() const;
 
  private:
   struct Point {

@@ -20,8 +20,8 @@ class Sustain : public test::GpuTest {
         if (++launches != missing)
           GPU_CALL(MemcpyAsync, out.data(), in.data(), in.bytes(), GPU(MemcpyDeviceToDevice), c.stream());
       };
-      lasted_ =
-          sustain_and_measure(c, {launch, 1, out.data(), in.data(), in.size()}, nullptr, seconds).seconds();
+      lasted_ = sustain(c, {launch, 1, out.data(), in.data(), in.size()}, nullptr, seconds).seconds();
+      c.measure(launch);
     });
   }
 

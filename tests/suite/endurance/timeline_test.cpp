@@ -43,6 +43,14 @@ TEST(Timeline, BriefThrottlingIsNotLost) {
   EXPECT_EQ(timeline.throttling(), "throttled: power_brake for under 1% of the time");
 }
 
+TEST(Timeline, ThePowerLimitAloneIsNoTrouble) {
+  Timeline timeline(2);
+  timeline.add(1, 1, {1700, 60, 700, {"clock_setting", "power_cap"}});
+  EXPECT_FALSE(timeline.met_trouble());
+  timeline.add(2, 1, {900, 60, 300, {"power_brake"}});
+  EXPECT_TRUE(timeline.met_trouble());
+}
+
 TEST(Timeline, SensorsMayMissReadingsOrBeAbsent) {
   Timeline timeline(3);
   timeline.add(1, 1, {});
