@@ -23,11 +23,23 @@ constexpr unsigned bins = 256;
 constexpr unsigned banks = 32;
 constexpr int block_size = 1024;
 constexpr std::size_t default_samples = std::size_t{1} << 30U;
-// Global atomics are hundreds of times slower, and would need most of a second for each call.
-constexpr std::size_t default_global_samples = std::size_t{1} << 22U;
 
-__global__ void count_globally(const std::uint8_t* samples, std::size_t size, unsigned* counts) {
-  for (std::size_t i = thread_index(); i < size; i += thread_count()) atomicAdd(&counts[samples[i]], 1U);
+__device__ unsigned byte_of(std::uint32_t word, unsigned shift) { return (word >> shift) % bins; }
+
+// Each block has bins of its own. With one set for the whole card, a call would take most of a second:
+// AtomicOps shows that cost.
+__global__ void __launch_bounds__(block_size)
+    count_globally(const Words* __restrict__ samples, std::size_t count, unsigned* copies, unsigned* counts) {
+  unsigned* own = copies + blockIdx.x * bins;
+  for (std::size_t i = thread_index(); i < count; i += thread_count()) {
+    const Words packet = samples[i];
+    for (const std::uint32_t word : packet.lanes) {
+      for (unsigned shift = 0; shift < 32; shift += 8) atomicAdd(&own[byte_of(word, shift)], 1U);
+    }
+  }
+  __syncthreads();
+  // This leaves them empty for the next launch.
+  if (threadIdx.x < bins) atomicAdd(&counts[threadIdx.x], atomicExch(&own[threadIdx.x], 0U));
 }
 
 // Each bin has a copy in every bank, and a lane keeps to its own bank, so no input makes lanes collide.
@@ -41,7 +53,7 @@ __global__ void __launch_bounds__(block_size)
   for (std::size_t i = thread_index(); i < count; i += thread_count()) {
     const Words packet = samples[i];
     for (const std::uint32_t word : packet.lanes) {
-      for (unsigned shift = 0; shift < 32; shift += 8) atomicAdd(&copies[(word >> shift) % bins][bank], 1U);
+      for (unsigned shift = 0; shift < 32; shift += 8) atomicAdd(&copies[byte_of(word, shift)][bank], 1U);
     }
   }
   __syncthreads();
@@ -80,9 +92,7 @@ void measure_cub(Case& c, [[maybe_unused]] const Buffer<std::uint8_t>& samples,
 
 void histogram(Case& c) {
   const auto variant = c.get<std::string>("variant");
-  const std::size_t wanted =
-      problem_size(c, variant == "global" ? default_global_samples : default_samples, 1);
-  const std::size_t packet_count = gpu::divide_up(wanted, sizeof(Words));
+  const std::size_t packet_count = gpu::divide_up(problem_size(c, default_samples, 1), sizeof(Words));
   const auto samples = c.input<std::uint8_t>(packet_count * sizeof(Words));
   if (c.get<std::string>("input") == "skewed") {
     launch_plainly(c, skew, reinterpret_cast<std::uint64_t*>(samples.data()),
@@ -100,13 +110,16 @@ void histogram(Case& c) {
   }
   const bool is_global = variant == "global";
   const int blocks = gpu::resident_blocks(count_in_shared, block_size, c.device());
+  const auto copies = c.scratch<unsigned>(std::size_t{bins} * blocks);
+  const auto* words = reinterpret_cast<const Words*>(samples.data());
+  if (is_global) c.trials(3);
   c.measure([&] {
     GPU_CALL(MemsetAsync, counts.data(), 0, counts.bytes(), c.stream());
     if (is_global) {
-      count_globally<<<blocks, block_size, 0, c.stream()>>>(samples.data(), samples.size(), counts.data());
+      count_globally<<<blocks, block_size, 0, c.stream()>>>(words, packet_count, copies.data(),
+                                                            counts.data());
     } else {
-      count_in_shared<<<blocks, block_size, 0, c.stream()>>>(reinterpret_cast<const Words*>(samples.data()),
-                                                             packet_count, counts.data());
+      count_in_shared<<<blocks, block_size, 0, c.stream()>>>(words, packet_count, counts.data());
     }
   });
 }
@@ -114,7 +127,7 @@ void histogram(Case& c) {
 ASSAY_BENCH(histogram)
     .name("Histogram")
     .order(53)
-    .weight(0.15)
+    .weight(0.4)
     .choices("input", {"uniform", "skewed"})
     .choices("variant", {"global", "shared", "cub"});
 

@@ -1,5 +1,5 @@
 // CUB's radix sort of random 32-bit keys, alone and each with a 32-bit value. It sorts from one array into
-// another, so every call meets unsorted keys. The default size is several times the largest L2 cache.
+// another, so every call meets unsorted keys. The default size is far larger than the L2 cache.
 #include <cstdint>
 #include <string>
 
@@ -18,7 +18,8 @@ namespace {
 #if ASSAY_HIP
 void sort(Case& c) { c.skip("CUB needs CUDA"); }
 #else
-constexpr std::size_t default_keys = std::size_t{1} << 26U;
+// The rate still rises by 3% from an eighth as many.
+constexpr std::size_t default_keys = std::size_t{1} << 29U;
 
 struct IsDescent {
   const std::uint32_t* keys;
@@ -53,6 +54,7 @@ void sort(Case& c) {
 
   c.items(static_cast<double>(size), "keys");
   c.bytes(0);
+  c.trials(5);
   c.metric("size", size);
   const auto count = static_cast<int>(size);
   constexpr int key_bits = 32;
@@ -65,7 +67,7 @@ void sort(Case& c) {
 }
 #endif
 
-ASSAY_BENCH(sort).name("Sort").order(12).weight(0.15).choices("variant", {"keys", "pairs"});
+ASSAY_BENCH(sort).name("Sort").order(12).weight(0.7).choices("variant", {"keys", "pairs"});
 
 }  // namespace
 }  // namespace assay::suite
