@@ -25,14 +25,14 @@ struct Star {
 constexpr Star<1> second_order{{0.4F, 0.1F}};
 constexpr Star<4> eighth_order{{1 - 0.3F * 205 / 72, 0.1F * 8 / 5, -0.1F / 5, 0.1F * 8 / 315, -0.1F / 560}};
 
-// `column` holds the run at `at` and its neighbours in z. Those in x and y come from `plane`, by the L1
-// cache.
+// `column` holds the run at `at` and its neighbours in z. Those in x and y come by the L1 cache, from the
+// plane that starts at index `plane`. Indices of 32 bits leave the wider star enough registers.
 template <int Radius, int Lanes>
-__device__ Run<Lanes> apply(const Star<Radius>& star, Grid grid, const float* plane, Cell at,
+__device__ Run<Lanes> apply(const Star<Radius>& star, Grid grid, const float* input, unsigned plane, Cell at,
                             const Run<Lanes>* column) {
   const auto load = [&](int dx, int dy) {
     return *reinterpret_cast<const Run<Lanes>*>(
-        plane + (grid.wrapped(at.y + dy) * grid.side + grid.wrapped(at.x + dx)));
+        input + (plane + (grid.wrapped(at.y + dy) * grid.side + grid.wrapped(at.x + dx))));
   };
   constexpr int reach = gpu::divide_up(Radius, Lanes);
   Run<Lanes> row[2 * reach + 1];
@@ -58,27 +58,31 @@ __device__ Run<Lanes> apply(const Star<Radius>& star, Grid grid, const float* pl
   return sum;
 }
 
-// Each thread walks one run through `Planes` planes, and keeps its neighbours in z in registers.
+// Each thread walks one run through `Planes` planes, and keeps its neighbours in z in registers. The wider
+// star loads two planes ahead, to cover the DRAM's latency.
 template <int Radius, int Lanes, int Planes>
 __global__ void __launch_bounds__(1024)
     diffuse(Star<Radius> star, Grid grid, const float* __restrict__ input, float* __restrict__ output) {
   constexpr int unrolled = Radius == 1 ? Planes : 1;  // the wider star would spill
+  constexpr int ahead = Radius == 1 ? 0 : 2;
+  constexpr int last = 2 * Radius + ahead;
   const std::size_t bricks = grid.cells() / (Lanes * Planes);
   for (std::size_t brick = gpu::thread_index(); brick < bricks; brick += gpu::thread_count()) {
     const Cell at = grid.corner_of(static_cast<unsigned>(brick), {Lanes, 1, Planes});
-    const auto place = [&](int z) { return grid.start_of(z) + (at.y * grid.side + at.x); };
+    const auto start_of = [&](int z) { return static_cast<unsigned>(grid.plane()) * z; };
+    const auto place = [&](int z) { return start_of(z) + (at.y * grid.side + at.x); };
     const auto load = [&](int z) { return *reinterpret_cast<const Run<Lanes>*>(input + place(z)); };
-    Run<Lanes> column[2 * Radius + 1];
+    Run<Lanes> column[last + 1];
 #pragma unroll
-    for (int k = 0; k < 2 * Radius; ++k) column[k + 1] = load(at.z + k);
+    for (int k = 0; k < last; ++k) column[k + 1] = load(at.z + k);
 #pragma unroll unrolled
     for (int step = 0; step < Planes; ++step) {
       const int z = at.z + step;
 #pragma unroll
-      for (int k = 0; k < 2 * Radius; ++k) column[k] = column[k + 1];
-      column[2 * Radius] = load(z + 2 * Radius);
+      for (int k = 0; k < last; ++k) column[k] = column[k + 1];
+      if (step + ahead < Planes) column[last] = load(z + last);
       *reinterpret_cast<Run<Lanes>*>(output + place(z)) =
-          apply(star, grid, input + grid.start_of(z + Radius), at, column);
+          apply(star, grid, input, start_of(z + Radius), at, column);
     }
   }
 }
@@ -109,7 +113,7 @@ void measure_star(Case& c, const Star<Radius>& star) {
 void stencil_3d(Case& c) {
   const int points = c.get<int>("points");
   if (points == 7) measure_star<4, 4>(c, second_order);
-  if (points == 25) measure_star<2, 8>(c, eighth_order);
+  if (points == 25) measure_star<2, 16>(c, eighth_order);
 }
 
 ASSAY_BENCH(stencil_3d).name("Stencil3D").order(52).weight(0.6).choices("points", {7, 25});
