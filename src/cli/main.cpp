@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "harness/program.hpp"
 #include "harness/words.hpp"
+#include "os/process.hpp"
 #include "os/signals.hpp"
 #include "run/worker.hpp"
 
@@ -21,6 +22,7 @@ ExitCode dispatch(const std::vector<std::string>& command) {
     runner::serve();
     return ExitCode::passed;
   }
+  os::fill_closed_streams();
   const os::InterruptScope interrupts(os::InterruptScope::SecondSignal::is_noted);
   if (is_cubench(command)) return cubench({command, {command.begin() + 1, command.end()}});
   if (word.rfind('-', 0) == 0) return everything({command, {command.begin() + 1, command.end()}});

@@ -51,4 +51,8 @@ class Child {
 // For a Child to call. From then on it leaves Ctrl-C to its parent, and dies with it.
 Channel attach_to_parent();
 
+// Opens /dev/null as each standard stream that is closed. Otherwise a file or a channel would get its number,
+// and with it whatever is printed.
+void fill_closed_streams();
+
 }  // namespace assay::os
