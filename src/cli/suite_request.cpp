@@ -1,6 +1,7 @@
 #include "cli/suite_request.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "cli/config_file.hpp"
 #include "harness/option_words.hpp"
@@ -15,27 +16,29 @@ constexpr std::int64_t longest_soak_seconds = 604'800;  // as for thermal_second
 // A cooler and the air in a case take minutes to settle.
 constexpr std::int64_t seconds_to_heat_through = 300;
 
-std::vector<std::string> words_for(const detail::Definition& benchmark) {
-  std::vector<std::string> words = benchmark.keywords;
-  words.insert(words.begin(), benchmark.name);
-  return words;
+bool contains(const std::string& word, const std::string& pattern) {
+  return harness::lower_case(word).find(harness::lower_case(pattern)) != std::string::npos;
 }
 
-bool matches(const detail::Definition& benchmark, const std::string& pattern) {
-  const std::vector<std::string> words = words_for(benchmark);
-  return std::any_of(words.begin(), words.end(), [&](const std::string& word) {
-    return harness::lower_case(word).find(harness::lower_case(pattern)) != std::string::npos;
-  });
-}
-
-void require_a_match(const harness::Definitions& all, const std::string& pattern) {
+// Keywords count only for a pattern that is in no name, so that a part of a name selects what it does in
+// CUBench.
+harness::Definitions matches_of(const std::string& pattern) {
+  harness::Definitions by_name;
+  harness::Definitions by_keyword;
   std::vector<std::string> known;
-  for (const auto* benchmark : all) {
-    if (matches(*benchmark, pattern)) return;
-    for (const auto& word : words_for(*benchmark)) known.push_back(word);
+  for (const auto* benchmark : harness::registered()) {
+    if (contains(benchmark->name, pattern)) by_name.push_back(benchmark);
+    known.push_back(benchmark->name);
+    for (const auto& keyword : benchmark->keywords) {
+      if (contains(keyword, pattern)) by_keyword.push_back(benchmark);
+      if (std::find(known.begin(), known.end(), keyword) == known.end()) known.push_back(keyword);
+    }
   }
-  throw UsageError("--only: no benchmark matches " + harness::quoted(pattern) +
-                   harness::suggestion(pattern, known));
+  if (by_name.empty() && by_keyword.empty() && !known.empty()) {
+    throw UsageError("--only: no benchmark matches " + harness::quoted(pattern) +
+                     harness::suggestion(pattern, known));
+  }
+  return by_name.empty() ? by_keyword : by_name;
 }
 
 bool is_thermal_test(const detail::Definition* benchmark) { return benchmark->name == thermal_test_name; }
@@ -81,25 +84,25 @@ void SuiteRequest::declare_strict(harness::Flags& flags) {
 bool SuiteRequest::answer_without_gpu() const {
   config_.validate();
   if (list_ && print_config_) throw UsageError("--list and --print-config exclude each other");
-  const harness::Definitions all = harness::registered();
-  if (!all.empty()) {
-    for (const auto& pattern : patterns_) require_a_match(all, pattern);
-  }
+  const harness::Definitions benchmarks = selected();
   if (print_config_) report::print(suite::toml_of(config_));
   if (list_) {
-    if (all.empty()) throw Fatal(ExitCode::no_device, "there are no benchmarks: built without GPU support");
-    for (const auto* benchmark : selected()) report::print(benchmark->name + "\n");
+    if (benchmarks.empty())
+      throw Fatal(ExitCode::no_device, "there are no benchmarks: built without GPU support");
+    for (const auto* benchmark : benchmarks) report::print(benchmark->name + "\n");
   }
   return list_ || print_config_;
 }
 
 harness::Definitions SuiteRequest::selected() const {
-  harness::Definitions chosen;
-  for (const auto* benchmark : harness::registered()) {
-    const auto selects = [&](const std::string& pattern) { return matches(*benchmark, pattern); };
-    if (patterns_.empty() || std::any_of(patterns_.begin(), patterns_.end(), selects))
-      chosen.push_back(benchmark);
+  harness::Definitions chosen = harness::registered();
+  if (patterns_.empty()) return chosen;
+  std::set<const detail::Definition*> wanted;
+  for (const auto& pattern : patterns_) {
+    for (const auto* benchmark : matches_of(pattern)) wanted.insert(benchmark);
   }
+  const auto is_unwanted = [&](const detail::Definition* benchmark) { return wanted.count(benchmark) == 0; };
+  chosen.erase(std::remove_if(chosen.begin(), chosen.end(), is_unwanted), chosen.end());
   return chosen;
 }
 

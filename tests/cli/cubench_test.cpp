@@ -83,6 +83,17 @@ TEST(Cubench, WritesOnceAndOnAnInterrupt) {
   }
 }
 
+TEST(Cubench, RunsWithAStandardStreamClosed) {
+  for (const std::string closing : {"<&-", ">&-", "2>&-"}) {
+    const Sandbox sandbox;
+    const Outcome outcome = sandbox.run(
+        {"/bin/sh", "-c", "exec \"$0\" --json --only first " + closing, sibling_program("cubench_fake")},
+        {own_timings});
+    EXPECT_EQ(outcome.exit_code, 0) << closing << outcome.err;
+    EXPECT_THAT(sandbox.read("cubench_results.json"), HasSubstr("FirstMemory")) << closing;
+  }
+}
+
 TEST(Cubench, TakesTheFlagsOfBench) {
   const Words no_gpu = {"ASSAY_FAKE_MACHINE=no_driver"};
   EXPECT_EQ(cubench({"--list", "--only", "THERMAL,first"}, no_gpu).out, "FirstMemory\nSMUtilisation\n");
@@ -91,6 +102,11 @@ TEST(Cubench, TakesTheFlagsOfBench) {
   for (const char* flag :
        {"cubench", "--json ", "--json-file", "--headless", "--config", "--soak", "--strict"})
     EXPECT_THAT(help, HasSubstr(flag));
+}
+
+TEST(Cubench, APartOfANameSelectsNothingByKeyword) {
+  EXPECT_EQ(cubench({"--list", "--only", "ma"}).out, "SecondMatrix\n");
+  EXPECT_EQ(cubench({"--list", "--only", "therm"}).out, "SMUtilisation\n");
 }
 
 TEST(Cubench, Refusals) {
