@@ -33,6 +33,38 @@ std::string contents_of(const std::string& path) {
   return text;
 }
 
+// As Windows PowerShell saves a file. No key or value has a letter beyond ASCII, so those become '?'.
+std::string ascii_of_utf16(const std::string& bytes, bool is_big_endian) {
+  std::string text;
+  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
+    const auto low = static_cast<unsigned char>(bytes[is_big_endian ? i + 1 : i]);
+    const bool is_ascii = bytes[is_big_endian ? i : i + 1] == 0 && low < 0x80;
+    text += is_ascii ? static_cast<char>(low) : '?';
+  }
+  return text;
+}
+
+// No key or value holds a '#'. With the comments gone, their encoding does not matter.
+std::string without_comments(const std::string& text) {
+  std::string kept;
+  bool in_comment = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text.compare(i, 2, "\r\n") == 0) continue;
+    const char letter = text[i] == '\r' ? '\n' : text[i];
+    in_comment = letter == '#' || (in_comment && letter != '\n');
+    if (!in_comment) kept += letter;
+  }
+  return kept;
+}
+
+std::string plain_text_of(const std::string& path) {
+  std::string text = contents_of(path);
+  const std::string mark = text.substr(0, 2);
+  if (mark == "\xff\xfe" || mark == "\xfe\xff") text = ascii_of_utf16(text, mark == "\xfe\xff");
+  if (text.find('\0') != std::string::npos) throw UsageError(path + " is not UTF-8 text: save it as that");
+  return without_comments(text);
+}
+
 // toml++ has no limit for a dotted key, and recurses once for each of its parts.
 void require_shallow_keys(const std::string& path, const std::string& text) {
   std::istringstream lines(text);
@@ -45,14 +77,15 @@ void require_shallow_keys(const std::string& path, const std::string& text) {
 }
 
 toml::table parse(const std::string& path) {
-  const std::string text = contents_of(path);
-  if (text.find('\0') != std::string::npos) throw UsageError(path + " is not UTF-8 text: save it as that");
+  const std::string text = plain_text_of(path);
   require_shallow_keys(path, text);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
-    throw UsageError(
-        formatted("{}:{}: {}", path, error.source().begin.line, std::string(error.description())));
+    const std::string fault(error.description());
+    const bool in_number = fault.find("decimal integer") != std::string::npos;
+    throw UsageError(formatted("{}:{}: {}{}", path, error.source().begin.line, fault,
+                               in_number ? " (a size such as \"4GiB\" needs its quotes)" : ""));
   }
 }
 

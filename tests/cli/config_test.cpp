@@ -51,6 +51,20 @@ TEST(Config, TakesFilesAsPeopleWriteThem) {
   EXPECT_EQ(with_file("\xef\xbb\xbf").exit_code, 0);
 }
 
+TEST(Config, EncodingAndLineEndsDoNotMatter) {
+  const std::string clean = with_file("width = 5\nheight = 7\n").out;
+  ASSERT_THAT(clean, HasSubstr("\nwidth = 5\n"));
+  const std::string latin1 = "width = 5 # caf\xe9" + std::string(300, '.') + "\r\nheight = 7\r\n";
+  std::string little_endian = "\xff\xfe";
+  std::string big_endian = "\xfe\xff";
+  for (const char letter : latin1) {
+    little_endian += {letter, '\0'};
+    big_endian += {'\0', letter};
+  }
+  for (const auto& text : Words{latin1, little_endian, big_endian, "width = 5 # old\rheight = 7\r"})
+    EXPECT_EQ(with_file(text).out, clean);
+}
+
 TEST(Config, NamesWhatIsWrongAndWhere) {
   expect_refused("seed = 1\nwidht = 3", "my.toml:2: unknown key 'widht'; did you mean width?");
   expect_refused("max_block_size = 2048", "my.toml:1: max_block_size: '2048' is above");
@@ -61,7 +75,9 @@ TEST(Config, NamesWhatIsWrongAndWhere) {
   expect_refused("[bench]\nwidth = 1", "unknown table 'bench'");
   expect_refused("width = 1\nwidth = 2", "my.toml:2: ");
   expect_refused("\nmemory_bytes = 4GiB", "my.toml:2: ");
-  expect_refused(std::string("\xff\xfew\0=\0001\0", 8), "not UTF-8");
+  expect_refused("memory_bytes = 4GiB", "needs its quotes");
+  expect_refused("# one\r\nseed = 1 # two\rwidht = 3", "my.toml:3: ");
+  expect_refused(std::string("w\0=\0001\0", 6), "not UTF-8");
   expect_refusal({"assay_fake", {"bench", "--config", "absent.toml"}}, 2, "'absent.toml': No such file");
   expect_refusal({"assay_fake", {"bench", "--config", "."}}, 2, "Is a directory");
 }
