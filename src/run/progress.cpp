@@ -17,6 +17,8 @@ namespace {
 constexpr double seconds_between_frames = 0.1;
 constexpr int narrowest_bar = 10;
 constexpr int widest_bar = 40;
+// The terminal echoes Ctrl-C as "^C". If that wrapped, the line could not be wiped.
+constexpr int spare_columns = 3;
 // Titles are padded to this, so that the bar stays in one place.
 constexpr int title_columns = 28;
 
@@ -119,12 +121,13 @@ void Progress::draw() {
   const Forecast::Left time = left();
   run_share_ =
       std::max(run_share_, share_of(drawn_at_ - run_began_at_, time.run_seconds));  // never backwards
-  const auto columns = static_cast<int>(os::terminal_of(stderr).width.value_or(80));
+  const int columns =
+      std::max(static_cast<int>(os::terminal_of(stderr).width.value_or(80)) - spare_columns, 0);
   const std::string text = formatted("{:<{}} {} {:3.0f}% ", counted_title(), title_columns, eta_text(time),
                                      std::floor(100 * run_share_));
-  const int bar_columns = std::min(columns - 1 - static_cast<int>(text.size()), widest_bar);
+  const int bar_columns = std::min(columns - static_cast<int>(text.size()), widest_bar);
   if (bar_columns < narrowest_bar) {
-    report::show_status(counted_title() + " " + eta_text(time));
+    report::show_status((counted_title() + " " + eta_text(time)).substr(0, columns));
   } else if (look_ == Look::text) {
     report::show_status(text + text_bar(run_share_, bar_columns));
   } else {

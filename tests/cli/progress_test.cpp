@@ -91,7 +91,13 @@ TEST(Progress, CanBeForcedEitherWayWithoutAQuery) {
 }
 
 TEST(Progress, DropsTheBarOnANarrowTerminal) {
-  EXPECT_THAT(watch({"CUBENCH_SIXEL=1"}, {}, 30).screen, HasSubstr("[1/3] FirstMemory ETA 0:01, r\r"));
+  EXPECT_THAT(watch({"CUBENCH_SIXEL=1"}, {}, 30).screen, HasSubstr("[1/3] FirstMemory ETA 0:01,\r"));
+}
+
+TEST(Progress, LeavesRoomForTheEchoOfCtrlC) {
+  const std::string screen = watch({"CUBENCH_SIXEL=0"}, {}, 80).screen;
+  const std::size_t start = screen.find("[1/3]");
+  EXPECT_EQ(screen.find('\r', start) - start, 77U);
 }
 
 TEST(Progress, CtrlCLeavesACleanTerminalAndNoProcess) {
