@@ -1,4 +1,6 @@
 
+#include <algorithm>
+#include <cctype>
 #include <map>
 #include <tuple>
 
@@ -9,10 +11,38 @@
 namespace assay::report {
 namespace {
 
+bool is_in_identifier(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
+
+// "<(ns::Op)1, &ns::Sine::fast>" is "<1, &Sine::fast>". A namespace is known by its small first letter.
+std::string without_casts_and_namespaces(const std::string& arguments) {
+  std::string kept;
+  int parentheses = 0;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const char letter = arguments[i];
+    if (letter == '(' || parentheses > 0) {
+      parentheses += (letter == '(' ? 1 : 0) - (letter == ')' ? 1 : 0);
+    } else if (arguments.compare(i, 2, "::") == 0) {
+      ++i;
+      const auto scope = std::find_if_not(kept.rbegin(), kept.rend(), is_in_identifier).base();
+      if (scope != kept.end() && std::isupper(static_cast<unsigned char>(*scope)) != 0) {
+        kept += "::";
+      } else {
+        kept.erase(scope, kept.end());
+      }
+    } else {
+      kept += letter;
+    }
+  }
+  return kept;
+}
+
 // "void ns::(anonymous namespace)::scale<float>(float*, int)" is "scale<float>". Long template arguments go
-// too.
+// too, and so does the end of a long name.
 std::string short_name(const std::string& signature) {
   constexpr std::size_t longest_arguments = 24;
+  constexpr std::size_t longest_name = 40;
   const std::string anonymous = "(anonymous namespace)";
   std::string name;
   std::string arguments;
@@ -33,6 +63,8 @@ std::string short_name(const std::string& signature) {
       name += letter;
     }
   }
+  if (name.size() > longest_name) return name.substr(0, longest_name) + "...";
+  arguments = without_casts_and_namespaces(arguments);
   return name + (arguments.size() > longest_arguments ? "<...>" : arguments);
 }
 

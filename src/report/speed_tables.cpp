@@ -95,6 +95,13 @@ Cell result_cell(const Record& record) {
   return {text, record.checked && record.warnings.empty() ? Tone::good : Tone::caution};
 }
 
+// Their best points then go under the table, in place of a wide column that is mostly blank.
+bool has_few_sweeps(const Group& group) {
+  const auto sweeps =
+      std::count_if(group.begin(), group.end(), [](const Record* r) { return !r->best.empty(); });
+  return 2 * static_cast<std::size_t>(sweeps) < group.size();
+}
+
 std::vector<Field> fields_of(const Group& group, bool several_benchmarks) {
   std::vector<Field> fields;
   if (several_benchmarks)
@@ -112,7 +119,7 @@ std::vector<Field> fields_of(const Group& group, bool several_benchmarks) {
   fields.push_back(
       {{"samples", Align::right, 101}, [](const Record& r) { return metric_cell(r, "sample_count"); }});
   if (any(group, [](const Record& r) { return !r.timer.empty() && r.timer != "trace"; }))
-    fields.push_back({{"timer", Align::left, 98}, [](const Record& r) { return Cell{r.timer}; }});
+    fields.push_back({{"timer", Align::left, 99}, [](const Record& r) { return Cell{r.timer}; }});
   int spare = 0;
   for (const auto& name : own_metric_names(group)) {
     fields.push_back({{name, Align::right, spare}, [name](const Record& r) { return metric_cell(r, name); }});
@@ -120,7 +127,8 @@ std::vector<Field> fields_of(const Group& group, bool several_benchmarks) {
         {{"of peak", Align::right, ++spare}, [name](const Record& r) { return peak_cell(r, name); }});
     ++spare;
   }
-  fields.push_back({{"best at", Align::left, 99}, [](const Record& r) { return Cell{to_string(r.best)}; }});
+  if (!has_few_sweeps(group))
+    fields.push_back({{"best at", Align::left, 98}, [](const Record& r) { return Cell{to_string(r.best)}; }});
   fields.push_back({{"result", Align::left}, result_cell});
 
   const auto is_blank = [&](const Field& field) {
@@ -138,9 +146,12 @@ Table table_of(const Group& group, bool several_devices) {
   if (several_devices && first.device) table.title += formatted(" on device {}", *first.device);
   const std::vector<Field> fields = fields_of(group, several_benchmarks);
   for (const auto& field : fields) table.columns.push_back(field.column);
+  const bool notes_the_best = has_few_sweeps(group);
   for (const Record* record : group) {
     auto& row = table.rows.emplace_back();
     for (const auto& field : fields) row.push_back(field.cell(*record));
+    if (notes_the_best && !record->best.empty())
+      table.notes.push_back(record->title() + " is best at " + to_string(record->best));
     if (record->status != Status::ok) {
       table.notes.push_back(
           formatted("{}: {}: {}", to_string(record->status), record->title(), record->message));

@@ -57,6 +57,14 @@ TEST(Console, SweepShowsItsBestPointAlone) {
   EXPECT_EQ(report::summary_line({point, summary}), "1 ok");
 }
 
+TEST(Console, TheBestPointsOfAFewSweepsGoUnderTheTable) {
+  std::vector<Record> records;
+  for (const int n : {1, 2, 3}) records.push_back(timed_record("a", {{"n", n}}));
+  records[1].best = {{"block", 128}};
+  EXPECT_HAS(console(records, 40), "\n  a n=2 is best at block=128\n");
+  EXPECT_EQ(count_of(console(records), "best at"), 1U);
+}
+
 TEST(Console, FitsEveryWidthAndCutsNothingOff) {
   const std::vector<Record> records = {timed_record(std::string(150, 'X')),
                                        failed_record("b", std::string(300, 'Y') + " and more")};
@@ -89,6 +97,15 @@ TEST(Console, UsersTextCannotSteerTheTerminal) {
   const std::string text = "a\x1b[2J\r\n\xc2\x9bz";
   const std::string shown = console({timed_record(text, {{text, text}}), failed_record("b", text)});
   EXPECT_EQ(count_of(shown, "a [2J   z"), 4U);
+}
+
+TEST(KernelTable, KeepsTheArgumentsThatTellKernelsApart) {
+  Record record = timed_record("a");
+  record.kernels = {
+      {"void ns::f<(ns::(anonymous namespace)::Op)1, &ns::(anonymous namespace)::Sine::fast>(int)"},
+      {std::string(100, 'x')}};
+  EXPECT_HAS(console({record}), " f<1, &Sine::fast> ");
+  EXPECT_HAS(console({record}), " " + std::string(40, 'x') + "... ");
 }
 
 TEST(KernelTable, ShortensNamesAndMergesGrids) {
