@@ -11,6 +11,7 @@ declare -A packages_of=(
   [llvm]="clang-22 llvm-22 python3 xz-utils"
   [hip]="hipcc libamdhip64-dev librocm-smi-dev rocm-device-libs"
 )
+packages_of[test]+=" openmpi-bin"
 
 apt_install() {
   if ! command -v apt-get >/dev/null; then
@@ -49,6 +50,7 @@ install_python_linters() {
   .deps/venv/bin/pip install --quiet 'ruff==0.14.*' 'mypy==1.18.*'
 }
 
+packages_of[test]+=" chromium fonts-liberation"
 wanted=()
 for group in "$@"; do
   read -ra packages <<<"${packages_of[$group]:?is no group; choose from ${!packages_of[*]}}"

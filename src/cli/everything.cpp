@@ -1,5 +1,6 @@
 // Bare `assay`: the suite and the default accuracy table.
 #include "cli/campaign.hpp"
+#include "cli/report.hpp"
 #include "cli/suite_request.hpp"
 #include "cli/tasks.hpp"
 #include "report/html/page.hpp"
@@ -16,6 +17,8 @@ ExitCode everything(const Invocation& invocation) {
       "  devices                     Each GPU, its peaks, and which timers, sensors and providers work\n"
       "  bench                       The hardware benchmarks\n"
       "  math                        The worst ULP error of math functions\n"
+      "  compare                     What has changed between two result files\n"
+      "  merge                       The result files of many cards or shards as one\n"
       "  report                      Result files as a page of HTML, Markdown or CSV");
   CommonFlags common;
   common.paths.json = "assay-results.json";
@@ -30,7 +33,7 @@ ExitCode everything(const Invocation& invocation) {
     return ExitCode::passed;
   }
 
-  std::vector<std::string> notes;
+  std::string no_gpu_reason;
   std::string written = common.paths.json.value_or("");
   report::Style style;
   style.page = [&](const std::string& json_path, const std::string& document) {
@@ -38,8 +41,8 @@ ExitCode everything(const Invocation& invocation) {
     std::vector<ResultFile> files(1);
     files.front() = result_file_from(document);
     files.front().path = json_path;
-    report::Lineup lineup(std::move(files));
-    lineup.notes = notes;
+    report::Lineup lineup = lineup_of(std::move(files));
+    lineup.no_gpu_reason = no_gpu_reason;
     return report::html::page(lineup);
   };
 
@@ -47,13 +50,13 @@ ExitCode everything(const Invocation& invocation) {
   const std::vector<DeviceInfo>& gpus = campaign.find_gpus();
   if (gpus.empty()) {
     campaign.fall_back_to_host();
-    notes.push_back("No usable GPU: " + campaign.no_gpu_reason());
+    no_gpu_reason = campaign.no_gpu_reason();
   }
   Stages stages = suite.stages_on(gpus);
   for (const auto* provider : default_providers(gpus))
     add_sweeps(stages, accuracy::usual_functions(), *provider, {}, gpus, "");
   const ExitCode code = campaign.run(stages, suite.checkup());
-  report::tell("The results are in " + written);
+  if (!campaign.is_one_of_many()) report::tell("The results are in " + written);
   return code;
 }
 

@@ -6,6 +6,7 @@
 #include "report/html/markup.hpp"
 #include "report/html/parts.hpp"
 #include "report/overview.hpp"
+#include "result/numbers.hpp"
 #include "result/text.hpp"
 
 namespace assay::report::html {
@@ -23,7 +24,7 @@ constexpr const char* head = R"(<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 )";
 
-constexpr std::size_t most_tables_unfolded = 6;
+constexpr std::size_t most_rows_unfolded = 60;
 
 // "2026-12-25T16:03:56Z" as "2026-12-25 16:03 UTC".
 std::string readable_date(const std::string& date) {
@@ -85,10 +86,12 @@ void name_benchmarks(Table& table) {
 
 std::string tables_part(const Lineup& lineup, const Cast& cast) {
   std::vector<Table> tables = overlaid(lineup, cast, speed_tables);
+  std::size_t rows = 0;
+  for (const auto& table : tables) rows += table.rows.size();
   std::string markup;
   for (auto& table : tables) {
     name_benchmarks(table);
-    markup += folded_table(table, tables.size() <= most_tables_unfolded ? Fold::open : Fold::closed);
+    markup += folded_table(table, rows <= most_rows_unfolded ? Fold::open : Fold::closed);
   }
   const auto kernels = [](const std::vector<Record>& records) { return std::vector{kernel_table(records)}; };
   for (const auto& table : overlaid(lineup, cast, kernels)) markup += folded_table(table);
@@ -101,11 +104,16 @@ std::string choice_note(const Lineup& lineup, const Cast& cast) {
   if (cast.size() == lineup.entrants.size()) return "";
   std::vector<std::string> labels;
   for (const Entrant* entrant : cast) labels.push_back(entrant->label);
-  return element(
-      "p class=note",
-      formatted("From here on, plots and benchmarks' tables show {} of the {}: {}. "
-                "A report as Markdown or CSV has them all.",
-                cast.size(), counted(lineup.entrants.size(), lineup.label_heading()), joined(labels, "; ")));
+  return element("p class=note", formatted("From here on, plots and benchmarks' tables show only {}. A "
+                                           "report as Markdown or CSV has the others too.",
+                                           joined(labels, "; ")));
+}
+
+bool has_thermal_test(const Cast& cast) {
+  const auto thermal = [](const Record& record) {
+    return record.name == "SMUtilisation" || record.name == "PowerEfficiency" ? record.name : "";
+  };
+  return grouped(cast, thermal).size() > 0;
 }
 
 struct Section {
@@ -127,7 +135,7 @@ std::vector<Section> sections_of(const Lineup& lineup) {
           {"fleet", "All cards", figures(fleet_plots(lineup)) + choice_note(lineup, cast)},
           {"limits", "Arithmetic and memory", figures(limits)},
           {"sweeps", "Sweeps", figures(sweep_plots(cast))},
-          {"series", "Series", figures(series_plots(cast))},
+          {"series", has_thermal_test(cast) ? "Heat and power" : "Series", figures(series_plots(cast))},
           {"peers", "Between cards", peer_matrices(cast)},
           {"scaling", "Scaling", figures(scaling_plots(cast))},
           {"accuracy", "Accuracy", accuracy_part(cast)},

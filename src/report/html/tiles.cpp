@@ -12,6 +12,7 @@ namespace assay::report::html {
 namespace {
 
 constexpr std::size_t most_benchmark_tiles = 12;
+constexpr std::size_t most_cases_in_a_tile = 4;
 constexpr std::size_t worst_cards_marked = 5;
 
 struct Row {
@@ -21,6 +22,7 @@ struct Row {
   std::vector<std::string> details;
   const Metric* reference = nullptr;
   std::size_t colour = 0;
+  bool is_checked = true;
 };
 
 double percent_of(double share) { return std::isnan(share) ? 0 : 100 * std::clamp(share, 0.0, 1.0); }
@@ -46,17 +48,17 @@ std::string row_markup(const Row& row) {
   const Metric& rate = *row.against_peak;
   std::string standing = &rate != row.shown ? rate.text() : "";
   if (const double share = rate.of_peak.value_or(0); share > 0) {
-    standing += formatted("{}{:.1f}% of the peak of {}", standing.empty() ? "" : ", ", 100 * share,
+    standing += formatted("{}{:.1f}% of the {} peak", standing.empty() ? "" : ", ", 100 * share,
                           four_digits(rate.value.as<double>() / share));
   }
   markup += element("p", standing);
   if (row.reference != nullptr) {
-    markup += element("p", formatted("{:.1f}% of the reference's {}",
+    markup += element("p", formatted("{:.1f}% of reference {}",
                                      100 * rate.value.as<double>() / row.reference->value.as<double>(),
                                      four_digits(row.reference->value.as<double>())));
   }
   for (const auto& detail : row.details) markup += element("p", detail);
-  return markup;
+  return markup + element("p class=caution", row.is_checked ? "" : "unchecked");
 }
 
 std::string tile_of(const std::string& title, const std::vector<Row>& rows) {
@@ -108,7 +110,8 @@ Row row_of(const Lineup& lineup, const Standing& standing) {
           headline.metric,
           {},
           reference_of(lineup, *standing.entrant, headline),
-          static_cast<std::size_t>(standing.entrant - lineup.entrants.data())};
+          static_cast<std::size_t>(standing.entrant - lineup.entrants.data()),
+          headline.record->checked};
 }
 
 std::vector<Row> rows_of_few(const Lineup& lineup, const Standings& standings) {
@@ -138,6 +141,24 @@ std::vector<Row> rows_of_many(const Lineup& lineup, const Standings& standings) 
   return rows;
 }
 
+// By their rates, or by their times if they have none. They keep their order.
+std::vector<Row> best_cases(const Ordered<std::vector<Row>>& cases) {
+  std::vector<std::pair<double, std::size_t>> ranks;
+  for (const auto& [params, own] : cases) {
+    const Metric& metric = *own.front().against_peak;
+    const double cost = metric.value.as<double>() * (metric.name == "time" ? 1 : -1);
+    ranks.emplace_back(std::isnan(cost) ? HUGE_VAL : cost, ranks.size());
+  }
+  std::sort(ranks.begin(), ranks.end());
+  ranks.resize(std::min(ranks.size(), most_cases_in_a_tile));
+  std::vector<Row> rows;
+  for (const auto& [params, own] : cases) {
+    const auto is_it = [place = cases.place_of(params)](const auto& rank) { return rank.second == place; };
+    if (std::any_of(ranks.begin(), ranks.end(), is_it)) rows.insert(rows.end(), own.begin(), own.end());
+  }
+  return rows;
+}
+
 }  // namespace
 
 std::string headline_tiles(const Lineup& lineup) {
@@ -163,13 +184,16 @@ std::string benchmark_tiles(const Cast& cast) {
       cases[params].push_back({params + (params.empty() || owner.label.empty() ? "" : ", ") + owner.label,
                                record->metric("time"),
                                leading_metric(*record),
-                               {record->checked ? "" : "unchecked"},
+                               {},
                                nullptr,
-                               owner.index});
+                               owner.index,
+                               record->checked});
     }
-    std::vector<Row> rows;
-    for (const auto& [params, own] : cases) rows.insert(rows.end(), own.begin(), own.end());
-    markup += tile_of(name, rows);
+    const std::string title =
+        cases.size() > most_cases_in_a_tile
+            ? formatted("{}: the best {} of {} cases", name, most_cases_in_a_tile, cases.size())
+            : name;
+    markup += tile_of(title, best_cases(cases));
   }
   return wrapped(R"(div class="tiles broad")", markup);
 }
@@ -191,7 +215,7 @@ std::vector<Plot> fleet_plots(const Lineup& lineup) {
     const Extent ranks = plot.extent(&Point::x);
     // On a logarithmic axis the few bad cards among a thousand get room.
     plot.x = axis_of(ranks.high > 32 ? Scale::decimal : Scale::whole, "cards, the worst first", ranks);
-    plot.y = axis_of(Scale::linear, with_unit(metric.name, metric.unit), plot.extent(&Point::y));
+    plot.y = axis_of(Scale::close, with_unit(metric.name, metric.unit), plot.extent(&Point::y));
   }
   return plots;
 }
