@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "harness/program.hpp"
 #include "harness/words.hpp"
+#include "os/process.hpp"
 #include "os/signals.hpp"
 #include "run/worker.hpp"
 
@@ -21,6 +22,7 @@ ExitCode dispatch(const std::vector<std::string>& command) {
     runner::serve();
     return ExitCode::passed;
   }
+  os::fill_closed_streams();
   // A command that reads files may be stuck on a pipe.
   const bool reads_files = word == "compare" || word == "merge" || word == "report";
   using Second = os::InterruptScope::SecondSignal;
