@@ -65,7 +65,7 @@ report::Table build_table() {
                             {std::to_string(rows)},
                             {joined(file.architectures(), ", ")}});
       const std::string options = file.fact("options");
-      table.notes.push_back(label + ": " + path + (options.empty() ? "" : ", with " + options));
+      table.notes.push_back(formatted("{}: {}{}{}", label, path, options.empty() ? "" : ", with ", options));
     } catch (const UsageError& problem) {
       table.rows.push_back({{"llvm-libm:" + label}, {"unusable", report::Tone::bad}, {}, {}});
       table.notes.push_back(label + ": " + problem.what());

@@ -200,6 +200,22 @@ void add_provider_notes(Table& table, const Group& column, const std::string& he
   }
 }
 
+void add_figures(std::vector<Cell>& row, const Group& function, const std::vector<Group>& columns,
+                 bool detailed) {
+  const Record* measured = nullptr;
+  for (const auto& column : columns) {
+    const auto record = std::find_if(function.begin(), function.end(), [&](const Record* r) {
+      return provider_of(*r) == provider_of(*column.front());
+    });
+    row.push_back(record != function.end() ? distance_cell(**record) : Cell{});
+    if (has_throughput(column)) row.push_back(throughput_cell(record != function.end() ? *record : nullptr));
+    if (record != function.end() && (*record)->status != Status::skipped) measured = *record;
+  }
+  if (detailed) {
+    for (const auto& cell : detail_cells(measured)) row.push_back(cell);
+  }
+}
+
 }  // namespace
 
 Table accuracy_table(const std::vector<Record>& records) {
@@ -231,19 +247,7 @@ Table accuracy_table(const std::vector<Record>& records) {
   Footnotes footnotes;
   for (const auto& function : rows) {
     std::vector<Cell> row = {{label_of(*function.front(), rows)}, tolerance_cell(function, footnotes)};
-    const Record* measured = nullptr;
-    for (const auto& column : columns) {
-      const auto record = std::find_if(function.begin(), function.end(), [&](const Record* r) {
-        return provider_of(*r) == provider_of(*column.front());
-      });
-      row.push_back(record != function.end() ? distance_cell(**record) : Cell{});
-      if (has_throughput(column))
-        row.push_back(throughput_cell(record != function.end() ? *record : nullptr));
-      if (record != function.end() && (*record)->status != Status::skipped) measured = *record;
-    }
-    if (detailed) {
-      for (const auto& cell : detail_cells(measured)) row.push_back(cell);
-    }
+    add_figures(row, function, columns, detailed);
     table.rows.push_back(row);
   }
   footnotes.add_to(table);

@@ -136,7 +136,7 @@ TEST_F(LlvmBuild, SaysWhatIsWrongWithAFile) {
   const auto changed_at = [&](std::size_t place) { return std::string(good).replace(place, 1, "9"); };
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "is no build of llvm-libm"},
-      {"{\"format\": \"assay\"}", "is no build of llvm-libm"},
+      {R"({"format": "assay"})", "is no build of llvm-libm"},
       {sandbox.read("out/llvm-libm/default/expf.bc"), "LLVM_BITCODE="},
       {changed_at(good.find('1')), "has format 9, from a newer Assay"},
       {changed_at(good.find("LLVM 40")), "is damaged"},

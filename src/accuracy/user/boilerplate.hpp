@@ -33,13 +33,8 @@ inline constexpr const char* gpu_prelude = R"(
 #define M_2_SQRTPI 1.12837916709551257390
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.70710678118654752440
-#ifndef __HIP__
-typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long int64_t;
-typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t;
-typedef unsigned long uint64_t;
-#endif
 namespace std {
-using ::int32_t; using ::int64_t; using ::uint32_t; using ::uint64_t; using ::memcpy;
+using ::memcpy;
 using ::abs; using ::acos; using ::acosh; using ::asin; using ::asinh; using ::atan; using ::atan2; using ::atanh;
 using ::cbrt; using ::ceil; using ::copysign; using ::cos; using ::cosh; using ::erf; using ::erfc; using ::exp;
 using ::exp2; using ::expm1; using ::fabs; using ::floor; using ::fma; using ::fmax; using ::fmin; using ::fmod;
@@ -51,8 +46,19 @@ using ::tgamma; using ::trunc;
 #define assay_call __device__ inline
 )";
 
-inline constexpr const char* headers_in_gpu_prelude[] = {
-    "math.h", "cmath", "float.h", "cfloat", "stdint.h", "cstdint", "string.h", "cstring", "cuda_runtime.h"};
+inline constexpr const char* headers_in_gpu_prelude[] = {"math.h",   "cmath",   "float.h",       "cfloat",
+                                                         "string.h", "cstring", "cuda_runtime.h"};
+
+// <stdint.h> and <cstdint>. A file that includes neither may have such names of its own.
+inline constexpr const char* gpu_integers = R"(
+#if !defined(assay_has_integers) && !defined(__HIP__)
+#define assay_has_integers
+typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long int64_t;
+typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t;
+typedef unsigned long uint64_t;
+namespace std { using ::int16_t; using ::int32_t; using ::int64_t; using ::uint16_t; using ::uint32_t; using ::uint64_t; }
+#endif
+)";
 
 // A loop that is vectorised calls other routines than its tail does, so that a result would depend on the
 // input's place in the array. Hence `noinline`.

@@ -82,6 +82,8 @@ os::Ended compile_for_gpu(const std::string& text, const Words& flags, const std
   executable.compiler = gpu::compiler_version();
   gpu::Compilation compilation{text, {}, flags, architecture};
   for (const char* name : boilerplate::headers_in_gpu_prelude) compilation.headers.push_back({name, "\n"});
+  for (const char* name : {"stdint.h", "cstdint"})
+    compilation.headers.push_back({name, boilerplate::gpu_integers});
   constexpr int unavailable = 3;
   const auto work = [&] {
     try {

@@ -67,6 +67,7 @@ std::string wrapped(const Code& code, const Target& target, const TextFiles& fil
   const bool on_host = target.backend.empty();
   std::string text = target.backend == "cuda" ? cuda_headers(code, target.type) : "";
   text += on_host ? boilerplate::host_prelude : boilerplate::gpu_prelude;
+  if (!on_host && code.source.path.empty()) text += boilerplate::gpu_integers;
   if (target.backend != "cuda") text += boilerplate::narrow_float;
   text += declarations(target);
   text += from_file(files.source) + code.source.text + "\n";
