@@ -116,11 +116,6 @@ Ended run_command(std::vector<std::string> words, int patience_seconds) {
   return run_forked(replace_process, patience_seconds);
 }
 
-std::string program_path() {
-  std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/exe", ignored);
-}
-
 TemporaryFolder::TemporaryFolder() {
   const std::string wanted = environment("TMPDIR");
   const std::filesystem::path parent = std::filesystem::absolute(wanted.empty() ? P_tmpdir : wanted);

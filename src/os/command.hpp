@@ -21,9 +21,6 @@ Ended run_forked(const std::function<int()>& work, int patience_seconds);
 // The first word is looked for on PATH. No word passes through a shell.
 Ended run_command(std::vector<std::string> words, int patience_seconds);
 
-// The file that this process runs.
-std::string program_path();
-
 // A new folder that only this user can enter, which goes away with the object.
 class TemporaryFolder {
  public:

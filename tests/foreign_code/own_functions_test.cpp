@@ -1,4 +1,6 @@
 // `assay math --expr` and `--source`, as a user runs them, with the host's compiler.
+#include <csignal>
+
 #include "accuracy/user/compile.hpp"
 #include "foreign_code/reported_faults.hpp"
 
@@ -114,6 +116,17 @@ TEST(OwnFunctions, AreCheckedByTheGpusCompilerWithOrWithoutAGpu) {
   EXPECT_THAT(bad.err, AllOf(HasSubstr("NVRTC"), HasSubstr("--expr(2): error"), HasSubstr("typo")));
   const Ran good = math("assay", with(common, {"--expr", "x < INFINITY ? std::exp(x) : x", "--type", "all"}));
   EXPECT_THAT(good.exit_code, ::testing::AnyOf(0, 3)) << good.err;
+
+  const Sandbox files;
+  files.write("usual.cu", R"(#include <cuda_runtime.h>
+#include <cuda_fp16.h>
+#include <stdint.h>
+#include <cuda/std/limits>
+__device__ __half f(__half x) { return uint64_t{1} ? hexp(x) : x; }
+__global__ void kernel(__half* p) { p[threadIdx.x] = f(p[0]); })");
+  const Ran usual =
+      math("assay", with(common, {"--source", files.path("usual.cu"), "--entry", "f", "--type", "f16"}));
+  EXPECT_THAT(usual.exit_code, ::testing::AnyOf(0, 3)) << usual.err;
 }
 
 TEST(OwnFunctions, ThatCrashOrHangBecomeRecords) {
@@ -144,6 +157,17 @@ TEST(OwnFunctions, RefuseWhatDoesNotFitTogether) {
       {{"--expr", "x", "--against", "exp", "--provider", "llvm-libm"}, "has no compiler"},
   };
   for (const auto& [words, cause] : cases) expect_refusal(on_host(words), 2, cause);
+}
+
+TEST(OwnFunctions, CanBeInterruptedWhileCompiling) {
+  const Sandbox sandbox;
+  std::filesystem::create_directory(sandbox.path("tmp"));
+  sandbox.write("slow.sh", R"([ "$1" = --version ] || { touch "$TMPDIR/scrap" begun; sleep 30; })");
+  const Outcome ran = sandbox.interrupt(
+      {sibling_program("assay_fake"), "math", "--provider", "host-libm", "--expr", "x", "--against", "x"},
+      SIGINT, "begun", {"CXX=sh slow.sh", "TMPDIR=tmp", own_timings});
+  EXPECT_EQ(ran.exit_code, 130) << ran.err;
+  EXPECT_TRUE(std::filesystem::is_empty(sandbox.path("tmp")));
 }
 
 TEST(OwnFunctions, NeedACompiler) {

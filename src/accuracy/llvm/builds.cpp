@@ -5,8 +5,8 @@
 
 #include "gpu/device.hpp"
 #include "harness/words.hpp"
-#include "os/command.hpp"
 #include "os/host.hpp"
+#include "os/own_path.hpp"
 #include "result/exit_code.hpp"
 #include "result/text.hpp"
 
@@ -33,7 +33,7 @@ std::vector<fs::path> folders() {
   const std::string data = os::environment("XDG_DATA_HOME");
   const fs::path users = data.empty() ? fs::path(os::environment("HOME")) / ".local/share" : fs::path(data);
   // A build folder is laid out as an installation is.
-  const fs::path prefix = fs::path(os::program_path()).parent_path().parent_path();
+  const fs::path prefix = os::own_folder().parent_path();
   return {os::environment(variable), prefix / "share/assay/llvm-libm", users / "assay/llvm-libm"};
 }
 

@@ -53,9 +53,9 @@ inline constexpr const char* headers_in_gpu_prelude[] = {"math.h",   "cmath",   
 inline constexpr const char* gpu_integers = R"(
 #if !defined(assay_has_integers) && !defined(__HIP__)
 #define assay_has_integers
-typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long int64_t;
+typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long long int64_t;
 typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t;
-typedef unsigned long uint64_t;
+typedef unsigned long long uint64_t;
 namespace std { using ::int16_t; using ::int32_t; using ::int64_t; using ::uint16_t; using ::uint32_t; using ::uint64_t; }
 #endif
 )";

@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-#include <memory>
 #include <sstream>
+#include <system_error>
 #include <utility>
 
 #include "gpu/portable.hpp"
 #include "harness/words.hpp"
+#include "os/reading.hpp"
 #include "result/exit_code.hpp"
 #include "result/text.hpp"
 
@@ -89,14 +87,13 @@ std::string Code::name() const {
 }
 
 SourceFile read_source(const std::string& path) {
-  const auto close = [](std::FILE* opened) { std::fclose(opened); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"), close);
-  // Room for UTF-16 with Windows line ends, whose text is within the limit.
-  std::string bytes(4 * most_code_bytes + 4, '\0');
-  if (file) bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
-  if (!file || std::ferror(file.get()) != 0)
-    throw UsageError(formatted("cannot read {}: {}", path, std::strerror(errno)));
-  const std::string text = cleaned(bytes);
+  std::string text;
+  try {
+    // Room for UTF-16 with Windows line ends, whose text is within the limit.
+    text = cleaned(os::read_at_most(path, 4 * most_code_bytes + 8));
+  } catch (const std::system_error& error) {
+    throw UsageError(formatted("cannot read {}: {}", path, error.code().message()));
+  }
   require_small(text, path);
   if (text.find('\0') != std::string::npos) throw UsageError(path + " is not a text file");
   if (harness::trimmed(text).empty()) throw UsageError(path + " is empty");

@@ -67,7 +67,9 @@ os::Ended compile_for_host(const std::string& text, const Words& flags, const st
   const HostCompiler compiler = find_host_compiler();
   executable.compiler = compiler.version;
   write(stem + ".cpp", text);
-  Words command = compiler.command;
+  // So that its own temporary files go with ours, even if it is killed.
+  Words command = {"env", "TMPDIR=" + std::filesystem::path(stem).parent_path().string()};
+  command.insert(command.end(), compiler.command.begin(), compiler.command.end());
   // A missing function must show now, and one that the user defines must win over the C library's of that
   // name.
   command.insert(command.end(),
