@@ -25,7 +25,8 @@ constexpr std::size_t most_output_bytes = std::size_t{1} << 20U;
   // In a group of its own, so that a compiler's helpers end with it.
   ::setpgid(0, 0);
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  if (const int nothing = ::open("/dev/null", O_RDONLY | O_CLOEXEC); nothing >= 0)
+    ::dup2(nothing, STDIN_FILENO);
   ::dup2(output, STDOUT_FILENO);
   ::dup2(output, STDERR_FILENO);
   int exit_code = EXIT_FAILURE;
@@ -113,11 +114,6 @@ Ended run_command(std::vector<std::string> words, int patience_seconds) {
     return not_found_exit_code;
   };
   return run_forked(replace_process, patience_seconds);
-}
-
-std::string program_path() {
-  std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/exe", ignored);
 }
 
 TemporaryFolder::TemporaryFolder() {
