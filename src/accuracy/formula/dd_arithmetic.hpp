@@ -22,6 +22,8 @@ struct DdArithmetic : DoubleRange {
   ASSAY_HOST_DEVICE static double rough(Dd a) { return a.hi; }
   ASSAY_HOST_DEVICE static Dd negated(Dd a) { return -a; }
 
+  ASSAY_HOST_DEVICE static Result ln2() { return {dd::ln2(), 0x1p-107, Sign::either}; }
+
   ASSAY_HOST_DEVICE static Dd floor(Dd a) {
     const double whole = std::floor(a.hi);
     return whole == a.hi ? exact_sum(whole, std::floor(a.lo)) : Dd{whole};
@@ -48,7 +50,9 @@ struct DdArithmetic : DoubleRange {
     const Dd low = exact_sum(high.lo, cross.hi);
     const double lost = fabs(first.lo) + fabs(second.lo) + fabs(cross.lo) + fabs(low.lo) + fabs(a.lo * b.lo);
     const bool is_exact = lost == 0 && (a.lo == 0 || b.lo == 0) && fabs(cross.hi) > 0x1p-960;
-    return with_error(ordered_sum(high.hi, low.hi), lost, is_exact);
+    Result result = with_error(ordered_sum(high.hi, low.hi), lost, is_exact);
+    if (fabs(low.lo) > 0.875 * lost + least_radius) result.side = sign_of_size(low.lo);
+    return result;
   }
 
   ASSAY_HOST_DEVICE static Result quotient(Dd a, Dd b) {

@@ -20,17 +20,18 @@ struct Evaluator {
   std::uint32_t length;
 
   ASSAY_HOST_DEVICE Number<DoubleArithmetic> in_double(double x, double y) const {
-    return run<DoubleArithmetic>(x, y, [this](std::uint32_t i) { return constants[i].in_double; });
+    return run(exact_number<DoubleArithmetic>(x), exact_number<DoubleArithmetic>(y), [this](std::uint32_t i) { return constants[i].in_double; });
   }
 
-  ASSAY_OUT_OF_LINE Number<DdArithmetic> in_dd(double x, double y) const {
-    return run<DdArithmetic>(x, y, [this](std::uint32_t i) { return constants[i].in_dd; });
+  ASSAY_OUT_OF_LINE Scaled in_dd(double x, double y) const {
+    return run(Scaled{exact_number<DdArithmetic>(x), 0}, Scaled{exact_number<DdArithmetic>(y), 0},
+               [this](std::uint32_t i) { return Scaled{constants[i].in_dd, 0}; });
   }
 
   ASSAY_HOST_DEVICE Rough rough(double x, double y) const {
     const Rough first = rough_of(in_double(x, y));
     if (!is_worth_refining(first)) return first;
-    const Rough second = rough_of(shortened(in_dd(x, y)));
+    const Rough second = rough_of(shortened(unscaled(in_dd(x, y))));
     return second.band <= first.band ? second : first;
   }
 
@@ -38,18 +39,18 @@ struct Evaluator {
 
  private:
   // Left as they are until they are stored in.
-  template <class A>
+  template <class Value>
   union Registers {
     ASSAY_HOST_DEVICE Registers() {}  // NOLINT(modernize-use-equals-default): that would be deleted
-    Number<A> numbers[register_count];
+    Value values[register_count];
   };
 
-  template <class A, class Constants>
-  ASSAY_HOST_DEVICE Number<A> run(double x, double y, const Constants& constant) const {
-    Registers<A> registers;
-    registers.numbers[0] = exact_number<A>(x);
-    registers.numbers[1] = exact_number<A>(y);
-    return interpret<A>(code, length, constant, registers.numbers);
+  template <class Value, class Constants>
+  ASSAY_HOST_DEVICE Value run(const Value& x, const Value& y, const Constants& constant) const {
+    Registers<Value> registers;
+    registers.values[0] = x;
+    registers.values[1] = y;
+    return interpret(code, length, constant, registers.values);
   }
 };
 

@@ -35,8 +35,8 @@ Number<Exactly> run(const Code& code, const std::vector<Rational>& literals, int
   const auto constant = [&](std::uint32_t i) {
     return near(i == index_of_pi ? Exactly::pi() : Exactly::Result{literals[i], 0, Sign::zero});
   };
-  return interpret<Exactly>(code.instructions.data(), static_cast<std::uint32_t>(code.instructions.size()), constant,
-                            registers);
+  return interpret(code.instructions.data(), static_cast<std::uint32_t>(code.instructions.size()), constant,
+                            registers.data());
 }
 
 // Whether all of it rounds alike in every format, and has the same ulp.

@@ -1,6 +1,7 @@
 // Runs a compiled formula in any arithmetic, on the host or the GPU.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "accuracy/formula/operations.hpp"
@@ -8,15 +9,15 @@
 
 namespace assay::accuracy::formula {
 
-// `constant(i)` gives a Number. `registers[i]` is one, and the first two hold x and y.
-template <class A, class Constants, class Registers>
-ASSAY_HOST_DEVICE Number<A> interpret(const Instruction* code, std::uint32_t length, const Constants& constant,
-                                      Registers& registers) {
-  Number<A> value = exact_number<A>(0);
+// A Value is a Number or a Scaled, and `constant(i)` gives one. The first two registers hold x and y.
+template <class Value, class Constants>
+ASSAY_HOST_DEVICE Value interpret(const Instruction* code, std::uint32_t length, const Constants& constant,
+                                  Value* registers) {
+  Value value = registers[0];
   for (std::uint32_t next = 0; next < length && !is_unknown(value);) {
     const Instruction step = code[next++];
     if (step.op >= Op::load) {
-      const Number<A> operand = step.takes_constant ? constant(step.index) : registers[step.index];
+      const Value operand = step.takes_constant ? constant(step.index) : registers[step.index];
       if (step.op == Op::load || is_unknown(operand)) {
         value = operand;
       } else {
@@ -29,7 +30,8 @@ ASSAY_HOST_DEVICE Number<A> interpret(const Instruction* code, std::uint32_t len
     } else if (step.op == Op::jump || sign_of(value) == Sign::zero) {
       next = step.index;
     } else if (sign_of(value) == Sign::either && !is_nan(value)) {
-      return unknown<A>();
+      value.ball.radius = HUGE_VAL;
+      value.ball.side = Sign::either;
     }
   }
   return value;

@@ -6,6 +6,7 @@
 
 #include "accuracy/formula/dd_arithmetic.hpp"
 #include "accuracy/formula/number.hpp"
+#include "accuracy/formula/scaled.hpp"
 #include "accuracy/reference/estimate.hpp"
 
 namespace assay::accuracy::formula {
@@ -47,19 +48,21 @@ ASSAY_HOST_DEVICE inline Estimate estimate_of(const Ball<DdArithmetic>& a, int s
 
 // `of_ball(ball, scale)` gives the Estimate of a ball times 2^scale.
 template <class A, class OfBall>
-ASSAY_HOST_DEVICE Estimate estimate_of(const Number<A>& a, const Ball<A>& ln2, const OfBall& of_ball) {
+ASSAY_HOST_DEVICE Estimate estimate_of(const Number<A>& a, const OfBall& of_ball) {
   if (is_special(a)) return {{static_cast<double>(A::rough(a.ball.mid))}};
   if (const int beyond = beyond_range(a, -1202, 1102); beyond != 0)
     return {{sign_of(a) == Sign::plus ? 1.5 : -1.5, 0x1p-60}, beyond * 1500, 0};
   if (!(a.ball.radius < (is_far(a) ? 0.125 : size_of_mid(a.ball) / 2))) return undecided();
   if (!is_far(a)) return of_ball(a.ball, 0);
+  const Ball<A> ln2 = A::ln2();
   const auto scale = std::rint(A::rough(a.ball.mid) / A::rough(ln2.mid));
   const Ball<A> rest = sum(a.ball, product(exact_ball<A>(-scale), ln2));
   return of_ball(with_sign(applied(Primitive::exp, rest), a.far), static_cast<int>(scale));
 }
 
-ASSAY_HOST_DEVICE inline Estimate estimate_of(const Number<DdArithmetic>& a) {
-  return estimate_of(a, Ball<DdArithmetic>{dd::ln2(), 0x1p-107, Sign::either},
+ASSAY_HOST_DEVICE inline Estimate estimate_of(const Scaled& a) {
+  if (a.scale != 0 && !is_unknown(a)) return estimate_of(a.ball, a.scale);
+  return estimate_of<DdArithmetic>(a,
                      [](const Ball<DdArithmetic>& ball, int scale) { return estimate_of(ball, scale); });
 }
 

@@ -59,7 +59,7 @@ Ball<DdArithmetic> shortened(const A::Result& a, int shift) {
   Rational rest = A::from_fraction(shift < 0 ? mpq_class(a.mid.value >> times) : mpq_class(a.mid.value << times));
   Dd mid{0};
   // `rough` is a few ulps off, so the second step mends the first, and the fourth the third.
-  for (int step = 0; step < 4 && rest.rough != 0; ++step) {
+  for (int step = 0; step < 4 && std::fabs(rest.rough) > (step == 0 ? 0 : 0x1p-1000); ++step) {
     const Dd closer = DdArithmetic::sum(mid, {static_cast<double>(rest.rough)}).mid;
     rest = A::from_fraction(rest.value + (mpq_class(mid.hi) - closer.hi) + (mpq_class(mid.lo) - closer.lo));
     mid = closer;
@@ -185,7 +185,7 @@ Number<DdArithmetic> shortened(const Number<A>& a) {
 }
 
 Estimate estimate_of(const Number<A>& a) {
-  return estimate_of(a, is_far(a) ? A::ln2() : whole_line<A>(), [](const A::Result& ball, int scale) {
+  return estimate_of(a, [](const A::Result& ball, int scale) {
     const int exponent = exponent_of(ball.mid);
     return estimate_of(shortened(ball, -exponent), scale + exponent);
   });

@@ -89,8 +89,9 @@ void check(const Expression& expression, const Formula& formula, double x, doubl
   const Evaluator evaluator = formula.evaluator();
   const Estimate exact = formula.exact(x, y).estimate;
   ++counts.checked;
+if (getenv("U") && exact.radius > 0x1p-100 * std::fabs(exact.value.hi)) printf("%s %a %a\n", expression.text.c_str(), x, y);
   counts.undecided += exact.radius > 0x1p-100 * std::fabs(exact.value.hi) ? 1 : 0;
-  const std::array held = {holds(evaluator.in_double(x, y), *truth), holds(evaluator.in_dd(x, y), *truth),
+  const std::array held = {holds(evaluator.in_double(x, y), *truth), holds(unscaled(evaluator.in_dd(x, y)), *truth),
                            holds(evaluator.rough(x, y), *truth), holds(evaluator.precise(x, y), *truth),
                            holds(exact, *truth)};
   ASSERT_EQ(held, (std::array{true, true, true, true, true}))

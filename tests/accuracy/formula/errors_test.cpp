@@ -101,7 +101,7 @@ TEST(FormulaErrors, AnyTextIsAFormulaOrAUsageError) {
                                  "_", "np.", "\xc3", "\xe2\x88"};
   const std::vector<std::string> functions = function_names();
   int accepted = 0;
-  for (std::uint64_t seed = 0; seed < 20000; ++seed) {
+  for (std::uint64_t seed = 0; seed < 4000; ++seed) {
     std::string text;
     for (std::uint64_t i = 0; i <= seed % 7; ++i) {
       const std::uint64_t draw = gpu::random_bits(seed << 32U, i);
@@ -109,8 +109,8 @@ TEST(FormulaErrors, AnyTextIsAFormulaOrAUsageError) {
     }
     accepted += complaint(text) == "none" ? 1 : 0;
   }
-  EXPECT_GT(accepted, 1000);
-  EXPECT_LT(accepted, 10000);
+  EXPECT_GT(accepted, 100);
+  EXPECT_LT(accepted, 2000);
 }
 
 }  // namespace

@@ -31,7 +31,8 @@ struct Run {
     has_failed = has_failed || mpfr_regular_p(value) == 0 || std::abs(mpfr_get_exp(value)) > 100000000;
     if (shake == 0) return value;
     Real nudge(bits);
-    mpfr_mul_d(nudge, value, (gpu::random_fraction(shake++, 0) + 1) * (shake % 4 < 2 ? 0x1p-600 : -0x1p-600), MPFR_RNDN);
+    ++shake;
+    mpfr_mul_d(nudge, value, (gpu::random_fraction(shake, 0) + 1) * (shake % 4 < 2 ? 0x1p-600 : -0x1p-600), MPFR_RNDN);
     mpfr_add(value, value, nudge, MPFR_RNDN);
     return value;
   }
