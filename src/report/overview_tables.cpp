@@ -96,14 +96,19 @@ Table joined_table(const char* heading, const std::vector<std::pair<std::string,
 }  // namespace
 
 Table findings_table(const Lineup& lineup) {
-  Table table = text_table("Findings", {"finding", lineup.label_heading(), "what was found"});
+  Table table = text_table("Findings", {"finding", lineup.label_heading(), "UUID", "what was found"});
   for (const auto& run : lineup.runs) {
     if (!run.file.health) continue;
     for (const auto& finding : run.file.health->findings) {
       std::string whose = lineup.runs.size() > 1 ? run.label : "";
-      if (finding.device && run.entrant_of_device.count(*finding.device) > 0)
-        whose = lineup.entrants[run.entrant_of_device.at(*finding.device)].label;
-      table.rows.push_back({{finding.kind, Tone::bad}, {whose}, {finding.message}});
+      // A merge numbers its cards anew, so the index alone does not lead to one.
+      std::string uuid;
+      if (finding.device && run.entrant_of_device.count(*finding.device) > 0) {
+        const Entrant& entrant = lineup.entrants[run.entrant_of_device.at(*finding.device)];
+        whose = entrant.label;
+        if (entrant.device && !entrant.device->host.empty()) uuid = entrant.device->uuid;
+      }
+      table.rows.push_back({{finding.kind, Tone::bad}, {whose}, {uuid}, {finding.message}});
     }
   }
   return without_blank_columns(table);
@@ -142,7 +147,7 @@ Table cards_table(const Lineup& lineup) {
   Table table = text_table("Cards", {lineup.label_heading(), "model", "architecture", "SMs", "memory",
                                      "driver", "runtime", "PCI address", "UUID"});
   for (const auto& entrant : lineup.entrants) {
-    if (!entrant.device) continue;
+    if (!entrant.device || !entrant.is_card()) continue;
     const DeviceInfo& device = *entrant.device;
     table.rows.push_back(
         {{entrant.label},
@@ -162,10 +167,11 @@ Table runs_table(const Lineup& lineup) {
   Table table = text_table("Runs", {"run", "card", "results", "host", "date", "Assay", "command"});
   for (const auto& run : lineup.runs) {
     const Context& context = run.file.context;
-    const std::size_t cards = context.devices.size();
+
     table.rows.push_back(
         {{run.label},
-         {cards == 1 ? context.devices.front().name : counted(cards, "card")},
+         {run.cards == 1 && context.devices.size() == 1 ? context.devices.front().name
+                                                        : counted(run.cards, "card")},
          run.file.complete ? Cell{run.counts} : Cell{run.counts + "; incomplete", Tone::caution},
          {context.host},
          {context.date},

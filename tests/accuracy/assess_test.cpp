@@ -30,7 +30,7 @@ class Biased final : public Reference {
   Rough rough(double x, double y) const override { return {true_->rough(x, y).value * (1 + bias_)}; }
   Estimate precise(double x, double y) const override {
     Estimate estimate = true_->precise(x, y);
-    estimate.value = estimate.value + estimate.value.hi * bias_;
+    if (std::isnormal(estimate.value.hi)) estimate.value = estimate.value + estimate.value.hi * bias_;
     return estimate;
   }
   Exact exact(double x, double y) const override { return true_->exact(x, y); }
@@ -131,6 +131,7 @@ TEST(Assess, SpecialCasesHaveNoTolerance) {
   EXPECT_EQ(record("atanhf", -1, -FLT_MAX, "-1:-1").status, Status::wrong);
   EXPECT_EQ(record("tanhf", INFINITY, stepped(1, -1), "inf:inf").status, Status::wrong);
   EXPECT_EQ(record("sinf", -0.0F, 0.0F, "0:1e-43").status, Status::ok);
+  EXPECT_EQ(record("j0f", 0, stepped(1, 1), "0:0").status, Status::ok);  // it is not in the standard
   EXPECT_EQ(record("cbrtf", 1, stepped(1, 1), "1:1").status, Status::ok);
   EXPECT_EQ(record("acosf", 0, stepped(static_cast<float>(M_PI_2), 1), "0:0").status, Status::ok);
 }
