@@ -17,7 +17,8 @@ namespace {
 bool is_lone_name(const std::string& word) {
   const auto is_of_a_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   return word.size() > 1 && std::isdigit(static_cast<unsigned char>(word.front())) == 0 &&
-         std::all_of(word.begin(), word.end(), is_of_a_name) && formula::constant_named(word) == formula::NamedConstant::none;
+         std::all_of(word.begin(), word.end(), is_of_a_name) &&
+         formula::constant_named(word) == formula::NamedConstant::none;
 }
 
 }  // namespace
@@ -38,7 +39,8 @@ std::shared_ptr<const Reference> reference_named(const std::string& text) {
   }
   const std::string hint = known == nullptr ? harness::suggestion(word, names) : "";
   throw UsageError((known == nullptr ? "unknown function " : "too many arguments for a reference in ") +
-                   harness::quoted(word) + (hint.empty() ? "; give a function such as cbrt or gelu, or a formula in x and y" : hint));
+                   harness::quoted(word) +
+                   (hint.empty() ? "; give a function such as cbrt or gelu, or a formula in x and y" : hint));
 }
 
 }  // namespace assay::accuracy

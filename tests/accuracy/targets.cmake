@@ -15,3 +15,4 @@ if(NOT backend STREQUAL "none")
 endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/reference/targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/formula/targets.cmake")

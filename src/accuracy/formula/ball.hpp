@@ -1,7 +1,7 @@
 // Ball arithmetic: a midpoint, and how far from it the truth may be.
 //
-// A ball also keeps which side of its midpoint the truth is on, for as long as that is known. That settles what
-// no precision could, such as that 1/(1 + exp(-1e30)) is under 1.
+// A ball also keeps which side of its midpoint the truth is on, for as long as that is known. That settles
+// what no precision could, such as that 1/(1 + exp(-1e30)) is under 1.
 //
 // `A` is an arithmetic of midpoints: DoubleArithmetic says what it must have.
 #pragma once
@@ -26,7 +26,8 @@ ASSAY_HOST_DEVICE inline Sign operator-(Sign a) {
 
 ASSAY_HOST_DEVICE inline Sign operator*(Sign a, Sign b) {
   constexpr unsigned two_bits_a_pair = 0b11111100'11011000'11100100'00000000;
-  return static_cast<Sign>(two_bits_a_pair >> (8 * static_cast<unsigned>(a) + 2 * static_cast<unsigned>(b)) & 3U);
+  return static_cast<Sign>(two_bits_a_pair >> (8 * static_cast<unsigned>(a) + 2 * static_cast<unsigned>(b)) &
+                           3U);
 }
 
 template <class Size>
@@ -137,7 +138,8 @@ template <class A>
 ASSAY_HOST_DEVICE Ball<A> quotient(const Ball<A>& a, const Ball<A>& b) {
   const Ball<A> of_mids = A::quotient(a.mid, b.mid);
   if (a.side + b.side == Sign::zero) return of_mids;
-  const auto spread = (a.radius + size_of_mid(of_mids) * b.radius + A::least_radius) / (size_of_mid(b) - b.radius);
+  const auto spread =
+      (a.radius + size_of_mid(of_mids) * b.radius + A::least_radius) / (size_of_mid(b) - b.radius);
   const Sign side = a.side + -(b.side * sign_of_size(A::rough(of_mids.mid)));
   return widened(of_mids, spread, side * sign_of_size(A::rough(b.mid)));
 }

@@ -61,7 +61,8 @@ ASSAY_OUT_OF_LINE Ball<A> logarithm(Ball<A> a) {
   if (a.radius < size_of_mid(a) / 4) {
     if (Ball<A> narrow = applied(Primitive::log, a); is_bounded(narrow)) return narrow;
   }
-  if (is_bounded(a)) return {A::exactly(std::log(greatest_size(a) + A::least_radius) + 1), HUGE_VAL, Sign::minus};
+  if (is_bounded(a))
+    return {A::exactly(std::log(greatest_size(a) + A::least_radius) + 1), HUGE_VAL, Sign::minus};
   return lower_end(a) > 0 ? Ball<A>{A::exactly(std::log(lower_end(a)) - 1), HUGE_VAL, Sign::plus}
                           : whole_line<A>();
 }

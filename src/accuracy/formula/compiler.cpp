@@ -29,7 +29,9 @@ class Compiler {
   using Task = std::function<void()>;
 
   // They run in this order, before any that were waiting.
-  void then(std::initializer_list<Task> tasks) { tasks_.insert(tasks_.end(), std::rbegin(tasks), std::rend(tasks)); }
+  void then(std::initializer_list<Task> tasks) {
+    tasks_.insert(tasks_.end(), std::rbegin(tasks), std::rend(tasks));
+  }
 
   // Leaves the value in the accumulator. Registers from `spare` on are free.
   Task value_of(NodeId id, std::uint32_t spare) {
@@ -54,7 +56,8 @@ class Compiler {
 
   // An instruction that takes the node as its operand, if it needs no computing.
   std::optional<Instruction> with_operand(Op op, NodeId id, bool is_reversed = false) const {
-    if (const std::optional<Folded> constant = fold_(id)) return Instruction{op, {}, true, is_reversed, constant->index};
+    if (const std::optional<Folded> constant = fold_(id))
+      return Instruction{op, {}, true, is_reversed, constant->index};
     if (tree_[id].kind == Kind::variable) return Instruction{op, {}, false, is_reversed, tree_[id].first};
     const auto found = places_.find(id);
     if (found == places_.end()) return std::nullopt;
@@ -87,7 +90,8 @@ class Compiler {
       // With the harder side first, the registers grow only as the logarithm of the formula's length.
       const bool in_order = tree_[node.first].registers >= tree_[node.second].registers;
       then({value_of(in_order ? node.first : node.second, spare), store(spare),
-            value_of(in_order ? node.second : node.first, spare + 1), emit({node.op, {}, false, in_order, spare})});
+            value_of(in_order ? node.second : node.first, spare + 1),
+            emit({node.op, {}, false, in_order, spare})});
     }
   }
 

@@ -84,7 +84,8 @@ struct DdArithmetic : DoubleRange {
 
  private:
   ASSAY_HOST_DEVICE static Result with_error(Dd mid, double error, bool is_exact) {
-    return is_exact ? Result{mid, 0, Sign::zero} : Result{mid, error * (1 + slack) + least_radius, Sign::either};
+    return is_exact ? Result{mid, 0, Sign::zero}
+                    : Result{mid, error * (1 + slack) + least_radius, Sign::either};
   }
 
   // For a `mid` that is right if `back` equals `a`, and otherwise off by their difference over `slope`.
@@ -115,10 +116,14 @@ struct DdArithmetic : DoubleRange {
         const dd::Exponential parts = dd::exponential(x);
         return function == Primitive::exp ? dd::unscaled(dd::exp(parts)) : dd::expm1(parts);
       }
-      case Primitive::log: return dd::log(x);
-      case Primitive::log1p: return dd::log1p(x);
-      case Primitive::atan: return x.hi < 0 ? -dd::atan2(-x, {1}) : dd::atan2(x, {1});
-      default: return sine_or_cosine(x, function == Primitive::sin);
+      case Primitive::log:
+        return dd::log(x);
+      case Primitive::log1p:
+        return dd::log1p(x);
+      case Primitive::atan:
+        return x.hi < 0 ? -dd::atan2(-x, {1}) : dd::atan2(x, {1});
+      default:
+        return sine_or_cosine(x, function == Primitive::sin);
     }
   }
 };

@@ -6,10 +6,12 @@ namespace assay::accuracy::formula {
 namespace {
 
 Definition instruction(std::string_view name, Op op) { return {name, op > Op::load ? 2U : 1U, {}, op}; }
-Definition primitive(std::string_view name, Primitive function) { return {name, 1, {}, Op::primitive, function}; }
+Definition primitive(std::string_view name, Primitive function) {
+  return {name, 1, {}, Op::primitive, function};
+}
 
-// A body may name values first, as in `(t = exp(a); t - 1/t)`. Where it asks _tiny or _beyond, either answer gives
-// the same function, in the form that loses least there.
+// A body may name values first, as in `(t = exp(a); t - 1/t)`. Where it asks _tiny or _beyond, either answer
+// gives the same function, in the form that loses least there.
 const std::vector<Definition>& definitions() {
   // clang-format off
   static const std::vector<Definition> all = {

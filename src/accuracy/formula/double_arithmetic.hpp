@@ -76,15 +76,24 @@ struct DoubleArithmetic : DoubleRange {
 
   ASSAY_HOST_DEVICE static double from_library(Primitive function, double x) {
     switch (function) {
-      case Primitive::exp: return exp(x);
-      case Primitive::expm1: return expm1(x);
-      case Primitive::log: return log(x);
-      case Primitive::log1p: return log1p(x);
-      case Primitive::sin: return sin(x);
-      case Primitive::cos: return cos(x);
-      case Primitive::atan: return atan(x);
-      case Primitive::erf: return erf(x);
-      default: return erfc(x);
+      case Primitive::exp:
+        return exp(x);
+      case Primitive::expm1:
+        return expm1(x);
+      case Primitive::log:
+        return log(x);
+      case Primitive::log1p:
+        return log1p(x);
+      case Primitive::sin:
+        return sin(x);
+      case Primitive::cos:
+        return cos(x);
+      case Primitive::atan:
+        return atan(x);
+      case Primitive::erf:
+        return erf(x);
+      default:
+        return erfc(x);
     }
   }
 };

@@ -20,7 +20,8 @@ struct Evaluator {
   std::uint32_t length;
 
   ASSAY_HOST_DEVICE Number<DoubleArithmetic> in_double(double x, double y) const {
-    return run(exact_number<DoubleArithmetic>(x), exact_number<DoubleArithmetic>(y), [this](std::uint32_t i) { return constants[i].in_double; });
+    return run(exact_number<DoubleArithmetic>(x), exact_number<DoubleArithmetic>(y),
+               [this](std::uint32_t i) { return constants[i].in_double; });
   }
 
   ASSAY_OUT_OF_LINE Scaled in_dd(double x, double y) const {

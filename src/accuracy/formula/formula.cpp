@@ -27,7 +27,8 @@ Code compile_exactly(const Tree& tree, NodeId root) {
   });
 }
 
-Number<Exactly> run(const Code& code, const std::vector<Rational>& literals, int precision, double x, double y) {
+Number<Exactly> run(const Code& code, const std::vector<Rational>& literals, int precision, double x,
+                    double y) {
   Exactly::set_precision(precision);
   std::vector<Number<Exactly>> registers(code.registers);
   registers[0] = exact_number<Exactly>(x);
@@ -36,13 +37,14 @@ Number<Exactly> run(const Code& code, const std::vector<Rational>& literals, int
     return near(i == index_of_pi ? Exactly::pi() : Exactly::Result{literals[i], 0, Sign::zero});
   };
   return interpret(code.instructions.data(), static_cast<std::uint32_t>(code.instructions.size()), constant,
-                            registers.data());
+                   registers.data());
 }
 
 // Whether all of it rounds alike in every format, and has the same ulp.
 bool is_settled(const Estimate& estimate) {
-  return estimate.radius == 0 || (estimate.radius < std::fabs(estimate.value.hi) * 0x1p-104 &&
-                                  estimate.radius < std::fabs(estimate.value.lo - halfway_or_zero(estimate.value)));
+  return estimate.radius == 0 ||
+         (estimate.radius < std::fabs(estimate.value.hi) * 0x1p-104 &&
+          estimate.radius < std::fabs(estimate.value.lo - halfway_or_zero(estimate.value)));
 }
 
 }  // namespace
@@ -63,14 +65,16 @@ Formula::Formula(std::string_view text) {
     if (known.count(id) == 0) {
       const Number<DdArithmetic> value =
           shortened(run(compile_exactly(tree, id), tree.literals(), constant_precision, 0, 0));
-      known[id] = {static_cast<std::uint32_t>(constants_.size()), is_unknown(value) ? Sign::either : sign_of(value)};
+      known[id] = {static_cast<std::uint32_t>(constants_.size()),
+                   is_unknown(value) ? Sign::either : sign_of(value)};
       constants_.push_back({shortened(value), value});
     }
     return known[id];
   };
   Code quick = compile(tree, parsed.root, fold);
   if (quick.registers > register_count)
-    throw UsageError(formatted("the formula must keep {} values at once; the most is {}", quick.registers, register_count));
+    throw UsageError(formatted("the formula must keep {} values at once; the most is {}", quick.registers,
+                               register_count));
   code_ = std::move(quick.instructions);
   exact_ = std::make_shared<ExactProgram>(ExactProgram{compile_exactly(tree, parsed.root), tree.literals()});
 }
@@ -80,7 +84,8 @@ Exact Formula::exact(double x, double y) const {
   for (const int precision : precisions) {
     const Number<Exactly> value = run(exact_->code, exact_->literals, precision, x, y);
     estimate = estimate_of(value);
-    if (is_settled(estimate)) return {{estimate.value, estimate.scale, 0}, is_exact(value) && estimate.value.lo == 0};
+    if (is_settled(estimate))
+      return {{estimate.value, estimate.scale, 0}, is_exact(value) && estimate.value.lo == 0};
   }
   return {estimate, false};
 }

@@ -87,7 +87,8 @@ ASSAY_HOST_DEVICE Ball<A> log_of_size(const Number<A>& a) {
 
 template <class A>
 ASSAY_HOST_DEVICE Number<A> from_log(const Ball<A>& log, Sign sign) {
-  return has_near_exponential(log) ? near(with_sign(applied(Primitive::exp, log), sign)) : Number<A>{log, sign};
+  return has_near_exponential(log) ? near(with_sign(applied(Primitive::exp, log), sign))
+                                   : Number<A>{log, sign};
 }
 
 namespace detail {

@@ -93,7 +93,8 @@ ASSAY_HOST_DEVICE Number<A> compared(Op op, const Number<A>& a, const Number<A>&
     difference = A::rough(a.ball.mid) < A::rough(b.ball.mid) ? Sign::minus : Sign::plus;
   }
   if (difference == Sign::either) return unknown<A>();
-  return truth_value<A>(difference == Sign::zero ? op != Op::less : difference == Sign::minus && op != Op::equal);
+  return truth_value<A>(difference == Sign::zero ? op != Op::less
+                                                 : difference == Sign::minus && op != Op::equal);
 }
 
 template <class A>
@@ -104,16 +105,26 @@ ASSAY_HOST_DEVICE bool is_tiny(const Number<A>& a) {
 template <class A>
 ASSAY_HOST_DEVICE Number<A> result_of(Op op, Primitive function, const Number<A>& a) {
   switch (op) {
-    case Op::negate: return negated(a);
-    case Op::absolute: return absolute(a);
-    case Op::square_root: return square_root(a);
-    case Op::exp: return exponential(a);
-    case Op::log: return logarithm(a);
-    case Op::floor: return floored(a);
-    case Op::is_nan: return truth_value<A>(is_nan(a));
-    case Op::sign_bit: return sign_bit(a);
-    case Op::is_tiny: return truth_value<A>(is_tiny(a));
-    default: return applied(function, a);
+    case Op::negate:
+      return negated(a);
+    case Op::absolute:
+      return absolute(a);
+    case Op::square_root:
+      return square_root(a);
+    case Op::exp:
+      return exponential(a);
+    case Op::log:
+      return logarithm(a);
+    case Op::floor:
+      return floored(a);
+    case Op::is_nan:
+      return truth_value<A>(is_nan(a));
+    case Op::sign_bit:
+      return sign_bit(a);
+    case Op::is_tiny:
+      return truth_value<A>(is_tiny(a));
+    default:
+      return applied(function, a);
   }
 }
 
@@ -121,10 +132,14 @@ template <class A>
 ASSAY_HOST_DEVICE Number<A> result_of(Op op, const Number<A>& a, const Number<A>& b) {
   switch (op) {
     case Op::add:
-    case Op::subtract: return sum(a, op == Op::add ? b : negated(b));
-    case Op::multiply: return product(a, b);
-    case Op::divide: return quotient(a, b);
-    case Op::about: return about(a, b);
+    case Op::subtract:
+      return sum(a, op == Op::add ? b : negated(b));
+    case Op::multiply:
+      return product(a, b);
+    case Op::divide:
+      return quotient(a, b);
+    case Op::about:
+      return about(a, b);
     case Op::is_beyond:
       return truth_value<A>(is_far(a) ? A::rough(a.ball.mid) > 0 : size_of_mid(a.ball) > size_of_mid(b.ball));
     case Op::exact_power:
@@ -133,7 +148,8 @@ ASSAY_HOST_DEVICE Number<A> result_of(Op op, const Number<A>& a, const Number<A>
       return near(Ball<A>{op == Op::exact_power ? A::exact_power(a.ball.mid, b.ball.mid)
                                                 : A::exact_log(a.ball.mid, b.ball.mid),
                           0, Sign::zero});
-    default: return compared(op, a, b);
+    default:
+      return compared(op, a, b);
   }
 }
 

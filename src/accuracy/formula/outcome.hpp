@@ -19,7 +19,9 @@ ASSAY_HOST_DEVICE int beyond_range(const Number<A>& a, int least_exponent, int m
   constexpr double ln2 = 0.6931471805599453;
   const Sign sign = sign_of(a);
   if (sign == Sign::either) return 0;
-  if (is_far(a)) return (lower_end(a.ball) > most_exponent * ln2 ? 1 : 0) - (upper_end(a.ball) < least_exponent * ln2 ? 1 : 0);
+  if (is_far(a))
+    return (lower_end(a.ball) > most_exponent * ln2 ? 1 : 0) -
+           (upper_end(a.ball) < least_exponent * ln2 ? 1 : 0);
   const Ball<A> size = with_sign(a.ball, sign);
   const typename A::Size one = 1;
   return (lower_end(size) > std::ldexp(one, most_exponent) ? 1 : 0) -
@@ -29,8 +31,8 @@ ASSAY_HOST_DEVICE int beyond_range(const Number<A>& a, int least_exponent, int m
 // Of 0 and the half ulps on either side of hi, the one nearest to lo.
 ASSAY_HOST_DEVICE inline double halfway_or_zero(Dd a) { return a.lo == 0 ? 0 : (a.hi / 2 + a.lo) - a.hi / 2; }
 
-// For a ball whose midpoint is not 0. Where the truth is known to be a hair to one side of a double, or of the
-// point halfway to the next, this says so with a radius of 0.
+// For a ball whose midpoint is not 0. Where the truth is known to be a hair to one side of a double, or of
+// the point halfway to the next, this says so with a radius of 0.
 ASSAY_HOST_DEVICE inline Estimate estimate_of(const Ball<DdArithmetic>& a, int scale) {
   const double size = fabs(a.mid.hi);
   const int shift = (size < 0x1p-500 ? 600 : 0) - (size > 0x1p500 ? 600 : 0);
@@ -62,8 +64,8 @@ ASSAY_HOST_DEVICE Estimate estimate_of(const Number<A>& a, const OfBall& of_ball
 
 ASSAY_HOST_DEVICE inline Estimate estimate_of(const Scaled& a) {
   if (a.scale != 0 && !is_unknown(a)) return estimate_of(a.ball, a.scale);
-  return estimate_of<DdArithmetic>(a,
-                     [](const Ball<DdArithmetic>& ball, int scale) { return estimate_of(ball, scale); });
+  return estimate_of<DdArithmetic>(
+      a, [](const Ball<DdArithmetic>& ball, int scale) { return estimate_of(ball, scale); });
 }
 
 ASSAY_HOST_DEVICE inline Number<DoubleArithmetic> shortened(const Number<DdArithmetic>& a) {
@@ -85,14 +87,15 @@ ASSAY_HOST_DEVICE inline Rough rough_of(const Number<DoubleArithmetic>& a) {
   return {(sign_of(a) == Sign::plus ? 1 : -1) * (beyond > 0 ? 0x1p1000 : 0x1p-1000)};
 }
 
-// Whether more precision might change a verdict. Every number at which a format of 32 bits or fewer rounds, or
-// changes its ulp, has at most 25 digits.
+// Whether more precision might change a verdict. Every number at which a format of 32 bits or fewer rounds,
+// or changes its ulp, has at most 25 digits.
 ASSAY_HOST_DEVICE inline bool is_worth_refining(Rough rough) {
   if (rough.band == 0) return false;
   if (!(rough.band < 0x1p-40)) return true;
   const double size = fabs(rough.value);
   if (size < 0x1p-200 || size > 0x1p200) return false;
-  const auto nearest = gpu::bit_cast<double>((gpu::bit_cast<std::uint64_t>(size) + (1U << 27U)) >> 28U << 28U);
+  const auto nearest =
+      gpu::bit_cast<double>((gpu::bit_cast<std::uint64_t>(size) + (1U << 27U)) >> 28U << 28U);
   return fabs(size - nearest) <= size * rough.band;
 }
 

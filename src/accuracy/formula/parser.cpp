@@ -88,7 +88,8 @@ class Parser {
     if (!is_at_comparison()) return left;
     const std::string_view sign = tokens_.take().text;
     NodeId right = sum();
-    if (is_at_comparison()) tokens_.fail(tokens_.next().position, "comparisons do not chain; join them with &&");
+    if (is_at_comparison())
+      tokens_.fail(tokens_.next().position, "comparisons do not chain; join them with &&");
     if (sign == "==") return tree_.operation(Op::equal, left, right);
     if (sign == "!=") return truth(tree_.operation(Op::equal, left, right), false);
     if (sign.front() == '>') std::swap(left, right);
@@ -135,7 +136,8 @@ class Parser {
     if (token.kind == Token::Kind::number)
       return tree_.literal(RationalArithmetic::from_fraction(tokens_.value_of(token)));
     if (token.kind == Token::Kind::name) return tokens_.take_if("(") ? function(token) : named(token);
-    if (token.text != "(") tokens_.fail(token.position, "expected a value, but found " + Tokens::described(token));
+    if (token.text != "(")
+      tokens_.fail(token.position, "expected a value, but found " + Tokens::described(token));
     const NodeId id = nested(algebra_ != nullptr ? &Parser::conditional : &Parser::with_named_values);
     if (!tokens_.take_if(")")) refuse_after_value("')'");
     return id;
@@ -162,11 +164,16 @@ class Parser {
       if (each->first == name) return each->second;
     }
     switch (constant_named(name)) {
-      case NamedConstant::pi: return algebra_ != nullptr ? algebra_->pi() : tree_.pi();
-      case NamedConstant::e: return algebra_->euler();
-      case NamedConstant::inf: return tree_.literal(HUGE_VAL);
-      case NamedConstant::nan: return tree_.literal(NAN);
-      default: return no_node;
+      case NamedConstant::pi:
+        return algebra_ != nullptr ? algebra_->pi() : tree_.pi();
+      case NamedConstant::e:
+        return algebra_->euler();
+      case NamedConstant::inf:
+        return tree_.literal(HUGE_VAL);
+      case NamedConstant::nan:
+        return tree_.literal(NAN);
+      default:
+        return no_node;
     }
   }
 
@@ -180,8 +187,8 @@ class Parser {
     const std::string near = name.text.size() > 1 || name.text == "X" || name.text == "Y" || name.text == "E"
                                  ? harness::suggestion(std::string(name.text), names)
                                  : "";
-    tokens_.fail(name.position,
-                 "unknown name " + Tokens::described(name) + (near.empty() ? "; the variables are x and y" : near));
+    tokens_.fail(name.position, "unknown name " + Tokens::described(name) +
+                                    (near.empty() ? "; the variables are x and y" : near));
   }
 
   NodeId function(const Token& name) {
@@ -201,15 +208,17 @@ class Parser {
       if (!tokens_.take_if(")")) refuse_after_value("',' or ')'");
     }
     if (arguments.size() != definition->arguments)
-      tokens_.fail(name.position, formatted("{} takes {} argument{}, not {}", name.text, definition->arguments,
-                                            definition->arguments == 1 ? "" : "s", arguments.size()));
+      tokens_.fail(name.position,
+                   formatted("{} takes {} argument{}, not {}", name.text, definition->arguments,
+                             definition->arguments == 1 ? "" : "s", arguments.size()));
     return call(definition->name, arguments);
   }
 
   NodeId call(std::string_view name, const std::vector<NodeId>& arguments) {
     if (algebra_ == nullptr) return expand(tree_, name, arguments);
     if (tree_.size() > most_nodes)
-      tokens_.fail(tokens_.next().position, "with its functions written out, it is over a million steps long");
+      tokens_.fail(tokens_.next().position,
+                   "with its functions written out, it is over a million steps long");
     return algebra_->call(name, arguments);
   }
 
@@ -220,8 +229,9 @@ class Parser {
     if (found.text == "=") tokens_.fail(found.position, "a formula is one expression; to compare, write ==");
     if (found.kind == Token::Kind::name || found.kind == Token::Kind::number || found.text == "(")
       tokens_.fail(found.position, "an operator such as * is missing before " + Tokens::described(found));
-    tokens_.fail(found.position, formatted("expected {}, but found {}", closers.empty() ? "an operator" : closers,
-                                           Tokens::described(found)));
+    tokens_.fail(found.position,
+                 formatted("expected {}, but found {}", closers.empty() ? "an operator" : closers,
+                           Tokens::described(found)));
   }
 
   Tokens tokens_;

@@ -1,5 +1,5 @@
-// The few functions that an arithmetic computes itself. definitions.cpp builds all others from them, and calls
-// each only where it is well behaved, as noted here.
+// The few functions that an arithmetic computes itself. definitions.cpp builds all others from them, and
+// calls each only where it is well behaved, as noted here.
 #pragma once
 
 #include <cstdint>

@@ -56,7 +56,8 @@ std::optional<mpq_class> exact_root(const mpq_class& a, unsigned long degree) {
 // The ball times 2^shift, which brings it into the range of a double.
 Ball<DdArithmetic> shortened(const A::Result& a, int shift) {
   const auto times = static_cast<mp_bitcnt_t>(std::abs(shift));
-  Rational rest = A::from_fraction(shift < 0 ? mpq_class(a.mid.value >> times) : mpq_class(a.mid.value << times));
+  Rational rest =
+      A::from_fraction(shift < 0 ? mpq_class(a.mid.value >> times) : mpq_class(a.mid.value << times));
   Dd mid{0};
   // `rough` is a few ulps off, so the second step mends the first, and the fourth the third.
   for (int step = 0; step < 4 && std::fabs(rest.rough) > (step == 0 ? 0 : 0x1p-1000); ++step) {
@@ -124,7 +125,8 @@ A::Result A::root(const Rational& a) {
 // a^(p/q) is rational just if a is a q-th power.
 Rational A::exact_power(const Rational& a, const Rational& b) {
   const auto length = static_cast<Size>(length_of(a.value));
-  if (b.value.get_den() > length_of(a.value) || length * std::fabs(b.rough) > 2 * most_bits) return exactly(NAN);
+  if (b.value.get_den() > length_of(a.value) || length * std::fabs(b.rough) > 2 * most_bits)
+    return exactly(NAN);
   std::optional<mpq_class> power = exact_root(a.value, b.value.get_den().get_ui());
   if (!power) return exactly(NAN);
   for (mpz_ptr part : {power->get_num_mpz_t(), power->get_den_mpz_t()})
@@ -174,7 +176,8 @@ Number<DdArithmetic> shortened(const Number<A>& a) {
   if (is_special(a)) return exact_number<DdArithmetic>(static_cast<double>(a.ball.mid.rough));
   const Size size = size_of_mid(a.ball);
   const Sign sign = sign_of(a);
-  if (!is_far(a) && sign != Sign::either && size != 0 && (size < DdArithmetic::least || size > DdArithmetic::most)) {
+  if (!is_far(a) && sign != Sign::either && size != 0 &&
+      (size < DdArithmetic::least || size > DdArithmetic::most)) {
     const bool is_double = is_exact(a) && std::isfinite(static_cast<double>(size)) &&
                            a.ball.mid.value == static_cast<double>(a.ball.mid.rough);
     if (!is_double) return {shortened(log_of_size(a), 0), sign};

@@ -1,7 +1,8 @@
 // Double-double numbers with an exponent of their own.
 //
-// Half of all doubles have a square that is out of range. A logarithm would hold it, but not exactly, and then
-// could not tell that sin(x)/x is under 1. So arithmetic and roots go by a scale, and only the rest by logarithms.
+// Half of all doubles have a square that is out of range. A logarithm would hold it, but not exactly, and
+// then could not tell that sin(x)/x is under 1. So arithmetic and roots go by a scale, and only the rest by
+// logarithms.
 #pragma once
 
 #include <cmath>
@@ -49,7 +50,8 @@ ASSAY_HOST_DEVICE inline DdBall in_units_of(int exponent, const Scaled& a) {
 }
 
 ASSAY_OUT_OF_LINE Number<DdArithmetic> scale_removed(Scaled a) {
-  if (const int exponent = exponent_of(a); exponent >= -900 && exponent <= 1023) return near(in_units_of(0, a));
+  if (const int exponent = exponent_of(a); exponent >= -900 && exponent <= 1023)
+    return near(in_units_of(0, a));
   const DdBall log_of_scale = product(DdArithmetic::ln2(), exact_ball<DdArithmetic>(a.scale));
   return {sum(log_of_size(a), log_of_scale), sign_of(a)};
 }
@@ -106,7 +108,8 @@ ASSAY_HOST_DEVICE inline Scaled result_of(Op op, Primitive function, const Scale
   }
   const bool keeps_scale = op == Op::negate || op == Op::absolute;
   const bool ignores_scale = keeps_scale || op == Op::is_nan || op == Op::sign_bit;
-  const Number<DdArithmetic> argument = ignores_scale ? static_cast<const Number<DdArithmetic>&>(a) : unscaled(a);
+  const Number<DdArithmetic> argument =
+      ignores_scale ? static_cast<const Number<DdArithmetic>&>(a) : unscaled(a);
   return {result_of(op, function, argument), keeps_scale ? a.scale : 0};
 }
 
@@ -119,11 +122,13 @@ ASSAY_HOST_DEVICE inline Scaled result_of(Op op, const Scaled& a, Scaled b) {
     if (detail::is_narrow(a) && detail::is_narrow(b)) {
       if (const Scaled result = detail::arithmetic_by_scale(op, a, b); !is_unknown(result)) return result;
     }
-    if (op == Op::add && (sign_of(a) == Sign::zero || sign_of(b) == Sign::zero)) return sign_of(b) == Sign::zero ? a : b;
+    if (op == Op::add && (sign_of(a) == Sign::zero || sign_of(b) == Sign::zero))
+      return sign_of(b) == Sign::zero ? a : b;
   }
   const bool keeps_scale = op == Op::about;
   const Number<DdArithmetic> first = keeps_scale ? static_cast<const Number<DdArithmetic>&>(a) : unscaled(a);
-  const Number<DdArithmetic> second = keeps_scale && b.scale < 0 ? near(detail::in_units_of(0, b)) : unscaled(b);
+  const Number<DdArithmetic> second =
+      keeps_scale && b.scale < 0 ? near(detail::in_units_of(0, b)) : unscaled(b);
   return {result_of(op, first, second), keeps_scale ? a.scale : 0};
 }
 

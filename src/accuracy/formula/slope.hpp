@@ -11,17 +11,28 @@ namespace assay::accuracy::formula {
 // For the primitives from erf on.
 ASSAY_OUT_OF_LINE Estimate special_function(Primitive function, double x) {
   switch (function) {
-    case Primitive::erf: return precise::erf(x);
-    case Primitive::erfc: return precise::erfc(x);
-    case Primitive::erfcx: return precise::erfcx(x);
-    case Primitive::erfinv: return precise::erfinv(x);
-    case Primitive::erfcinv: return precise::erfcinv(x);
-    case Primitive::lgamma: return precise::lgamma(x);
-    case Primitive::tgamma: return precise::tgamma(x);
-    case Primitive::j0: return precise::j0(x);
-    case Primitive::j1: return precise::j1(x);
-    case Primitive::y0: return precise::y0(x);
-    default: return precise::y1(x);
+    case Primitive::erf:
+      return precise::erf(x);
+    case Primitive::erfc:
+      return precise::erfc(x);
+    case Primitive::erfcx:
+      return precise::erfcx(x);
+    case Primitive::erfinv:
+      return precise::erfinv(x);
+    case Primitive::erfcinv:
+      return precise::erfcinv(x);
+    case Primitive::lgamma:
+      return precise::lgamma(x);
+    case Primitive::tgamma:
+      return precise::tgamma(x);
+    case Primitive::j0:
+      return precise::j0(x);
+    case Primitive::j1:
+      return precise::j1(x);
+    case Primitive::y0:
+      return precise::y0(x);
+    default:
+      return precise::y1(x);
   }
 }
 
@@ -73,21 +84,24 @@ ASSAY_OUT_OF_LINE Slope<double> special_slope(Primitive function, double x, doub
                           (4 * fabs(x) + 2) * reach + x * x * 0x1p-52);
     case Primitive::erfcx:
       if (x > 0x1p12) return slope_within(-at_x / x, 8 * reach / x + 2 / (x * x));
-      return {2 * x * at_x - two_over_root_pi, reach <= x / 4 ? 5 * at_x * reach / (x * x) + 0x1p-46 : HUGE_VAL};
+      return {2 * x * at_x - two_over_root_pi,
+              reach <= x / 4 ? 5 * at_x * reach / (x * x) + 0x1p-46 : HUGE_VAL};
     case Primitive::erfinv:
     case Primitive::erfcinv: {
       const double size = exp(at_x * at_x) / two_over_root_pi;
       return slope_within(function == Primitive::erfinv ? size : -size,
                           16 * reach * size * (fabs(at_x) + 1) + at_x * at_x * 0x1p-44);
     }
-    case Primitive::lgamma: return digamma(x, reach);
+    case Primitive::lgamma:
+      return digamma(x, reach);
     case Primitive::tgamma: {
       const Slope<double> of_log = digamma(x, reach);
       const double steepest = fabs(of_log.value) * (1 + 0x1p-44) + of_log.wobble;
       const double growth = reach * steepest <= 1 ? 2 * reach * steepest : HUGE_VAL;
       return {at_x * of_log.value, at_x * (of_log.wobble + growth * steepest)};
     }
-    default: return bessel_slope(function, x, at_x, reach);
+    default:
+      return bessel_slope(function, x, at_x, reach);
   }
 }
 
@@ -97,19 +111,26 @@ ASSAY_OUT_OF_LINE Slope<double> special_slope(Primitive function, double x, doub
 template <class Size>
 ASSAY_HOST_DEVICE Slope<Size> slope_of(Primitive function, Size x, Size at_x, Size reach) {
   switch (function) {
-    case Primitive::exp: return detail::slope_within(at_x, 2 * reach);
-    case Primitive::expm1: return detail::slope_within(1 + at_x, 2 * reach);
-    case Primitive::log: return detail::slope_within(1 / x, 2 * reach / x);
-    case Primitive::log1p: return detail::slope_within(1 / (1 + x), 4 * reach);
+    case Primitive::exp:
+      return detail::slope_within(at_x, 2 * reach);
+    case Primitive::expm1:
+      return detail::slope_within(1 + at_x, 2 * reach);
+    case Primitive::log:
+      return detail::slope_within(1 / x, 2 * reach / x);
+    case Primitive::log1p:
+      return detail::slope_within(1 / (1 + x), 4 * reach);
     case Primitive::sin:
-    case Primitive::cos: return {0, 1};
-    case Primitive::atan: return detail::slope_within(1 / (1 + x * x), 2 * reach);
-    default: break;
+    case Primitive::cos:
+      return {0, 1};
+    case Primitive::atan:
+      return detail::slope_within(1 / (1 + x * x), 2 * reach);
+    default:
+      break;
   }
   const auto is_safe = [](Size value) { return std::fabs(value) > 0x1p-1000 && std::fabs(value) < 0x1p1000; };
   if (!is_safe(x) || !(at_x == 0 || is_safe(at_x))) return {0, HUGE_VAL};
-  const Slope<double> slope = detail::special_slope(function, static_cast<double>(x), static_cast<double>(at_x),
-                                                    static_cast<double>(reach));
+  const Slope<double> slope = detail::special_slope(function, static_cast<double>(x),
+                                                    static_cast<double>(at_x), static_cast<double>(reach));
   return {slope.value, slope.wobble + 0x1p-1020};
 }
 

@@ -11,7 +11,9 @@ using Kind = Node::Kind;
 // This keeps the result of one more operation in the range of RationalArithmetic.
 constexpr std::size_t longest_folded = 2000;
 
-bool is_leaf(const Node& node) { return node.first == no_node || node.kind <= Kind::literal || node.kind == Kind::held; }
+bool is_leaf(const Node& node) {
+  return node.first == no_node || node.kind <= Kind::literal || node.kind == Kind::held;
+}
 
 }  // namespace
 
@@ -50,7 +52,8 @@ NodeId Tree::folded(Op op, NodeId first, NodeId second) {
   const mpq_class* b = fraction(second);
   if (a == nullptr || b == nullptr || std::max(length_of(*a), length_of(*b)) > longest_folded) return no_node;
   mpq_class value;
-  const auto apply = op <= Op::subtract ? (op == Op::add ? mpq_add : mpq_sub) : (op == Op::multiply ? mpq_mul : mpq_div);
+  const auto apply =
+      op <= Op::subtract ? (op == Op::add ? mpq_add : mpq_sub) : (op == Op::multiply ? mpq_mul : mpq_div);
   apply(value.get_mpq_t(), a->get_mpq_t(), b->get_mpq_t());
   return literal(RationalArithmetic::from_fraction(std::move(value)));
 }
@@ -83,8 +86,10 @@ NodeId Tree::primitive(Primitive function, NodeId argument) {
 
 NodeId Tree::conditional(NodeId condition, NodeId then, NodeId otherwise) {
   Node node{Kind::conditional, condition, then, otherwise};
-  node.is_constant = nodes_[condition].is_constant && nodes_[then].is_constant && nodes_[otherwise].is_constant;
-  node.registers = std::max({nodes_[condition].registers, nodes_[then].registers, nodes_[otherwise].registers});
+  node.is_constant =
+      nodes_[condition].is_constant && nodes_[then].is_constant && nodes_[otherwise].is_constant;
+  node.registers =
+      std::max({nodes_[condition].registers, nodes_[then].registers, nodes_[otherwise].registers});
   return add(node);
 }
 

@@ -14,8 +14,8 @@ inline constexpr NodeId no_node = ~NodeId{0};
 
 struct Node {
   enum class Kind : std::uint8_t {
-    variable,     // `first` is 0 for x, and 1 for y
-    literal,      // `first` is its place among the tree's literals
+    variable,  // `first` is 0 for x, and 1 for y
+    literal,   // `first` is its place among the tree's literals
     pi,
     operation,    // on `first`, and on `second` if there is one
     conditional,  // first ? second : third

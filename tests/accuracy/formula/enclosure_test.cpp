@@ -44,7 +44,8 @@ bool holds(const Number<A>& number, const Real& truth) {
     mpfr_abs(held, held, MPFR_RNDN);
     mpfr_log(held, held, MPFR_RNDN);
   }
-  const double noise = (std::fmin(std::fabs(mpfr_get_d(held, MPFR_RNDZ)), 1e308) + (is_far(number) ? 1 : 0)) * 0x1p-300;
+  const double noise =
+      (std::fmin(std::fabs(mpfr_get_d(held, MPFR_RNDZ)), 1e308) + (is_far(number) ? 1 : 0)) * 0x1p-300;
   return holds(Dd{number.ball.mid}, number.ball.radius, number.ball.side, held, noise);
 }
 
@@ -89,25 +90,32 @@ void check(const Expression& expression, const Formula& formula, double x, doubl
   const Evaluator evaluator = formula.evaluator();
   const Estimate exact = formula.exact(x, y).estimate;
   ++counts.checked;
-if (getenv("U") && exact.radius > 0x1p-100 * std::fabs(exact.value.hi)) printf("%s %a %a\n", expression.text.c_str(), x, y);
   counts.undecided += exact.radius > 0x1p-100 * std::fabs(exact.value.hi) ? 1 : 0;
-  const std::array held = {holds(evaluator.in_double(x, y), *truth), holds(unscaled(evaluator.in_dd(x, y)), *truth),
-                           holds(evaluator.rough(x, y), *truth), holds(evaluator.precise(x, y), *truth),
-                           holds(exact, *truth)};
+  const std::array held = {
+      holds(evaluator.in_double(x, y), *truth), holds(unscaled(evaluator.in_dd(x, y)), *truth),
+      holds(evaluator.rough(x, y), *truth), holds(evaluator.precise(x, y), *truth), holds(exact, *truth)};
   ASSERT_EQ(held, (std::array{true, true, true, true, true}))
-      << expression.text << std::hexfloat << " at " << x << ", " << y << " is " << mpfr_get_d(*truth, MPFR_RNDN);
+      << expression.text << std::hexfloat << " at " << x << ", " << y << " is "
+      << mpfr_get_d(*truth, MPFR_RNDN);
 }
 
 double random_input(Draws& draws) {
   static const std::vector<double> specials = holding::special_values();
   switch (static_cast<int>(draws.whole(0, 7))) {
-    case 0: return specials[static_cast<std::size_t>(draws.whole(0, specials.size() - 1.0))];
-    case 1: return draws.sized(-1074, 1023);
-    case 2: return static_cast<float>(draws.sized(-149, 127));
-    case 3: return draws.sized(-60, -10);
-    case 4: return draws.sized(2, 12);
-    case 5: return draws.near(draws.whole(-4, 4) / 2);
-    default: return draws.sized(-4, 3);
+    case 0:
+      return specials[static_cast<std::size_t>(draws.whole(0, specials.size() - 1.0))];
+    case 1:
+      return draws.sized(-1074, 1023);
+    case 2:
+      return static_cast<float>(draws.sized(-149, 127));
+    case 3:
+      return draws.sized(-60, -10);
+    case 4:
+      return draws.sized(2, 12);
+    case 5:
+      return draws.near(draws.whole(-4, 4) / 2);
+    default:
+      return draws.sized(-4, 3);
   }
 }
 
@@ -117,7 +125,8 @@ TEST(FormulaEnclosure, EachFunctionAtSpecialValues) {
   for (const oracle::Unary& unary : oracle::unaries) {
     const Expression call = oracle::applied(unary, x);
     const Formula formula(call.text);
-    for (const double at : holding::special_values()) ASSERT_NO_FATAL_FAILURE(check(call, formula, at, 0, counts));
+    for (const double at : holding::special_values())
+      ASSERT_NO_FATAL_FAILURE(check(call, formula, at, 0, counts));
   }
   const std::array<double, 12> pairs = {0.0, -0.0, 0.5, 1, -1, 2, -2, -3, 2.5, HUGE_VAL, -HUGE_VAL, NAN};
   for (const oracle::Binary& binary : oracle::binaries) {

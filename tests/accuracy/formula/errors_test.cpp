@@ -79,7 +79,8 @@ TEST(FormulaErrors, DepthIsLimited) {
     const int most = open[0] == 'h' ? 199 : 200;
     EXPECT_EQ(complaint(repeated(open, most) + "x" + repeated(close, most)), "none") << open;
     for (const int depth : {201, 4000})
-      EXPECT_THAT(complaint(repeated(open, depth) + "x" + repeated(close, depth)), HasSubstr("200 levels")) << open;
+      EXPECT_THAT(complaint(repeated(open, depth) + "x" + repeated(close, depth)), HasSubstr("200 levels"))
+          << open;
   }
 }
 
@@ -91,14 +92,16 @@ TEST(FormulaErrors, LengthIsLimited) {
 
 TEST(FormulaErrors, TheBushiestFormulaFitsTheRegisters) {
   std::string text = "x*x";
-  for (int level = 0; level < 12; ++level) text = std::string("(").append(text).append("+").append(text).append(")");
+  for (int level = 0; level < 12; ++level)
+    text = std::string("(").append(text).append("+").append(text).append(")");
   EXPECT_EQ(Formula(text).evaluator().rough(3, 0).value, 9 * 4096);
 }
 
 TEST(FormulaErrors, AnyTextIsAFormulaOrAUsageError) {
-  constexpr std::array pieces = {"x", "y", "x", "1", "0", "2.5f", "0x1p", "1e", "pi", "e", "inf", "nan", "+", "-", "*",
-                                 "/", "^", "**", "(", ")", ")", ",", "?", ":", "<", "==", "&&", "!", "=", ";", " ", ".",
-                                 "_", "np.", "\xc3", "\xe2\x88"};
+  constexpr std::array pieces = {"x", "y",   "x",   "1", "0", "2.5f", "0x1p", "1e",   "pi",
+                                 "e", "inf", "nan", "+", "-", "*",    "/",    "^",    "**",
+                                 "(", ")",   ")",   ",", "?", ":",    "<",    "==",   "&&",
+                                 "!", "=",   ";",   " ", ".", "_",    "np.",  "\xc3", "\xe2\x88"};
   const std::vector<std::string> functions = function_names();
   int accepted = 0;
   for (std::uint64_t seed = 0; seed < 4000; ++seed) {

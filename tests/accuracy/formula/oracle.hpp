@@ -32,7 +32,8 @@ struct Run {
     if (shake == 0) return value;
     Real nudge(bits);
     ++shake;
-    mpfr_mul_d(nudge, value, (gpu::random_fraction(shake, 0) + 1) * (shake % 4 < 2 ? 0x1p-600 : -0x1p-600), MPFR_RNDN);
+    mpfr_mul_d(nudge, value, (gpu::random_fraction(shake, 0) + 1) * (shake % 4 < 2 ? 0x1p-600 : -0x1p-600),
+               MPFR_RNDN);
     mpfr_add(value, value, nudge, MPFR_RNDN);
     return value;
   }
@@ -110,14 +111,16 @@ inline Expression applied(const Binary& binary, const Expression& a, const Expre
           [binary, a, b](Run& run) {
             Real first = a.value(run);
             const Real second = b.value(run);
-            run.has_failed = run.has_failed || (binary.name[1] != 0 && (is_extreme(first) || is_extreme(second)));
+            run.has_failed =
+                run.has_failed || (binary.name[1] != 0 && (is_extreme(first) || is_extreme(second)));
             if (run.has_failed) return first;
             const int ternary = binary.function(first, first, second, MPFR_RNDN);
             return run.finish(first, ternary);
           }};
 }
 
-inline Expression choice(const Expression& a, const Expression& b, const Expression& then, const Expression& otherwise) {
+inline Expression choice(const Expression& a, const Expression& b, const Expression& then,
+                         const Expression& otherwise) {
   return {"(" + a.text + " < " + b.text + " ? " + then.text + " : " + otherwise.text + ")", [=](Run& run) {
             const Real first = a.value(run);
             const Real second = b.value(run);
@@ -130,7 +133,8 @@ inline Expression random_expression(holding::Draws& draws, int depth) {
   const auto pick = [&](std::size_t count) { return static_cast<std::size_t>(draws.whole(0, count - 1.0)); };
   const std::size_t kind = depth == 0 ? pick(4) : 2 + pick(18);
   if (kind < 3) return variable(kind < 2 || pick(2) == 0 ? 'x' : 'y');
-  static const std::vector<std::string> literals = {"1", "1", "1", "2", "3", "0.5", "0.1", "1.702", "0", "1e-300", "0x1p1000"};
+  static const std::vector<std::string> literals = {"1",   "1",     "1", "2",      "3",       "0.5",
+                                                    "0.1", "1.702", "0", "1e-300", "0x1p1000"};
   if (kind < 5) return literal(literals[pick(literals.size())]);
   const Expression a = random_expression(draws, depth - 1);
   if (kind < 11) return applied(unaries[pick(kind < 9 ? common_unaries : unaries.size())], a);

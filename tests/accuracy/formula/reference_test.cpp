@@ -1,0 +1,78 @@
+// What --against can name, and whole sweeps against formulas.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "accuracy/formula/against.hpp"
+#include "accuracy/host_subject.hpp"
+#include "result/exit_code.hpp"
+
+namespace assay::accuracy {
+namespace {
+
+TEST(ReferenceNamed, IsABuiltInFunctionOrElseAFormula) {
+  for (const char* name : {"cbrt", "cbrtf", " CBRT\n"})
+    EXPECT_EQ(reference_named(name)->family(), find_family("cbrt"));
+  EXPECT_EQ(reference_named("gelu_tanh")->family()->set, Set::ml);
+  for (const auto& [text, value] :
+       {std::pair{"x", 2.5}, {"floor", 2}, {"pi", M_PI}, {"12", 12}, {"cbrt(8)*x", 5}}) {
+    const auto reference = reference_named(text);
+    EXPECT_EQ(reference->family(), nullptr) << text;
+    EXPECT_EQ(reference->arguments(), Arguments::x) << text;
+    EXPECT_EQ(reference->exact(2.5, 0).estimate.value.hi * std::exp2(reference->exact(2.5, 0).estimate.scale),
+              value);
+  }
+  EXPECT_EQ(reference_named("y")->arguments(), Arguments::x_y);
+  EXPECT_EQ(reference_named("maximum")->arguments(), Arguments::x_y);
+}
+
+TEST(ReferenceNamed, SuggestsANameForAnUnknownOne) {
+  const auto refused = [](const char* cause) {
+    return testing::ThrowsMessage<UsageError>(testing::HasSubstr(cause));
+  };
+  EXPECT_THAT([] { reference_named("gleu"); }, refused("unknown function 'gleu'; did you mean gelu"));
+  EXPECT_THAT([] { reference_named("quux"); }, refused("or a formula in x and y"));
+  EXPECT_THAT([] { reference_named("clamp"); }, refused("too many arguments"));
+  EXPECT_THAT([] { reference_named("x +"); }, refused("bad formula at character 4"));
+}
+
+template <class Number, class Function>
+Record sampled(const std::string& against, Function function) {
+  return test::assessed_against(
+      against, sizeof(Number) == 8 ? Type::f64 : Type::f32, test::sample_of(4096),
+      [&](auto reference) { return make_host_subject(reference, each_on_host<Number>(function)); });
+}
+
+TEST(FormulaSweep, PassesCorrectlyRoundedArithmetic) {
+  for (const Record& record :
+       {sampled<float>("x*x", [](float x, float) { return x * x; }),
+        sampled<float>("x + y", [](float x, float y) { return x + y; }),
+        sampled<double>("x*y - 1", [](double x, double y) { return std::fma(x, y, -1); }),
+        sampled<double>("y/x", [](double x, double y) { return y / x; })}) {
+    EXPECT_EQ(record.status, Status::ok) << record.message;
+    EXPECT_EQ(record.value("misrounded"), 0);
+    EXPECT_EQ(record.value("undecided"), 0);
+  }
+}
+
+TEST(FormulaSweep, FindsWhatTheBuiltInReferenceFinds) {
+  const auto naive = [](float x, float) { return (std::exp(2 * x) - 1) / (std::exp(2 * x) + 1); };
+  const Record by_formula = sampled<float>("tanh(x)", naive);
+  const Record built_in = sampled<float>("tanh", naive);
+  EXPECT_GT(by_formula.value("wrong_nan"), 0);
+  for (const char* metric : {"misrounded", "wrong_nan", "max_distance", "max_error", "undecided"})
+    EXPECT_EQ(by_formula.value(metric), built_in.value(metric)) << metric;
+}
+
+TEST(FormulaSweep, CountsWhatItCannotSettle) {
+  const Record record = test::assessed_against(
+      "exp(x) - exp(x)", Type::f32, test::every_input_in("1:1.00001"), [](auto reference) {
+        return make_host_subject(reference, each_on_host<float>([](float, float) { return 0.0F; }));
+      });
+  EXPECT_EQ(record.value("misrounded"), 0);
+  EXPECT_GT(record.value("undecided"), 80);
+}
+
+}  // namespace
+}  // namespace assay::accuracy
