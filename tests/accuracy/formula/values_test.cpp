@@ -211,7 +211,7 @@ TEST(FormulaValues, EverydayFormulasSeldomNeedMpfr) {
   }
 }
 
-// From x = 20 to 620 their side of 1 is lost, which matters only to a result that is not 1.
+// From about x = 30 to 620 their side of 1 is lost, which matters only to a result that is not 1.
 TEST(FormulaValues, QuotientsOfExponentialsRoundWithoutMpfr) {
   for (const char* text : {"(e^(2*x) - 1)/(e^(2*x) + 1)", "(exp(x) - exp(-x))/(exp(x) + exp(-x))"}) {
     const Formula formula(text);
