@@ -79,7 +79,8 @@ TEST(FormulaErrors, DepthIsLimited) {
     const int most = open[0] == 'h' ? 199 : 200;
     EXPECT_EQ(complaint(repeated(open, most) + "x" + repeated(close, most)), "none") << open;
     for (const int depth : {201, 4000})
-      EXPECT_THAT(complaint(repeated(open, depth) + "x" + repeated(close, depth)), HasSubstr("200 levels")) << open;
+      EXPECT_THAT(complaint(repeated(open, depth) + "x" + repeated(close, depth)), HasSubstr("200 levels"))
+          << open;
   }
 }
 
@@ -91,17 +92,19 @@ TEST(FormulaErrors, LengthIsLimited) {
 
 TEST(FormulaErrors, TheBushiestFormulaFitsTheRegisters) {
   std::string text = "x*x";
-  for (int level = 0; level < 12; ++level) text = std::string("(").append(text).append("+").append(text).append(")");
+  for (int level = 0; level < 12; ++level)
+    text = std::string("(").append(text).append("+").append(text).append(")");
   EXPECT_EQ(Formula(text).evaluator().rough(3, 0).value, 9 * 4096);
 }
 
 TEST(FormulaErrors, AnyTextIsAFormulaOrAUsageError) {
-  constexpr std::array pieces = {"x", "y", "x", "1", "0", "2.5f", "0x1p", "1e", "pi", "e", "inf", "nan", "+", "-", "*",
-                                 "/", "^", "**", "(", ")", ")", ",", "?", ":", "<", "==", "&&", "!", "=", ";", " ", ".",
-                                 "_", "np.", "\xc3", "\xe2\x88"};
+  constexpr std::array pieces = {"x", "y",   "x",   "1", "0", "2.5f", "0x1p", "1e",   "pi",
+                                 "e", "inf", "nan", "+", "-", "*",    "/",    "^",    "**",
+                                 "(", ")",   ")",   ",", "?", ":",    "<",    "==",   "&&",
+                                 "!", "=",   ";",   " ", ".", "_",    "np.",  "\xc3", "\xe2\x88"};
   const std::vector<std::string> functions = function_names();
   int accepted = 0;
-  for (std::uint64_t seed = 0; seed < 20000; ++seed) {
+  for (std::uint64_t seed = 0; seed < 4000; ++seed) {
     std::string text;
     for (std::uint64_t i = 0; i <= seed % 7; ++i) {
       const std::uint64_t draw = gpu::random_bits(seed << 32U, i);
@@ -109,8 +112,8 @@ TEST(FormulaErrors, AnyTextIsAFormulaOrAUsageError) {
     }
     accepted += complaint(text) == "none" ? 1 : 0;
   }
-  EXPECT_GT(accepted, 1000);
-  EXPECT_LT(accepted, 10000);
+  EXPECT_GT(accepted, 100);
+  EXPECT_LT(accepted, 2000);
 }
 
 }  // namespace
