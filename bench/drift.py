@@ -11,8 +11,8 @@ from collections import defaultdict
 from typing import Any
 
 
-def changes_between(program: str, old: str, new: str, threshold: str) -> list[dict[str, Any]]:
-    command = [program, "compare", old, new, "--threshold", threshold, "--json-file", "/dev/stdout"]
+def changes_between(program: str, old: str, new: str) -> list[dict[str, Any]]:
+    command = [program, "compare", old, new, "--json-file", "/dev/stdout"]
     changes = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)["changes"]
     return [change for change in changes if "change_percent" in change]
 
@@ -27,14 +27,14 @@ def main() -> None:
     nearest = (float("-inf"), "")
     catchable = []
     for old, new in pairs:
-        changes = [c for c in changes_between(program, old, new, "3") if "sweep_point" not in c]
+        changes = changes_between(program, old, new)
+        for change in changes:
+            cause = "sweep points" if "sweep_point" in change else change["chief_doubt"]
+            moves[cause].append(abs(change["change_percent"]))
+        changes = [change for change in changes if "sweep_point" not in change]
         false_verdicts += sum(change["outcome"] in ("slower", "faster") for change in changes)
         nearest = max(nearest, *((c["interval_percent"][0], f"{c['name']} {c['params']}") for c in changes))
         catchable.append(sum(1.05 * (100 + c["interval_percent"][0]) > 103 for c in changes) / len(changes))
-        # With no threshold, each record that has not clearly moved names its cause.
-        for change in changes_between(program, old, new, "0"):
-            cause = change["remarks"][0] if change["outcome"] == "inconclusive" else "near the threshold"
-            moves["sweep points" if "sweep_point" in change else cause].append(abs(change["change_percent"]))
 
     for cause, sizes in sorted(moves.items()):
         sizes.sort()

@@ -177,6 +177,13 @@ std::optional<double> non_finite_from(const Json& json) {
   return std::nullopt;
 }
 
+// An object that outgrows its room copies all that is in it.
+Json object_for(std::size_t members) {
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(members);
+  return object;
+}
+
 class Writer {
  public:
   template <class T>
@@ -190,6 +197,7 @@ class Writer {
       return to_string(value);
     } else {
       Writer writer;
+      writer.object_ = object_for(std::is_same_v<T, Record> ? 32 : 8);
       fields(writer, const_cast<T&>(value));
       return std::move(writer.object_);
     }
@@ -206,10 +214,12 @@ class Writer {
   }
   static Json write(const Params& params) { return json_of(params); }
   static Json write(const std::vector<Metric>& metrics) {
-    Json object = Json::object();
+    Json object = object_for(metrics.size());
     for (const auto& metric : metrics) {
-      Json& entry = object[metric.name];
-      entry = {{"raw", metric.text()}, {"value", json_of(metric.value)}, {"unit", metric.unit}};
+      Json& entry = object[metric.name] = object_for(4);
+      entry["raw"] = metric.text();
+      entry["value"] = json_of(metric.value);
+      entry["unit"] = metric.unit;
       if (metric.of_peak) entry["of_peak"] = write(*metric.of_peak);
     }
     return object;
@@ -237,7 +247,7 @@ class Writer {
   }
 
  private:
-  Json object_ = Json::object();
+  Json object_;
 };
 
 Value value_from(const Json& json) {
@@ -295,6 +305,7 @@ class Reader {
   }
   template <class T>
   static void read(const Json& json, std::vector<T>& values) {
+    values.reserve(entries_of(json).size());
     for (const auto& entry : entries_of(json)) read(entry, values.emplace_back());
   }
   template <class T>
@@ -310,6 +321,7 @@ class Reader {
   }
   static void read(const Json& json, Params& params) { params = params_from(json); }
   static void read(const Json& json, std::vector<Metric>& metrics) {
+    metrics.reserve(members_of(json).size());
     for (const auto& [name, entry] : members_of(json)) {
       metrics.push_back({name, measurement_from(entry.at("value")), entry.at("unit").get<std::string>()});
       Reader(entry).if_set("of_peak", metrics.back().of_peak);

@@ -12,6 +12,7 @@
 #include "result/exit_code.hpp"
 #include "result/json.hpp"
 #include "result/json_text.hpp"
+#include "result/json_tree.hpp"
 #include "result/primbench_file.hpp"
 #include "result/text.hpp"
 
@@ -26,9 +27,9 @@ void sort_by_name(Params& params) {
 }
 
 void put_in_order(Record& record) {
-  static constexpr std::array<std::string_view, 9> first = {"time",      "time_low", "time_high",
-                                                            "time_min",  "spread",   "sample_count",
-                                                            "bandwidth", "flops",    "throughput"};
+  static constexpr std::array<std::string_view, 11> first = {
+      "time",      "time_low", "time_high",  "time_min",     "spread",   "sample_count",
+      "bandwidth", "flops",    "throughput", "max_distance", "max_error"};
   const auto place = [](const Metric& metric) {
     return std::pair(std::find(first.begin(), first.end(), metric.name), std::string_view(metric.name));
   };
@@ -38,26 +39,19 @@ void put_in_order(Record& record) {
   sort_by_name(record.best);
 }
 
-// Takes each record out of the parser's hands when it ends, so that a large file is never held as a tree.
 class RecordCollector {
  public:
-  // Whether the parser is to keep what it has just parsed.
-  bool take(int depth, Json::parse_event_t event, const Json& parsed) {
-    if (event == Json::parse_event_t::key && depth == 1) {
-      in_cubench_document_ = parsed == cubench_key;
-      depth_of_records_ = parsed == "records" ? 2 : -1;
-    } else if (event == Json::parse_event_t::key && depth == 2 && in_cubench_document_) {
-      depth_of_records_ = parsed == "records" ? 3 : -1;
-    }
-    if (depth != depth_of_records_ || event != Json::parse_event_t::object_end) return true;
+  bool take(const std::vector<std::string>& keys, const Json& parsed) {
+    const bool in_cubench_document = keys.size() == 2 && keys.front() == cubench_key;
+    if ((keys.size() != 1 && !in_cubench_document) || keys.back() != "records") return false;
     os::throw_if_interrupted();
-    Haul& haul = in_cubench_document_ ? of_cubench_document_ : of_top_level_;
+    Haul& haul = in_cubench_document ? of_cubench_document_ : of_top_level_;
     try {
       if (haul.fault.empty()) haul.records.push_back(record_from(parsed));
     } catch (const std::exception& error) {
       haul.fault = formatted("record {}: {}", haul.records.size() + 1, cause_of(error));
     }
-    return false;
+    return true;
   }
 
   // A fault waits until now, since the file may prove to be of another format.
@@ -75,8 +69,6 @@ class RecordCollector {
     std::string fault;
   };
 
-  bool in_cubench_document_ = false;
-  int depth_of_records_ = -1;
   Haul of_top_level_;
   Haul of_cubench_document_;
 };
@@ -127,8 +119,8 @@ void supply_seed(ResultFile& file) {
 
 ResultFile parse(const std::string& text) {
   RecordCollector collector;
-  const Json top = Json::parse(text, [&](int depth, Json::parse_event_t event, Json& parsed) {
-    return collector.take(depth, event, parsed);
+  const Json top = parse_taking(text, [&](const std::vector<std::string>& keys, const Json& object) {
+    return collector.take(keys, object);
   });
   if (!top.contains("format") && is_primbench_file(top)) return from_primbench_file(top);
   const bool is_cubench_file =

@@ -24,7 +24,7 @@ struct ResultFile {
 };
 
 // Throws a UsageError that names the file and the cause. The order of a file's keys means nothing, so params
-// come sorted by name, and metrics too after the time and the rates.
+// come sorted by name, and metrics too after the time, rates and errors.
 ResultFile read_result_file(const std::string& path);
 
 // The same from a document that this program has just made.

@@ -42,7 +42,10 @@ std::optional<double> growth_of_time(Change& change, const Circumstances& circum
     if (!of_rate) continue;
     if (of_time && std::abs(*of_time + *of_rate) < 1e-3) break;
     if (of_time) change.remarks.push_back(formatted("{:.3g} times the work", std::exp(*of_time + *of_rate)));
-    if (of_time && !circumstances.sizes_may_differ && before->value("items") == after->value("items")) break;
+    // With the same sizes, a call that does less and ends sooner is simply faster. One that runs by the clock
+    // is not.
+    const bool is_resized = circumstances.sizes_may_differ || before->value("items") != after->value("items");
+    if (of_time && !is_resized && std::abs(*of_time) > 0.01) break;
     change.metric = rate;
     return -*of_rate;
   }
@@ -71,7 +74,7 @@ void compare_speed(Change& change, const Circumstances& circumstances) {
     }
   }
   const Interval interval{std::expm1(*estimate), std::expm1(*estimate - doubt.below()),
-                          std::expm1(*estimate + doubt.above())};
+                          std::expm1(*estimate + doubt.above()), doubt.cause()};
   change.interval = interval;
   const double threshold = circumstances.threshold;
   if (after.sweep_point && (interval.low > threshold || interval.high < -threshold)) {

@@ -33,6 +33,7 @@ struct Interval {
   double estimate = 0;
   double low = 0;
   double high = 0;
+  const char* cause = "";  // the chief one of its width
 };
 
 struct Change {

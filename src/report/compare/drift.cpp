@@ -11,7 +11,7 @@ namespace {
 
 constexpr double of_any_work = 0.01;
 constexpr double microseconds_a_launch = 0.1;
-constexpr double share_of_spread = 0.5;
+constexpr double share_of_spread = 0.75;
 constexpr double of_tensor_work = 0.11;  // the fall of the clock under it, which sensors see only later
 constexpr double of_atomics = 0.25;
 constexpr double of_a_transfer = 0.4;

@@ -123,6 +123,7 @@ Json change_json(const Change& change) {
   if (const auto& interval = change.interval) {
     json["change_percent"] = json_of(Value(100 * interval->estimate));
     json["interval_percent"] = {json_of(Value(100 * interval->low)), json_of(Value(100 * interval->high))};
+    json["chief_doubt"] = interval->cause;
   }
   json["remarks"] = change.remarks;
   return json;

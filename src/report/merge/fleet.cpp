@@ -28,7 +28,8 @@ FleetRun run_from(const Json& json) {
 FleetRun only_run_of(const ResultFile& file) {
   const std::vector<std::string>& words = file.context.command;
   const bool has_subcommand = words.size() > 1 && words[1].rfind('-', 0) != 0;
-  FleetRun run{file.path, file.context.host, has_subcommand ? words[1] : "", file.context.rank, file.complete};
+  FleetRun run{file.path, file.context.host, has_subcommand ? words[1] : "", file.context.rank,
+               file.complete};
   for (const auto& device : file.context.devices) run.devices.push_back(device.index);
   return run;
 }
@@ -46,7 +47,8 @@ std::string text_of(const Fleet& fleet, const Context& context) {
 }  // namespace
 
 bool Fleet::complete() const {
-  return !lacks_parts && std::all_of(runs.begin(), runs.end(), [](const FleetRun& run) { return run.complete; });
+  return !lacks_parts &&
+         std::all_of(runs.begin(), runs.end(), [](const FleetRun& run) { return run.complete; });
 }
 
 std::string Fleet::only_host() const {
