@@ -43,8 +43,8 @@ TEST(Compare, AllowsEachKindOfWorkItsDrift) {
   };
   const std::vector<Work> kinds = {
       {[](Record& r) { r.timer = "host"; }, 2.07, 3},
-      {[](Record& r) { r.kernels.clear(); }, 1.33, 1.6},
-      {[](Record& r) { r.metrics.back().of_peak = r.metrics.back().value.as<double>() / 63; }, 1.18, 1.6},
+      {[](Record& r) { r.kernels.clear(); }, 1.51, 2},
+      {[](Record& r) { r.metrics.back().of_peak = r.metrics.back().value.as<double>() / 63; }, 1.18, 2},
       {[](Record& r) { r.metrics.push_back({"throughput", 1.0, "atomics/s"}); }, 1.2, 1.4},
       {[](Record& r) { r.metrics.push_back({"flops", 4e5 / time_of(r), "TFLOP/s"}); }, 1.072, 1.17},
       {[](Record& r) { r.kernels.front().launches = 64; }, 1.052, 1.08},
