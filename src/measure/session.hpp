@@ -18,7 +18,9 @@ struct TemperatureRange {
 // An open device, and what one measurement on it learns for the next.
 class Session {
  public:
-  explicit Session(std::unique_ptr<gpu::Device> device) : device_(std::move(device)) {}
+  // An earlier session's `warm_clock_mhz` saves waiting for a clock that this card does not reach.
+  explicit Session(std::unique_ptr<gpu::Device> device, double warm_clock_mhz = 0)
+      : device_(std::move(device)), warm_clock_mhz_(warm_clock_mhz) {}
 
   gpu::Device& device() { return *device_; }
 
@@ -39,7 +41,7 @@ class Session {
  private:
   std::unique_ptr<gpu::Device> device_;
   std::optional<double> last_active_;
-  double warm_clock_mhz_ = 0;
+  double warm_clock_mhz_;
   bool gave_up_warming_ = false;
   bool gave_up_cooling_ = false;
   bool launches_block_ = false;

@@ -1,0 +1,24 @@
+"""Times GPU kernels, and measures the error of math functions on every input."""
+
+from assay import testing
+from assay._bench import bench
+from assay._devices import devices
+from assay._do_bench import do_bench
+from assay._engine import version as __version__
+from assay._errors import Error, NoDeviceError, TimingWarning
+from assay._results import Result, Timing, save, table
+
+__all__ = [
+    "Error",
+    "NoDeviceError",
+    "Result",
+    "Timing",
+    "TimingWarning",
+    "__version__",
+    "bench",
+    "devices",
+    "do_bench",
+    "save",
+    "table",
+    "testing",
+]

@@ -1,0 +1,77 @@
+"""Checks of what callers pass, made before any device is looked for."""
+
+import functools
+import math
+import numbers
+import os
+from collections.abc import Mapping, Sequence
+
+Param = bool | int | float | str
+
+
+def require_callable(name: str, value: object) -> None:
+    if not callable(value):
+        raise TypeError(f"{name} must be callable, not {type_name(value)}: pass the function, not its result")
+
+
+def amount(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, not {type_name(value)}")
+    if not 0 <= float(value) < math.inf:
+        raise ValueError(f"{name} must be finite and 0 or more, not {value}")
+    return float(value)
+
+
+def whole(name: str, value: object, least: int, most: int) -> int:
+    """Takes 1e6 too."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a whole number, not {type_name(value)}")
+    if value != value or value < least or not value <= most or value % 1 != 0:
+        raise ValueError(f"{name} must be a whole number from {least:,} to {most:,}, not {value}")
+    return math.trunc(value)
+
+
+def require_choice(name: str, value: object, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def type_name(value: object) -> str:
+    kind = type(value)
+    return "None" if value is None else f"{kind.__module__}.{kind.__qualname__}".removeprefix("builtins.")
+
+
+def text_of(value: object) -> str:
+    """Text that UTF-8 can hold, which a file name or an argument need not be."""
+    return str(value).encode(errors="backslashreplace").decode()
+
+
+def name_of(fn: object, given: str | None) -> str:
+    if given is not None:
+        if not isinstance(given, str) or not given:
+            raise ValueError(f"name must be a string that is not empty, not {given!r}")
+        return text_of(given)
+    while isinstance(fn, functools.partial):
+        fn = fn.func
+    name = getattr(fn, "__name__", type(fn).__name__)
+    code = getattr(getattr(fn, "__wrapped__", fn), "__code__", None)
+    if name == "<lambda>" and code is not None:
+        name = f"lambda@{os.path.basename(code.co_filename)}:{code.co_firstlineno}"
+    return text_of(name)
+
+
+def params_of(given: Mapping[str, object] | None) -> dict[str, Param]:
+    """What JSON has no type for, such as a dtype or a shape, becomes its text."""
+    if not isinstance(given, Mapping | None):
+        raise TypeError(f"params must be a mapping, not {type_name(given)}")
+    return {text_of(name): _param(value) for name, value in (given or {}).items()}
+
+
+def _param(value: object) -> Param:
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, numbers.Integral):
+        return int(value) if -(2**63) <= int(value) < 2**64 else str(value)
+    if isinstance(value, numbers.Real) and math.isfinite(value):
+        return float(value)
+    return text_of(value)

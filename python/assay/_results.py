@@ -1,0 +1,130 @@
+"""Records as Python objects, their tables and their files."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from assay import _engine
+from assay._arguments import Param, text_of, type_name
+from assay._errors import Error
+
+
+class Result:
+    """One record of a result file."""
+
+    def __init__(self, record: str) -> None:
+        self._json = record
+        self._record = self.to_dict()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record as it stands in the file."""
+        record: dict[str, Any] = json.loads(self._json)
+        return record
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        save([self], path)
+
+    @property
+    def name(self) -> str:
+        return str(self._record["name"])
+
+    @property
+    def params(self) -> dict[str, Param]:
+        return dict(self._record["params"])
+
+    @property
+    def status(self) -> str:
+        """Either "ok" or "wrong". Any other outcome is raised."""
+        return str(self._record["status"])
+
+    @property
+    def ok(self) -> bool:
+        return self.status == "ok"
+
+    @property
+    def message(self) -> str:
+        """What is wrong, if anything."""
+        return str(self._record.get("message", ""))
+
+    @property
+    def checked(self) -> bool:
+        return bool(self._record["checked"])
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._record["warnings"])
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """Each value in its unit, which `to_dict` has. What was not measured is absent."""
+        values = ((name, metric["value"]) for name, metric in self._record["metrics"].items())
+        return {name: float(value) if value in ("inf", "-inf", "nan") else value for name, value in values}
+
+    def __bool__(self) -> bool:
+        """So that `assert result` cannot pass on a wrong one."""
+        return self.ok
+
+    def __repr__(self) -> str:
+        return table([self])
+
+    def _metric(self, name: str) -> float:
+        if name not in self.metrics:
+            raise Error(f"{self.name} has no {name}" + (f": {self.message}" if self.message else ""))
+        return self.metrics[name]
+
+
+class Timing(Result):
+    """What `bench` returns. A wrong result has no time, and asking for one raises."""
+
+    @property
+    def microseconds(self) -> float:
+        """The median."""
+        return self._metric("time")
+
+    @property
+    def samples(self) -> list[float]:
+        """In microseconds, in the order that they were taken."""
+        return list(self._record.get("samples", []))
+
+    @property
+    def timer(self) -> str:
+        return str(self._record.get("timer", ""))
+
+
+def raise_unless_measured(result: Result) -> None:
+    if result.status not in ("ok", "wrong"):
+        raise Error(f"{result.name}: {result.message}")
+
+
+def table(results: Result | Iterable[Result]) -> str:
+    """The tables that the `assay` program prints, and then the warnings."""
+    return _engine.table([result._json for result in _listed(results)]).rstrip()
+
+
+def save(results: Result | Iterable[Result], path: str | os.PathLike[str]) -> None:
+    """Writes, atomically, a JSON file for `assay compare`, `assay merge` and `assay report`."""
+    results = _listed(results)
+    encoded = os.fsencode(path)
+    if b"\0" in encoded:
+        raise ValueError("the path has a null character")
+    seen = set()
+    for result in results:
+        identity = json.dumps(
+            [result._record.get(key) for key in ("kind", "name", "params", "device")], sort_keys=True
+        )
+        if identity in seen:
+            raise ValueError(
+                f"two results are both {result.name} {result.params}: tell them apart with name= or params="
+            )
+        seen.add(identity)
+    _engine.save([result._json for result in results], encoded, [text_of(word) for word in sys.orig_argv])
+
+
+def _listed(results: Result | Iterable[Result]) -> list[Result]:
+    listed = [results] if isinstance(results, Result) else list(results)
+    for result in listed:
+        if not isinstance(result, Result):
+            raise TypeError(f"results must come from bench or accuracy, and one is {type_name(result)}")
+    return listed

@@ -1,0 +1,43 @@
+from typing import Any
+
+import torch
+import triton
+import triton.language as tl
+
+import assay
+
+
+@triton.jit
+def spin_kernel(nanoseconds: int) -> None:
+    start = tl.extra.cuda.globaltimer()
+    while tl.extra.cuda.globaltimer() - start < nanoseconds:
+        pass
+
+
+def spin(microseconds: int) -> None:
+    spin_kernel[(1,)](microseconds * 1000, num_warps=1)
+
+
+@triton.jit
+def count_slowly(counter: tl.tensor, microseconds: tl.constexpr) -> None:
+    tl.static_assert(microseconds > 0)
+    spin_kernel(microseconds * 1000)
+    tl.store(counter, tl.load(counter) + 1)
+
+
+def autotuned_counter(*microseconds: int) -> Any:
+    configs = [triton.Config({"microseconds": length}, num_warps=1) for length in microseconds]
+    return triton.autotune(configs, key=[], restore_value=["counter"], do_bench=assay.do_bench)(count_slowly)
+
+
+@triton.jit
+def tanh_kernel(source: tl.tensor, target: tl.tensor, size: int, block: tl.constexpr) -> None:
+    offsets = tl.program_id(0) * block + tl.arange(0, block)
+    power = tl.exp(2 * tl.load(source + offsets, offsets < size))
+    tl.store(target + offsets, (power - 1) / (power + 1), offsets < size)
+
+
+def naive_tanh(x: torch.Tensor) -> torch.Tensor:
+    y = torch.empty_like(x)
+    tanh_kernel[(triton.cdiv(x.numel(), 1024),)](x, y, x.numel(), 1024)
+    return y
