@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(Assay VERSION 0.1.0 LANGUAGES CXX)
 
 option(ASSAY_BUILD_PROGRAM "Build the assay program, which needs MPFR" ${PROJECT_IS_TOP_LEVEL})
-option(ASSAY_BUILD_PYTHON "Build the Python binding, which needs MPFR and nanobind" OFF)
+option(ASSAY_BUILD_PYTHON "Build the Python binding, which needs nanobind" OFF)
 option(ASSAY_BUILD_EXAMPLES "Build the examples" OFF)
 option(ASSAY_BUILD_TESTS "Build the tests, the examples and bench/" OFF)
 

@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
 
-.PHONY: all deps run test lint install clean
+.PHONY: all deps run test test-python test-python-installs lint install clean
 .NOTPARALLEL:
 
 all:
@@ -24,6 +24,14 @@ test:
 	cmake --build $(BUILD) -j $(JOBS)
 	ln -sf $(BUILD)/bin/assay $(BUILD)/bin/cubench .
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+test-python:
+	@scripts/install-deps.sh build test python
+	scripts/check-python.sh
+
+test-python-installs:
+	@scripts/install-deps.sh build python
+	scripts/check-python-installs.sh
 
 lint:
 	@scripts/install-deps.sh build test lint

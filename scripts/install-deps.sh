@@ -7,6 +7,7 @@ declare -A packages_of=(
   [build]="g++ cmake ninja-build libcli11-dev libfmt-dev libmpfr-dev libtomlplusplus-dev nlohmann-json3-dev"
   [test]="libgmock-dev libgtest-dev librapidcheck-dev python3"
   [lint]="clang-format-22 clang-tidy-22 git python3-venv shellcheck"
+  [python]="git python3-dev python3-venv"
   [cache]="ccache"
   [hip]="hipcc libamdhip64-dev librocm-smi-dev rocm-device-libs"
 )

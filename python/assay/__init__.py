@@ -1,6 +1,8 @@
 """Times GPU kernels, and measures the error of math functions on every input."""
 
 from assay import testing
+from assay._accuracy import accuracy
+from assay._accuracy_result import Accuracy, Example
 from assay._bench import bench
 from assay._devices import devices
 from assay._do_bench import do_bench
@@ -9,12 +11,15 @@ from assay._errors import Error, NoDeviceError, TimingWarning
 from assay._results import Result, Timing, save, table
 
 __all__ = [
+    "Accuracy",
     "Error",
+    "Example",
     "NoDeviceError",
     "Result",
     "Timing",
     "TimingWarning",
     "__version__",
+    "accuracy",
     "bench",
     "devices",
     "do_bench",

@@ -3,6 +3,7 @@
 import functools
 import math
 import numbers
+import operator
 import os
 from collections.abc import Mapping, Sequence
 
@@ -28,7 +29,7 @@ def whole(name: str, value: object, least: int, most: int) -> int:
         raise TypeError(f"{name} must be a whole number, not {type_name(value)}")
     if value != value or value < least or not value <= most or value % 1 != 0:
         raise ValueError(f"{name} must be a whole number from {least:,} to {most:,}, not {value}")
-    return math.trunc(value)
+    return operator.index(math.trunc(value))
 
 
 def require_choice(name: str, value: object, choices: Sequence[str]) -> None:
@@ -58,6 +59,13 @@ def name_of(fn: object, given: str | None) -> str:
     if name == "<lambda>" and code is not None:
         name = f"lambda@{os.path.basename(code.co_filename)}:{code.co_firstlineno}"
     return text_of(name)
+
+
+def blank_record(
+    kind: str, fn: object, name: str | None, params: Mapping[str, object] | None
+) -> dict[str, object]:
+    identity = {"kind": kind, "name": name_of(fn, name), "params": params_of(params)}
+    return {**identity, "status": "ok", "checked": False, "warnings": [], "metrics": {}}
 
 
 def params_of(given: Mapping[str, object] | None) -> dict[str, Param]:

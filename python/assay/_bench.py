@@ -196,11 +196,9 @@ def bench(
             _arguments.require_callable(role, given)
     _arguments.require_choice("cache", cache, ("cold", "hot"))
     _arguments.require_choice("timer", timer, ("auto", "trace", "events"))
-    subject = {"kind": "speed", "status": "ok", "checked": False, "warnings": [], "metrics": {}}
-    subject |= {"name": _arguments.name_of(fn, name), "params": _arguments.params_of(params)}
     file, line = _caller()
     job = Job(
-        subject=json.dumps(subject),
+        subject=json.dumps(_arguments.blank_record("speed", fn, name, params)),
         call=fn,
         reset=reset,
         complaint=None,

@@ -19,9 +19,8 @@ namespace {
 
 using Output = nb::ndarray<nb::any_contig>;
 
-template <class T>
-T field(nb::handle job, const char* name) {
-  return nb::cast<T>(job.attr(name));
+Stream stream_at(std::uintptr_t handle) {
+  return reinterpret_cast<Stream>(handle);  // NOLINT(performance-no-int-to-ptr): Python has it as a number
 }
 
 Options options_of(nb::handle job) {

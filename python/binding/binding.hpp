@@ -3,14 +3,11 @@
 
 #include <nanobind/nanobind.h>
 
-#include <cstdint>
 #include <exception>
-#include <optional>
 #include <stdexcept>
 #include <string>
 
 #include "assay/record.hpp"
-#include "assay/stream.hpp"
 
 namespace assay::python {
 
@@ -21,8 +18,9 @@ void define_accuracy(nb::module_& module);
 
 Record parse_record(const std::string& json);
 
-inline Stream stream_at(std::uintptr_t handle) {
-  return reinterpret_cast<Stream>(handle);  // NOLINT(performance-no-int-to-ptr): Python has it as a number
+template <class T>
+T field(nb::handle job, const char* name) {
+  return nb::cast<T>(job.attr(name));
 }
 
 // Runs the engine without the GIL, and Python from inside it. The engine turns exceptions into records, so

@@ -75,4 +75,5 @@ NB_MODULE(_engine, module) {  // NOLINT: the macro's own names and casts
   module.def("table", [](const Texts& records) { return to_text(parse_records(records)); });
   module.def("save", save_records);
   define_bench(module);
+  define_accuracy(module);
 }

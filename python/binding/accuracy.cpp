@@ -1,0 +1,156 @@
+// Sweeping a Python callable with the accuracy engine.
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "accuracy/assess.hpp"
+#include "accuracy/gpu_subject.hpp"
+#include "accuracy/host_subject.hpp"
+#include "accuracy/types.hpp"
+#include "binding.hpp"
+#include "gpu/platform.hpp"
+#include "os/host.hpp"
+#include "result/exit_code.hpp"
+
+namespace assay::python {
+namespace {
+
+using namespace accuracy;
+
+using InputBytes = nb::ndarray<std::uint8_t, nb::c_contig>;
+using ResultBytes = nb::ndarray<const std::uint8_t, nb::c_contig>;
+
+// Calls the function on arrays that its own library has allocated, so it may change or keep them. They all
+// have one length, so a compiler or an autotuner sees one shape. The device is null for the host.
+class Caller {
+ public:
+  Caller(Callbacks& callbacks, nb::handle job, std::size_t array_bytes, gpu::Device* device)
+      : callbacks_(callbacks), job_(job), array_bytes_(array_bytes), device_(device) {}
+
+  void call(const Batch& batch, std::size_t element_bytes) {
+    const std::size_t total = batch.count * element_bytes;
+    for (std::size_t done = 0; done < total; done += array_bytes_) {
+      const std::size_t bytes = std::min(array_bytes_, total - done);
+      hand_over(batch, done, bytes);
+      const auto result =
+          callbacks_.run_python([&] { return nb::cast<ResultBytes>(job_.attr("evaluate")(), false); });
+      require_whole(result.nbytes());
+      wait();
+      copy(static_cast<std::byte*>(batch.results) + done, result.data(), bytes);
+      wait();  // or its library could reuse the memory
+    }
+  }
+
+ private:
+  void hand_over(const Batch& batch, std::size_t offset, std::size_t bytes) {
+    const auto arrays = callbacks_.run_python([&] {
+      return nb::cast<std::vector<InputBytes>>(job_.attr("new_inputs")(batch.y != nullptr ? 2 : 1), false);
+    });
+    const void* source = batch.x;
+    for (const InputBytes& array : arrays) {
+      require_whole(array.nbytes());
+      copy(array.data(), static_cast<const std::byte*>(source) + offset, bytes);
+      // The rest repeats these, so that the function meets no input outside the range.
+      for (std::size_t filled = bytes; filled < array_bytes_; filled *= 2)
+        copy(array.data() + filled, array.data(), std::min(filled, array_bytes_ - filled));
+      source = batch.y;
+    }
+    wait();
+  }
+
+  void require_whole(std::size_t bytes) const {
+    if (bytes != array_bytes_)
+      throw std::runtime_error("an array's memory is not of the size that it claims");
+  }
+
+  void copy(void* destination, const void* source, std::size_t bytes) {
+    if (device_ != nullptr) {
+      device_->memory().copy(destination, source, bytes);
+    } else {
+      std::memcpy(destination, source, bytes);
+    }
+  }
+
+  // For the whole device, since the function may use any stream.
+  void wait() {
+    if (device_ != nullptr) device_->synchronize();
+  }
+
+  Callbacks& callbacks_;
+  nb::handle job_;
+  std::size_t array_bytes_;
+  gpu::Device* device_;
+};
+
+Settings settings_of(nb::handle job) {
+  Settings settings;
+  settings.range = field<std::string>(job, "range");
+  settings.range_y = field<std::string>(job, "range_y");
+  settings.at = field<std::string>(job, "at");
+  settings.bounds = field<std::string>(job, "bounds");
+  settings.exhaustive = field<bool>(job, "exhaustive");
+  settings.samples = field<std::uint64_t>(job, "samples");
+  settings.effort = field<double>(job, "effort");
+  settings.seed = field<std::uint64_t>(job, "seed");
+  settings.failures = field<std::uint64_t>(job, "failures");
+  return settings;
+}
+
+// The engine's messages name the program's flags, which are keyword arguments here.
+Plan checked_plan(const Reference& reference, const Candidate& candidate, const Settings& settings) {
+  if (!settings.range_y.empty() && reference.arguments() == Arguments::x)
+    throw UsageError("range_y is for a function of two arguments");
+  try {
+    return plan_for(reference, candidate, settings);
+  } catch (const UsageError& error) {
+    std::string message = error.what();
+    for (const std::string flag : {"--at", "--exhaustive", "--range"}) {
+      if (const auto at = message.find(flag); at != std::string::npos) message.erase(at, 2);
+    }
+    throw UsageError(message);
+  }
+}
+
+// Of Python's _accuracy.Job.
+std::string run_sweep(nb::handle job) {
+  const auto gpu_index = field<std::optional<int>>(job, "gpu");
+  const auto reference = reference_named(field<std::string>(job, "against"));
+  const Candidate candidate{type_named(field<std::string>(job, "number_type")), gpu_index.has_value(),
+                            field<bool>(job, "flush_to_zero")};
+  const Settings settings = settings_of(job);
+  const Plan plan = checked_plan(*reference, candidate, settings);
+
+  const Record given = parse_record(field<std::string>(job, "subject"));
+  Record record =
+      subject_for(given.name, field<std::string>(job, "library"), *reference, candidate, settings);
+  record.params.insert(record.params.end(), given.params.begin(), given.params.end());
+  record.provider_version = given.provider_version;
+  record.device = gpu_index;
+  const std::size_t element_bytes = plan.inputs.format.width / 8;
+  const std::size_t array_bytes = field<std::size_t>(job, "batch_size") * element_bytes;
+
+  Callbacks callbacks;
+  return to_json(callbacks.run_engine([&] {
+    const std::unique_ptr<gpu::Device> device = gpu_index ? gpu::open_device(gpu_index) : nullptr;
+    if (device) device->synchronize();  // queued work may still use memory that its library has freed
+    record.platform = device ? device->info().name : os::processor_type();
+    Caller caller(callbacks, job, array_bytes, device.get());
+    const auto on_host = [&](const Batch& batch) { caller.call(batch, element_bytes); };
+    const auto on_gpu = [&](Stream /*stream*/, const Batch& batch) { caller.call(batch, element_bytes); };
+    const auto subject = device ? make_gpu_subject(*device, *reference, plan.type, {on_gpu})
+                                : make_host_subject(reference, on_host);
+    const auto progress = [&](double done) { callbacks.run_python([&] { job.attr("progress")(done); }); };
+    assess(*subject, *reference, plan, progress, record);
+    return record;
+  }));
+}
+
+}  // namespace
+
+void define_accuracy(nb::module_& module) { module.def("accuracy", run_sweep); }
+
+}  // namespace assay::python

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Installs the Python package in a fresh environment, and tests it there and on the fake GPU. CMAKE_FLAGS reach the
+# build: with those of an earlier one, a compiler cache supplies the engine. The argument is an assay program, which
+# must then read the package's files.
+set -euo pipefail
+[[ $# == 0 ]] || ASSAY_PROGRAM=$(realpath -e "$1")
+export ASSAY_PROGRAM
+cd "$(dirname "$0")/.."
+build=$PWD/build-python
+python=$build-venv/bin/python
+
+"${PYTHON:-python3}" -m venv --clear "$build-venv"
+"$python" -m pip install --quiet 'scikit-build-core>=1.2' 'nanobind>=3.1,<4' ml_dtypes numpy pytest
+# The C++ tests are only configured, for the fake GPU's target.
+CMAKE_ARGS=${CMAKE_FLAGS:-} "$python" -m pip install --quiet --no-build-isolation . \
+  --config-settings=build-dir="$build" --config-settings=cmake.define.ASSAY_BUILD_TESTS=ON
+cmake --build "$build" --target assay_python_on_fake
+
+"$python" -m pytest --quiet
+PYTHONPATH=$build/python-on-fake "$python" -m pytest --quiet tests/python/bench_on_fake.py

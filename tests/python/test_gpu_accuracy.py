@@ -1,0 +1,87 @@
+"""Sweeps of PyTorch, Triton and CuPy. These skip where there is no GPU."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pytest
+
+import assay
+from assay.testing import assert_accurate
+
+
+def test_torchs_gelu_loses_its_tail_and_its_limit(torch: Any) -> None:
+    result = assay.accuracy(torch.nn.functional.gelu, against="gelu", dtype=torch.float32)
+    assert (result.status, result.coverage, result.metrics["inputs"]) == ("wrong", "exhaustive", 2**32)
+    nan = result.worst["wrong_nan"]
+    assert (nan.input, math.isnan(nan.got), nan.expected) == ((-math.inf,), True, 0)
+    worst = result.worst["max_error"]
+    assert (worst.got, result.max_error > 2**23) == (0, True)
+    # -0 in place of -5.9e-9, at -6, is within what the sweep found from -8 to -4.
+    (error,) = [
+        error for sign, exponent, error in result.to_dict()["by_binade"] if (sign, exponent) == (-1, 2)
+    ]
+    assert error >= 5.91952587e-9 * 2**51
+
+    at_six = assay.accuracy(torch.nn.functional.gelu, "gelu", at=-6).worst["at"]
+    assert at_six == assay.Example((-6,), 0, float(np.float32(-5.91952587e-9)))
+
+
+def test_a_mended_gelu_passes(torch: Any) -> None:
+    def gelu(x: Any) -> Any:
+        wide = x.double().clamp(min=-40)
+        return (0.5 * wide * torch.erfc(-wide * 0.5**0.5)).to(x.dtype)
+
+    assert_accurate(gelu, "gelu", bounds=0.51, dtype=torch.float32)
+
+
+def test_a_compiled_power_of_two_flushes_and_is_compiled_once(torch: Any) -> None:
+    with torch._dynamo.config.patch(error_on_recompile=True):
+        compiled = torch.compile(lambda x: 2**x)
+        result = assay.accuracy(compiled, against="exp2", dtype=torch.float32)
+        at_127 = assay.accuracy(compiled, "exp2", dtype=torch.float32, at=-127)
+    flushed = result.worst["flushed"]
+    assert (result.status, flushed.got, -150 < flushed.input[0] < -126) == ("wrong", 0, True)
+    assert at_127.worst["flushed"] == assay.Example((-127,), 0, 2**-127)
+
+
+def test_a_triton_tanh_overflows_to_nan(kernels: Any) -> None:
+    result = assay.accuracy(kernels.naive_tanh, "tanh")
+    assert (result.params["provider"], result.worst["wrong_nan"].expected) == ("torch", 1)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64"])
+def test_each_type_in_place_on_a_side_stream(torch: Any, dtype: str) -> None:
+    with torch.cuda.stream(torch.cuda.Stream()):
+        assert_accurate(torch.sqrt_, "sqrt", bounds="cr", dtype=getattr(torch, dtype))
+
+
+def test_the_gpu_and_the_host_agree(torch: Any, cupy: Any) -> None:
+    functions = [(torch.sqrt, None), (torch.sqrt, "cpu"), (cupy.sqrt, None), (np.sqrt, None)]
+    records = [assay.accuracy(fn, "sqrt", dtype="f16", device=device).to_dict() for fn, device in functions]
+    assert [record["params"]["provider"] for record in records] == ["torch", "torch", "cupy", "numpy"]
+    assert ["device" in record for record in records] == [True, False, True, False]
+    assert len({record["digest"] for record in records}) == 1
+
+
+def test_cupy_is_told_from_numpy_and_takes_two_arguments(cupy: Any) -> None:
+    with cupy.cuda.Stream(non_blocking=True):
+        result = assert_accurate(
+            lambda x, y: cupy.hypot(x, y), "hypot", dtype=cupy.float64, samples=1 << 20, bounds=2
+        )
+    assert result.params["provider"] == "cupy"
+
+
+def test_a_module_with_parameters_is_swept(torch: Any) -> None:
+    assert_accurate(torch.nn.PReLU(init=0).cuda(), "relu", bounds=0.5, range=(1, 2))
+
+
+def test_a_result_unlike_the_input_is_refused(torch: Any) -> None:
+    with pytest.raises(ValueError, match="on device cpu for one on cuda:0"):
+        assay.accuracy(lambda x: x.cpu(), "exp", dtype=torch.float32)
+    with pytest.raises(TypeError, match=r"numpy\.ndarray, but .* torch\.Tensor on cuda:0"):
+        assay.accuracy(lambda x: x.cpu().numpy(), "exp", dtype=torch.float32)
+    with pytest.raises(TypeError, match=r"torch\.float32 for inputs of torch\.bfloat16"):
+        assay.accuracy(lambda x: x.float(), "exp", dtype=torch.bfloat16)
+    with pytest.raises(ValueError, match=r"shape \(\) for"):
+        assay.accuracy(torch.sum, "exp", dtype=torch.float32)
