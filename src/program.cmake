@@ -1,7 +1,7 @@
 # The assay program. Benchmarks and providers register themselves, so these are object libraries: from an archive
 # the linker would drop them.
 
-file(GLOB accuracy_sources CONFIGURE_DEPENDS src/accuracy/*.cpp src/accuracy/providers/*.cpp)
+file(GLOB accuracy_sources CONFIGURE_DEPENDS src/accuracy/*.cpp src/accuracy/exact/*.cpp src/accuracy/providers/*.cpp)
 add_library(assay_accuracy OBJECT ${accuracy_sources})
 target_link_libraries(assay_accuracy PUBLIC assay_internal assay_mpfr)
 
@@ -16,9 +16,18 @@ set_target_properties(assay_program PROPERTIES OUTPUT_NAME assay)
 target_link_libraries(assay_program PRIVATE assay_commands assay_config assay_accuracy assay)
 
 if(NOT backend STREQUAL "none")
+  file(GLOB judge_sources CONFIGURE_DEPENDS src/accuracy/gpu/*.cu)
+  add_library(assay_gpu_judges OBJECT)
+  assay_gpu_sources(assay_gpu_judges ${judge_sources})
+  target_link_libraries(assay_gpu_judges PUBLIC assay_internal)
+
   add_library(assay_vendor_math OBJECT)
-  assay_gpu_sources(assay_vendor_math src/accuracy/providers/vendor_math.cu)
+  assay_gpu_sources(assay_vendor_math src/accuracy/providers/vendor_math.cu src/accuracy/providers/vendor_halves.cu)
   target_link_libraries(assay_vendor_math PUBLIC assay_internal)
+  if(backend STREQUAL "cuda")
+    assay_gpu_sources(assay_vendor_math src/accuracy/providers/cuda/fast_math.cu src/accuracy/providers/cuda/intrinsics.cu)
+    set_source_files_properties(src/accuracy/providers/cuda/fast_math.cu PROPERTIES COMPILE_OPTIONS --use_fast_math)
+  endif()
 
   file(GLOB_RECURSE suite_sources CONFIGURE_DEPENDS src/suite/*.cu)
   file(GLOB suite_host_sources CONFIGURE_DEPENDS src/suite/*/*.cpp)
@@ -38,5 +47,5 @@ if(NOT backend STREQUAL "none")
   assay_gpu_sources(assay_suite ${suite_sources})
   target_link_libraries(assay_suite PUBLIC assay_internal)
 
-  target_link_libraries(assay_program PRIVATE assay_vendor_math assay_suite)
+  target_link_libraries(assay_program PRIVATE assay_gpu_judges assay_vendor_math assay_suite)
 endif()
