@@ -65,8 +65,8 @@ class Accuracy(Result):
 
     def _extent(self, name: str) -> str:
         value = self.metrics.get(name)
-        if value is None:
+        if not value:
             return ""
         if name.startswith("max_"):
-            return f" of {value:.6g} ulp"
+            return f" of {value:.6g} ulp" if name == "max_error" else f" of {value:,} ulp"
         return f" at {value:,} input{'' if value == 1 else 's'}"

@@ -185,6 +185,14 @@ def test_bad_arguments_are_named(options: dict[str, Any], error: type[Exception]
         assay.accuracy(**{"fn": np.sqrt, "against": "sqrt"} | options)
 
 
+def test_an_error_that_depends_on_the_position_cannot_pass() -> None:
+    def forgets_its_last_element(x: Any) -> Any:
+        return np.append(np.sqrt(x[:-1]), x.dtype.type(0))
+
+    with pytest.raises(assay.Error, match="did not repeat"):
+        assay.accuracy(forgets_its_last_element, "sqrt", dtype="f16", range=(1, 8), batch_size=1000)
+
+
 def test_a_function_that_names_cupy_gets_no_numpy_arrays() -> None:
     exp = type("ufunc", (), {"__module__": "cupy._core", "__call__": staticmethod(np.exp)})()
 
