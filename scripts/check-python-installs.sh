@@ -3,6 +3,8 @@
 # That is three whole builds. The git route takes what is committed. The wheel is left in build-wheel/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+# CMake's own choice of compiler. scikit-build-core would name it g++, and miss the cache.
+export CXX=${CXX:-c++}
 root=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

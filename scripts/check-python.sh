@@ -6,6 +6,8 @@ set -euo pipefail
 [[ $# == 0 ]] || ASSAY_PROGRAM=$(realpath -e "$1")
 export ASSAY_PROGRAM
 cd "$(dirname "$0")/.."
+# CMake's own choice of compiler. scikit-build-core would name it g++, and miss the cache.
+export CXX=${CXX:-c++}
 build=$PWD/build-python
 python=$build-venv/bin/python
 

@@ -109,6 +109,8 @@ def save(results: Result | Iterable[Result], path: str | os.PathLike[str]) -> No
     encoded = os.fsencode(path)
     if b"\0" in encoded:
         raise ValueError("the path has a null character")
+    if encoded.lower().endswith((b".csv", b".html", b".md")):
+        raise ValueError("save writes JSON, which `assay report` turns into CSV, HTML or Markdown")
     seen = set()
     for result in results:
         identity = json.dumps(

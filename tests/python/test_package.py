@@ -100,6 +100,8 @@ def test_a_save_that_fails_keeps_the_older_file(tmp_path: Path) -> None:
         assay.save([result.to_dict()], path)  # type: ignore[list-item]
     with pytest.raises(ValueError, match="null character"):
         result.save(f"{path}\0.new")
+    with pytest.raises(ValueError, match="save writes JSON"):
+        result.save(tmp_path / "results.csv")
     with pytest.raises(OSError, match="missing"):
         result.save(tmp_path / "missing" / "r\udcffsults.json")
     assert path.read_text() == "older"
