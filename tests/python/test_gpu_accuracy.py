@@ -85,3 +85,7 @@ def test_a_result_unlike_the_input_is_refused(torch: Any) -> None:
         assay.accuracy(lambda x: x.float(), "exp", dtype=torch.bfloat16)
     with pytest.raises(ValueError, match=r"shape \(\) for"):
         assay.accuracy(torch.sum, "exp", dtype=torch.float32)
+
+
+def test_a_formula_is_a_reference(torch: Any) -> None:
+    assert_accurate(lambda x: x * x, "x^2", bounds="cr", dtype=torch.float32)
