@@ -33,6 +33,14 @@ test-python-installs:
 	@scripts/install-deps.sh build python
 	scripts/check-python-installs.sh
 
+test-python: all
+	@scripts/install-deps.sh build test python
+	scripts/check-python.sh $(BUILD)/bin/assay
+
+test-python-installs:
+	@scripts/install-deps.sh build python
+	scripts/check-python-installs.sh
+
 lint:
 	@scripts/install-deps.sh build test lint
 	$(CONFIGURE) -DASSAY_BUILD_TESTS=ON

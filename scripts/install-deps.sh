@@ -1,18 +1,18 @@
 #!/usr/bin/env bash
-# Installs what is missing for the named groups (build, test, lint, hip, cache, llvm), and says so first.
+# Installs what is missing for the named groups (build, test, python, lint, hip, cache, llvm), and says so first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 declare -A packages_of=(
   [build]="g++ cmake ninja-build libcli11-dev libfmt-dev libmpfr-dev libtomlplusplus-dev nlohmann-json3-dev"
-  [test]="libgmock-dev libgtest-dev librapidcheck-dev python3"
+  [test]="chromium fonts-liberation libgmock-dev libgtest-dev librapidcheck-dev openmpi-bin python3"
+  [python]="python3-dev python3-venv"
   [lint]="clang-format-22 clang-tidy-22 git python3-venv shellcheck"
   [python]="git python3-dev python3-venv"
   [cache]="ccache"
   [llvm]="clang-22 llvm-22 python3 xz-utils"
   [hip]="hipcc libamdhip64-dev librocm-smi-dev rocm-device-libs"
 )
-packages_of[test]+=" openmpi-bin"
 
 apt_install() {
   if ! command -v apt-get >/dev/null; then
@@ -51,7 +51,6 @@ install_python_linters() {
   .deps/venv/bin/pip install --quiet 'ruff==0.14.*' 'mypy==1.18.*'
 }
 
-packages_of[test]+=" chromium fonts-liberation"
 wanted=()
 for group in "$@"; do
   read -ra packages <<<"${packages_of[$group]:?is no group; choose from ${!packages_of[*]}}"
