@@ -25,14 +25,6 @@ test:
 	ln -sf $(BUILD)/bin/assay $(BUILD)/bin/cubench .
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 
-test-python:
-	@scripts/install-deps.sh build test python
-	scripts/check-python.sh
-
-test-python-installs:
-	@scripts/install-deps.sh build python
-	scripts/check-python-installs.sh
-
 test-python: all
 	@scripts/install-deps.sh build test python
 	scripts/check-python.sh $(BUILD)/bin/assay
