@@ -60,13 +60,6 @@ HostCall tested_on_halves(const Function& function) {
   throw gpu::Unavailable("not in this C library");
 }
 
-std::unique_ptr<Subject> open(const Function& function, gpu::Device* /*device*/) {
-  const auto reference = reference_of(*function.family);
-  if (function.type == Type::f32) return make_host_subject(reference, tested<float>(function));
-  return make_host_subject(
-      reference, function.type == Type::f64 ? tested<double>(function) : tested_on_halves(function));
-}
-
 std::string describe_library() {
   std::string text = os::c_library_version();
   for (const auto& function : all_functions()) {
@@ -84,6 +77,34 @@ std::string describe_library() {
 std::string version() {
   static const std::string text = describe_library();
   return text;
+}
+
+// The rough references call the double functions of a preloaded library, and so would share its faults.
+class OwnReference final : public Reference {
+ public:
+  explicit OwnReference(const Family& family) : usual_(reference_of(family)) {}
+
+  Arguments arguments() const override { return usual_->arguments(); }
+  const Family* family() const override { return usual_->family(); }
+  Rough rough(double x, double y) const override { return narrowed(usual_->precise(x, y)); }
+  Estimate precise(double x, double y) const override { return usual_->precise(x, y); }
+  Exact exact(double x, double y) const override { return usual_->exact(x, y); }
+  GpuJudge judge_on(gpu::Device& device, Type type) const override { return usual_->judge_on(device, type); }
+
+ private:
+  std::shared_ptr<const Reference> usual_;
+};
+
+HostCall call_of(const Function& function) {
+  if (function.type == Type::f32) return tested<float>(function);
+  return function.type == Type::f64 ? tested<double>(function) : tested_on_halves(function);
+}
+
+std::unique_ptr<Subject> open(const Function& function, gpu::Device* /*device*/) {
+  const Family& family = *function.family;
+  const bool has_another_library = version() != os::c_library_version();
+  return make_host_subject(
+      has_another_library ? std::make_shared<OwnReference>(family) : reference_of(family), call_of(function));
 }
 
 [[maybe_unused]] const bool implemented = implement_provider("host-libm", version, open);
