@@ -1,3 +1,4 @@
+#include <cfenv>
 #include <filesystem>
 #include <map>
 
@@ -46,6 +47,8 @@ ExitCode dispatch(const std::vector<std::string>& command) {
 }  // namespace assay::cli
 
 int main(int argc, char** argv) {
+  // A preloaded library that was linked with -ffast-math flushes subnormals, and the judge must not.
+  std::fesetenv(FE_DFL_ENV);
   const std::vector<std::string> command(argv, argv + argc);
   return assay::harness::exit_code_of(assay::cli::is_cubench(command) ? "cubench" : "assay",
                                       [&] { return assay::cli::dispatch(command); });

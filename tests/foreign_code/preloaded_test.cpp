@@ -26,5 +26,19 @@ float expf(float x) { return exp(x); })",
   EXPECT_EQ(ran.metric(0, "over_bound"), 83);
 }
 
+#if defined(__x86_64__)
+TEST(Preloaded, FlushesOnlyItsOwnSubnormals) {
+  const Ran ran = with_library(R"(
+double cbrt(double);
+__attribute__((constructor)) static void flush(void) {
+  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);
+}
+float cbrtf(float x) { return cbrt(x); })",
+                               {"cbrtf", "--samples", "9999"});
+  EXPECT_EQ(ran.all("status"), Words{"wrong"}) << ran.out;
+  EXPECT_GT(ran.metric(0, "over_bound"), 30);  // a judge that flushed too would see none
+}
+#endif
+
 }  // namespace
 }  // namespace assay::test

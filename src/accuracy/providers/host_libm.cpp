@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "accuracy/host_subject.hpp"
+#include "accuracy/mode_keeper.hpp"
 #include "accuracy/providers.hpp"
 #include "accuracy/types.hpp"
 #include "os/host.hpp"
@@ -100,11 +101,27 @@ HostCall call_of(const Function& function) {
   return function.type == Type::f64 ? tested<double>(function) : tested_on_halves(function);
 }
 
+// As the preloaded libraries left it, before `main` resets it.
+const std::fenv_t mode_when_loaded = [] {
+  std::fenv_t mode{};
+  std::fegetenv(&mode);
+  return mode;
+}();
+
+// The call's threads inherit the mode.
+HostCall in_its_own_mode(const HostCall& call) {
+  return [call](const Batch& batch) {
+    const ModeKeeper keeper(mode_when_loaded);
+    call(batch);
+  };
+}
+
 std::unique_ptr<Subject> open(const Function& function, gpu::Device* /*device*/) {
   const Family& family = *function.family;
   const bool has_another_library = version() != os::c_library_version();
   return make_host_subject(
-      has_another_library ? std::make_shared<OwnReference>(family) : reference_of(family), call_of(function));
+      has_another_library ? std::make_shared<OwnReference>(family) : reference_of(family),
+      in_its_own_mode(call_of(function)));
 }
 
 [[maybe_unused]] const bool implemented = implement_provider("host-libm", version, open);

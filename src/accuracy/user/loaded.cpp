@@ -5,6 +5,7 @@
 #include <limits>
 #include <sstream>
 
+#include "accuracy/mode_keeper.hpp"
 #include "accuracy/module_call.hpp"
 #include "accuracy/user/compile.hpp"
 #include "gpu/allocation.hpp"
@@ -21,19 +22,6 @@ std::string contents_of(const std::string& path) {
     throw std::runtime_error("cannot read " + path);
   return bytes.str();
 }
-
-// Gives this thread its floating-point mode back.
-class ModeKeeper {
- public:
-  ModeKeeper() { std::fegetenv(&own_); }
-  explicit ModeKeeper(const std::fenv_t& meanwhile) : ModeKeeper() { std::fesetenv(&meanwhile); }
-  ModeKeeper(const ModeKeeper&) = delete;
-  ModeKeeper& operator=(const ModeKeeper&) = delete;
-  ~ModeKeeper() { std::fesetenv(&own_); }
-
- private:
-  std::fenv_t own_{};
-};
 
 // The best of several runs, each long enough to hide its start. Finding that length warms the clocks up.
 double rounds_per_second(const std::function<double(unsigned rounds)>& seconds_for) {
