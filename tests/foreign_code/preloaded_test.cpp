@@ -40,5 +40,12 @@ float cbrtf(float x) { return cbrt(x); })",
 }
 #endif
 
+TEST(Preloaded, IsFoundUnderTheNamesOfC) {
+  EXPECT_EQ(with_library("float lgammaf(float x) { return 42; }", {"lgammaf", "--at", "1"}).all("status"),
+            Words{"wrong"});
+  EXPECT_EQ(with_library("float logbf16(float x) { return x; }", {"logbf16"}).all("status"),
+            Words{"skipped"});
+}
+
 }  // namespace
 }  // namespace assay::test

@@ -19,6 +19,17 @@ Signature* find(const std::string& name) {
   return found;
 }
 
+// Empty if none has it.
+std::string file_with(const std::string& name) {
+  const void* address = os::Library::process().find<void>(name.c_str());
+  return address != nullptr ? os::file_of(address) : "";
+}
+
+// In C, logbf16 is the logb of an f16.
+std::string symbol_of(const Function& function) {
+  return function.c_name == "logbf16" ? "log_bf16" : function.c_name;
+}
+
 template <class Number>
 HostCall tested(const Function& function) {
   const Family& family = *function.family;
@@ -26,7 +37,7 @@ HostCall tested(const Function& function) {
   if (family.stem == "div") return each_on_host<Number>([](Number x, Number y) { return x / y; });
   if (family.arguments != Arguments::x)
     return each_on_host<Number>(find<Number(Number, Number)>(function.c_name));
-  if (family.stem == "lgamma") {
+  if (family.stem == "lgamma" && file_with(function.c_name) == file_with(function.c_name + "_r")) {
     // The plain one sets a global, which every core would write at once.
     auto* const call = find<Number(Number, int*)>(function.c_name + "_r");
     return each_on_host<Number>([call](Number x, Number) {
@@ -53,7 +64,7 @@ HostCall tested_on_halves(const Function& function) {
   const auto widened = [](std::uint16_t bits) { return gpu::bit_cast<float>(std::uint32_t{bits}); };
   if (function.family->stem != "sincos") {
     return each_on_host<std::uint16_t>(
-        [=, call = find<float(float, float)>(function.c_name)](auto x, auto y) {
+        [=, call = find<float(float, float)>(symbol_of(function))](auto x, auto y) {
           return static_cast<std::uint16_t>(gpu::bit_cast<std::uint32_t>(call(widened(x), widened(y))));
         });
   }
@@ -64,10 +75,9 @@ HostCall tested_on_halves(const Function& function) {
 std::string describe_library() {
   std::string text = os::c_library_version();
   for (const auto& function : all_functions()) {
-    const void* address = os::Library::process().find<void>(function.c_name.c_str());
+    const std::string file = std::filesystem::path(file_with(symbol_of(function))).filename();
     // `div` is the C library's division of integers.
-    if (address == nullptr || function.family->stem == "div") continue;
-    const std::string file = std::filesystem::path(os::file_of(address)).filename();
+    if (file.empty() || function.family->stem == "div") continue;
     const bool is_system_library = file.rfind("libm.so", 0) == 0;
     if (!is_system_library && text.find(file) == std::string::npos)
       text += (text.empty() ? "" : " with ") + file;
