@@ -88,8 +88,10 @@ InputList::InputList(const Inputs& domain, const std::vector<Input>& list) : dom
 }
 
 Inputs InputList::inputs() const {
-  return {domain_.format, domain_.arguments, domain_.domain, Inputs::Way::boxes, points_.size(), 0,
-          points_.data()};
+  Inputs list{domain_.format, domain_.arguments, domain_.domain, Inputs::Way::boxes, points_.size()};
+  list.boxes = points_.data();
+  list.counts_y = domain_.counts_y;
+  return list;
 }
 
 }  // namespace assay::accuracy

@@ -63,19 +63,40 @@ struct Inputs {
   std::uint64_t seed = 0;
   const Box* boxes = nullptr;
   unsigned box_shift = 0;
+  // Whether y's ordinals count whole numbers. Of the bits in -10:10, nearly all would be cut to 0.
+  bool counts_y = false;
 
   ASSAY_HOST_DEVICE bool has_y() const { return arguments != Arguments::x; }
   ASSAY_HOST_DEVICE bool fits_32_bits() const { return format.width * (has_y() ? 2 : 1) <= 32; }
   bool comes_in_runs() const { return way == Way::every && !has_y(); }
 
+  // Up to here, y can be counted.
+  double most_counted() const { return std::ldexp(1.0, format.digits < 15 ? format.digits : 15); }
+
+  Bits ordinal_of_y(Bits y) const {
+    const double size = std::abs(format.decode(y));
+    const bool is_counted = counts_y && size <= most_counted();
+    return format.ordinal_of(is_counted ? (y & format.sign) | static_cast<Bits>(size) : y);
+  }
+
+  ASSAY_HOST_DEVICE Bits y_at(Bits ordinal) const {
+    const Bits bits = format.bits_at(ordinal);
+    if (counts_y) return (bits & format.sign) | format.encode(static_cast<double>(format.size_of(bits)));
+    return bits;
+  }
+
+  // In the format's own ordinals.
+  Interval range_of_y() const {
+    return {format.ordinal_of(y_at(domain.y.first)), format.ordinal_of(y_at(domain.y.last))};
+  }
+
   bool spans(Input input) const {
-    return domain.x.holds(format.ordinal_of(input.x)) &&
-           (!has_y() || domain.y.holds(format.ordinal_of(input.y)));
+    return domain.x.holds(format.ordinal_of(input.x)) && (!has_y() || domain.y.holds(ordinal_of_y(input.y)));
   }
 
   Box point_at(Input input) const {
     const Bits x = format.ordinal_of(input.x);
-    const Bits y = has_y() ? format.ordinal_of(input.y) : 0;
+    const Bits y = has_y() ? ordinal_of_y(input.y) : 0;
     return {{x, x}, {y, y}};
   }
 
@@ -131,7 +152,7 @@ struct Inputs {
 
   ASSAY_HOST_DEVICE Input at_ordinals(Bits x, Bits y) const {
     if (!has_y()) return {format.bits_at(x)};
-    const Bits y_bits = quiet(format.bits_at(y));
+    const Bits y_bits = quiet(y_at(y));
     const bool is_cut = arguments == Arguments::x_whole_y && !format.is_nan(y_bits);
     return {quiet(format.bits_at(x)), is_cut ? format.encode(trunc(format.decode(y_bits))) : y_bits};
   }

@@ -62,6 +62,14 @@ Box domain_for(const Inputs& inputs, Type type, const Settings& settings) {
   return {box.x, inputs.arguments == Arguments::x_whole_y ? whole_numbers_in(box.y, type) : box.y};
 }
 
+void count_y_if_few(Inputs& inputs) {
+  const Bits low = inputs.y_at(inputs.domain.y.first);
+  const Bits high = inputs.y_at(inputs.domain.y.last);
+  const auto is_small = [&](Bits y) { return std::abs(inputs.format.decode(y)) <= inputs.most_counted(); };
+  inputs.counts_y = inputs.arguments == Arguments::x_whole_y && is_small(low) && is_small(high);
+  inputs.domain.y = {inputs.ordinal_of_y(low), inputs.ordinal_of_y(high)};
+}
+
 void choose_coverage(const Candidate& candidate, const Settings& settings, Plan& plan) {
   const double size = plan.inputs.domain.size();
   if (settings.exhaustive && size > most_exhaustive)
@@ -106,6 +114,7 @@ Plan plan_for(const Reference& reference, const Candidate& candidate, const Sett
             !settings.at.empty()};
   plan.rule.flushes = candidate.flushes;
   plan.inputs.domain = domain_for(plan.inputs, candidate.type, settings);
+  count_y_if_few(plan.inputs);
   plan.inputs.seed = settings.seed;
   choose_coverage(candidate, settings, plan);
   return plan;
@@ -121,7 +130,7 @@ Record subject_for(const std::string& name, const std::string& provider, const R
   record.params = {{"provider", provider}, {"type", name_of(plan.type)}};
   if (!settings.range.empty()) record.params.push_back({"range", range_text(domain.x, plan.type)});
   if (plan.inputs.has_y() && !y_range_of(settings).empty())
-    record.params.push_back({"range_y", range_text(domain.y, plan.type)});
+    record.params.push_back({"range_y", range_text(plan.inputs.range_of_y(), plan.type)});
   if (plan.shows_its_input) {
     const Input input = plan.inputs.at(0);
     record.params.push_back({"at", hexadecimal(plan.type, input.x) +

@@ -89,6 +89,17 @@ TEST(Inputs, PairsHaveQuietNansAndWholeExponentsWhereAsked) {
   EXPECT_THROW(inputs_in("0.2:0.8", "powf.integer_y"), UsageError);
 }
 
+TEST(Inputs, EachWholeExponentOfARangeGetsItsShare) {
+  Settings settings = test::every_input_in("2:2");
+  settings.range_y = "-10:10";
+  const Inputs inputs = test::plan_of("powf.integer_y", settings).inputs;
+  ASSERT_EQ(inputs.count, 22U);  // with both zeros
+  EXPECT_EQ(f32.decode(inputs.at(0).y), -10);
+  EXPECT_EQ(f32.decode(inputs.at(21).y), 10);
+  EXPECT_TRUE(inputs.spans(inputs.at(21)));
+  EXPECT_FALSE(inputs.spans({inputs.at(0).x, f32.encode(11)}));
+}
+
 TEST(Edges, StayInTheRange) {
   Settings settings;
   settings.range = "1:2";

@@ -47,7 +47,7 @@ TimingInputs timing_inputs(const Reference& reference, const Inputs& inputs) {
   for (std::size_t i = 0; i < TimingInputs::count; ++i) {
     for (int tries = 0; tries < most_tries; ++tries) {
       const Bits x = number_in(inputs.domain.x, tries);
-      Bits y = inputs.has_y() ? number_in(inputs.domain.y, tries) : 0;
+      Bits y = inputs.has_y() ? number_in(inputs.range_of_y(), tries) : 0;
       if (inputs.arguments == Arguments::x_whole_y) y = format.encode(std::round(format.decode(y)));
       format.store(chosen.x.data(), i, x);
       format.store(chosen.y.data(), i, y);
