@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "accuracy/types.hpp"
 #include "cli/campaign.hpp"
@@ -7,6 +8,8 @@
 #include "cli/sweep_flags.hpp"
 #include "cli/tasks.hpp"
 #include "harness/words.hpp"
+#include "report/streams.hpp"
+#include "result/text.hpp"
 
 namespace assay::cli {
 namespace {
@@ -68,14 +71,35 @@ Functions functions_for(const MathRequest& request) {
   return functions;
 }
 
-// Whether the settings suit a function does not depend on its provider.
-void check_settings(const Functions& functions, const accuracy::Settings& settings) {
-  bool has_y = false;
-  for (const auto* function : functions) {
-    accuracy::subject_for(*function, accuracy::all_providers().front(), settings);
-    has_y = has_y || function->family->arguments != accuracy::Arguments::x;
+bool came_only_with_all(const accuracy::Function* function, const MathRequest& request) {
+  const auto names_it = [&](const std::string& name) {
+    const Functions named = accuracy::functions_named(name, request.sweep.types);
+    return !is_all(name) && std::count(named.begin(), named.end(), function) > 0;
+  };
+  return !request.names.empty() && std::none_of(request.names.begin(), request.names.end(), names_it);
+}
+
+// Whether the settings suit a function does not depend on its provider. `all` means all that they suit.
+Functions suited_functions(const MathRequest& request) {
+  const accuracy::Settings& settings = request.sweep.settings;
+  Functions suited;
+  std::map<std::string, std::vector<std::string>> left_out;  // by reason
+  for (const auto* function : functions_for(request)) {
+    try {
+      accuracy::subject_for(*function, accuracy::all_providers().front(), settings);
+      suited.push_back(function);
+    } catch (const UsageError& problem) {
+      if (!came_only_with_all(function, request)) throw;
+      left_out[problem.what()].push_back(function->name());
+    }
   }
-  if (!has_y && !settings.range_y.empty()) throw UsageError("--range-y needs a function of two arguments");
+  if (suited.empty()) throw UsageError(left_out.begin()->first);
+  const auto has_y = [](const auto* f) { return f->family->arguments != accuracy::Arguments::x; };
+  if (!settings.range_y.empty() && std::none_of(suited.begin(), suited.end(), has_y))
+    throw UsageError("--range-y needs a function of two arguments");
+  for (const auto& [reason, names] : left_out)
+    report::tell("warning: leaving out " + joined(names, ", ") + ": " + reason);
+  return suited;
 }
 
 Functions those_with(Functions functions, bool intrinsics) {
@@ -160,8 +184,7 @@ ExitCode math(const Invocation& invocation) {
   const accuracy::Settings& settings = request.sweep.settings;
   request.candidates.check(request.providers, request.sweep.types, settings);
   if (!request.candidates.empty()) return test_own_functions(invocation, request);
-  const Functions functions = functions_for(request);
-  check_settings(functions, settings);
+  const Functions functions = suited_functions(request);
 
   Campaign campaign(invocation, request.common);
   const Functions plain = those_with(functions, false);

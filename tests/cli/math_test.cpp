@@ -103,6 +103,13 @@ TEST(Math, AnIntrinsicBringsItsProviderAndItsBound) {
   EXPECT_THAT(math({"all", "--samples", "9"}).all("name"), ::testing::Not(::testing::Contains("__fdividef")));
 }
 
+TEST(Math, AllLeavesOutWhatTheSettingsDoNotSuit) {
+  const Ran ran = math({"all", "--range=0.1:0.9", "--samples", "9"});
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+  EXPECT_THAT(ran.err, HasSubstr("leaving out powf.integer_y: no whole number"));
+  expect_refusal(math({"all", "powf.integer_y", "--range=0.1:0.9"}), 2, "no whole number");
+}
+
 TEST(Math, ShowsOneInputAndListsFailures) {
   const Ran one = math({"pow", "--type", "f64", "--at", "2.5,-3"});
   EXPECT_THAT(one.out,
