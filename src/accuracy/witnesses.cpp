@@ -62,9 +62,15 @@ bool is_fixed(const Reference& reference, const Plan& plan, Input input) {
   const double y = plan.inputs.has_y() ? plan.inputs.format.decode(input.y) : 2;
   if (std::isinf(x) || std::isinf(y)) return true;
   const auto [estimate, is_whole_truth] = reference.exact(x, y);
-  const double value = std::ldexp(estimate.value.hi, estimate.scale);
+  const double value = estimate.value.hi;  // unscaled, or 2^-2000 would be a zero
   const bool is_power_of_one = reference.family()->stem == "pow" && x == 1;
   return is_whole_truth && (x == 0 || y == 0 || value == 0 || std::isinf(value) || is_power_of_one);
+}
+
+bool breaks_a_special_case(const Witness& witness, const Reference& reference, const Plan& plan) {
+  const bool is_allowed =
+      witness.verdict.excuse != Excuse::none || limit_for(witness, plan).measure == Measure::waived;
+  return !is_allowed && is_fixed(reference, plan, witness.input);
 }
 
 // A result that has been seen counts among the worst, even if the sample missed it.
@@ -134,13 +140,16 @@ Witnesses witnesses_of(const Reference& reference, const Plan& plan, const Findi
     if (is_over(failure, plan) && witnesses.failures.size() < plan.failures)
       witnesses.failures.push_back(failure);
   }
+  // Zeros and poles lie at other inputs too, where a wrong one is only a step off.
+  for (const Fault fault : {Fault::wrong_inf, Fault::wrong_zero_sign}) {
+    const auto& example = witnesses.by_fault[static_cast<int>(fault)];
+    if (example && breaks_a_special_case(*example, reference, plan)) witnesses.wrong_special_case = example;
+  }
   for (const Witness& special : judged(reference, plan, findings.specials)) {
     if (!special.verdict.is_certain) continue;
     if (plan.shows_its_input) witnesses.only_input = special;
     if (special.verdict.is_right()) continue;
-    const bool is_allowed =
-        special.verdict.excuse != Excuse::none || limit_for(special, plan).measure == Measure::waived;
-    if (!is_allowed && is_fixed(reference, plan, special.input)) witnesses.wrong_special_case = special;
+    if (breaks_a_special_case(special, reference, plan)) witnesses.wrong_special_case = special;
     if (plan.coverage != Coverage::exhaustive) add_unsampled(special, plan, witnesses);
   }
   return witnesses;

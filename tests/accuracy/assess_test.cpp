@@ -136,6 +136,15 @@ TEST(Assess, SpecialCasesHaveNoTolerance) {
   EXPECT_EQ(record("acosf", 0, stepped(static_cast<float>(M_PI_2), 1), "0:0").status, Status::ok);
 }
 
+TEST(Assess, ZerosAndPolesAreFixedWhereverASweepMeetsThem) {
+  EXPECT_EQ(assessed("sinpif", every_input_in("4.999:5.001"), wrong_at(5, -0.0)).status, Status::wrong);
+  EXPECT_EQ(assessed("lgammaf", every_input_in("-4.001:-3.999"), wrong_at(-4, FLT_MAX)).status,
+            Status::wrong);
+  Settings underflow;
+  underflow.at = "-2000";
+  EXPECT_EQ(assessed("exp2f", underflow, wrong_at(-2000, 0x1p-149)).status, Status::ok);
+}
+
 TEST(Assess, ASampleStillChecksTheSpecialCases) {
   const Record record = assessed("expf", sample_of(1000), wrong_at(0, 2));
   EXPECT_EQ(record.coverage, "sampled");
