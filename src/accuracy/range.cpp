@@ -86,7 +86,9 @@ std::vector<Bits> parse_point(const std::string& text, Type type) {
       continue;
     }
     const End end = parse_end(word, type);
-    if (overflows(end.typed, type))
+    const bool is_past_doubles =
+        std::isinf(end.typed) && harness::lower_case(word).find("inf") == std::string::npos;
+    if (is_past_doubles || overflows(end.typed, type))
       throw UsageError(harness::quoted(word) + " is beyond the largest " + number_of(type));
     point.push_back(end.bits);
   }

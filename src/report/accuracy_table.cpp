@@ -132,7 +132,9 @@ std::string heading_of(const Group& column, bool several_devices) {
 }
 
 std::string inputs_text(const Record& record) {
-  const std::string range = param(record, "range").empty() ? "" : " in " + param(record, "range");
+  std::string range = param(record, "range").empty() ? "" : " in " + param(record, "range");
+  if (const std::string of_y = param(record, "range_y"); !of_y.empty() && of_y != param(record, "range"))
+    range += " with y in " + of_y;
   if (!param(record, "at").empty()) return "one input";
   if (record.shard.value_or(Shard{}).count > 1)
     return formatted("shard {} of {}{}", record.shard.value_or(Shard{}).index,

@@ -110,6 +110,16 @@ TEST(Math, AllLeavesOutWhatTheSettingsDoNotSuit) {
   expect_refusal(math({"all", "powf.integer_y", "--range=0.1:0.9"}), 2, "no whole number");
 }
 
+TEST(Math, SaysWhichSecondArgumentsItTried) {
+  EXPECT_THAT(math({"powf", "--range=1:2", "--range-y=3:4", "--samples", "9"}).out,
+              HasSubstr("in 1:2 with y in 3:4"));
+}
+
+TEST(Math, TakesNoFiniteNumberForInfinity) {
+  expect_refusal(math({"exp", "--type", "f64", "--at", "1e999"}), 2, "beyond the largest double");
+  EXPECT_EQ(math({"exp", "--type", "f64", "--at", "INF"}).exit_code, 0);
+}
+
 TEST(Math, ShowsOneInputAndListsFailures) {
   const Ran one = math({"pow", "--type", "f64", "--at", "2.5,-3"});
   EXPECT_THAT(one.out,
