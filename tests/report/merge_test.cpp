@@ -179,6 +179,10 @@ TEST(Merge, JoinsAWholeSetOfShardsFromAnyCards) {
   EXPECT_EQ(
       findings_of({files[0], files[0], files[1]}),
       "missing_shard -: shard 1 of 3 is missing: expf\nrepeated_shard -: shard 2 of 3 is repeated: expf\n");
+  ResultFile skipped = files[2];
+  skipped.records[0].status = Status::skipped;
+  EXPECT_EQ(findings_of({files[0], files[1], skipped}), "missing_shard -: shard 1 of 3 is missing: expf\n");
+  EXPECT_EQ(findings_of({files[0], files[1], skipped, files[2]}), "");
   EXPECT_EQ(findings_of({files[0], files[1], shard(1, "!")}), "unlike_shards -: another seed: expf\n");
 }
 

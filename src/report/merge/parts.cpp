@@ -112,6 +112,10 @@ std::vector<Finding> join_sweeps(Fleet& fleet, std::vector<Record> shards, const
 
   std::map<std::pair<std::string, std::string>, std::set<std::string>> functions_by_fault;
   for (auto& [count, parts] : sweeps) {
+    // A skipped shard did none of its part, and must not stand for those that did theirs.
+    const auto is_skipped = [](const Record& part) { return part.status == Status::skipped; };
+    if (!std::all_of(parts.begin(), parts.end(), is_skipped))
+      parts.erase(std::remove_if(parts.begin(), parts.end(), is_skipped), parts.end());
     auto faults = faults_of(parts, count);
     try {
       if (faults.empty()) fleet.records.push_back(fleet.joined.emplace_back(join(parts)));
