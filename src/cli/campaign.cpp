@@ -1,5 +1,6 @@
 #include "cli/campaign.hpp"
 
+#include <filesystem>
 #include <set>
 
 #include "cli/launcher.hpp"
@@ -49,6 +50,10 @@ Campaign::Campaign(const Invocation& invocation, const CommonFlags& flags, const
   if (!rank_ || !is_one_of_many()) return;
   report::sign_lines_as(formatted("[rank {}] ", rank_->rank));
   recorder_.keep_quiet();
+  // If this rank comes to no result, an earlier launch's file would stand in for it in the merge.
+  const std::string path = flags_.paths.json.value_or("");
+  std::error_code absent;
+  if (os::is_replaceable(path)) std::filesystem::remove(std::filesystem::canonical(path, absent), absent);
 }
 
 // A launcher may show each rank only the cards that are its own, or every rank all of them.

@@ -97,6 +97,13 @@ TEST_F(Commands, MergeFailsOnAMissingRankAndWithStrictOnASlowCard) {
   EXPECT_HAS(half.out, "rank 1 of 2 is missing");
 }
 
+TEST_F(Commands, ARankWithNoResultLeavesNoOlderFile) {
+  bench("r.json", torchrun(1));
+  ASSERT_TRUE(has("r.rank1.json"));
+  EXPECT_EQ(assay({"bench", "--device", "9", "--json-file", "r.json"}, torchrun(1)).exit_code, 3);
+  EXPECT_FALSE(has("r.rank1.json"));
+}
+
 TEST_F(Commands, CompareExitsByItsVerdict) {
   bench("old.json");
   bench("new.json", {"ASSAY_FAKE_TROUBLE=slow"});
