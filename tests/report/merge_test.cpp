@@ -122,6 +122,16 @@ TEST(Merge, NamesRanksThatAreMissingOrHadNoCardOfTheirOwn) {
       "no_gpu -: rank 4 on node4 (node4.json) had no usable GPU\nshared node5: ranks 5, 6 all ran on it\n");
 }
 
+TEST(Merge, ALaunchOnEachHostNeedsAllItsRanks) {
+  Files files;
+  for (const auto& [host, rank] : {std::pair("a", 0), {"a", 1}, {"b", 0}}) {
+    files.push_back(file_of({dram(1000)}, host));
+    files.back().context.devices[0].uuid = formatted("GPU-{}", rank);
+    files.back().context.rank = Rank{rank, 2, rank};
+  }
+  EXPECT_EQ(findings_of(files), "missing_rank -: rank 1 of 2 is missing on b\n");
+}
+
 TEST(Merge, MergingInStepsComesToTheSame) {
   Files files = launch_of(4);
   files[0].records[0] = dram(500);

@@ -44,17 +44,29 @@ std::string name_of(const FleetRun& run) {
   return run.rank ? formatted("rank {} on {} ({})", run.rank->rank, run.host, run.file) : run.file;
 }
 
+void find_missing_ranks(const std::vector<const FleetRun*>& runs, int size, Fleet& fleet,
+                        std::vector<Finding>& findings) {
+  // Where each host had a launch of its own, one host's rank must not make up for another's.
+  const bool is_by_host = std::all_of(
+      runs.begin(), runs.end(), [](const FleetRun* run) { return run->rank->rank == run->rank->local_rank; });
+  std::map<std::string, std::set<int>> ranks_by_host;
+  for (const FleetRun* run : runs) ranks_by_host[is_by_host ? run->host : ""].insert(run->rank->rank);
+  for (const auto& [host, ranks] : ranks_by_host) {
+    const Spans missing = absent_from(ranks, size);
+    if (missing.empty()) continue;
+    fleet.lacks_parts = true;
+    const std::string place = ranks_by_host.size() > 1 ? " on " + host : "";
+    findings.push_back(
+        {"missing_rank", std::nullopt, subject_of("rank", missing, size) + " missing" + place});
+  }
+}
+
 void check_launch(const std::vector<const FleetRun*>& runs, int size, Fleet& fleet,
                   std::vector<Finding>& findings) {
-  std::set<int> ranks;
+  find_missing_ranks(runs, size, fleet, findings);
   std::map<int, std::set<int>> ranks_on_card;
   for (const FleetRun* run : runs) {
-    ranks.insert(run->rank->rank);
     for (const int device : run->devices) ranks_on_card[device].insert(run->rank->rank);
-  }
-  if (const Spans missing = absent_from(ranks, size); !missing.empty()) {
-    fleet.lacks_parts = true;
-    findings.push_back({"missing_rank", std::nullopt, subject_of("rank", missing, size) + " missing"});
   }
   for (const FleetRun* run : runs) {
     if (run->devices.empty() && !ranks_on_card.empty())
