@@ -132,6 +132,14 @@ TEST(Merge, ALaunchOnEachHostNeedsAllItsRanks) {
   EXPECT_EQ(findings_of(files), "missing_rank -: rank 1 of 2 is missing on b\n");
 }
 
+TEST(Merge, NamesAHostWithNoCardWithoutALauncherToo) {
+  Files files = {file_of({dram(1000)}), file_of({}, "node1")};
+  files[1].context.devices.clear();
+  EXPECT_EQ(findings_of(files), "no_gpu -: node1 (node1.json) had no usable GPU\n");
+  files[1].context.command = {"assay", "math", "--provider", "host-libm"};
+  EXPECT_EQ(findings_of(files), "");
+}
+
 TEST(Merge, MergingInStepsComesToTheSame) {
   Files files = launch_of(4);
   files[0].records[0] = dram(500);

@@ -100,8 +100,17 @@ std::vector<std::pair<std::string, std::string>> faults_of(const std::vector<Rec
 std::vector<Finding> check_runs(Fleet& fleet) {
   std::vector<Finding> findings;
   std::map<std::pair<int, std::string>, std::vector<const FleetRun*>> launches;
+  // Bare `assay` checks the host when its card is dead, whatever started it.
+  const bool has_bare_run_on_a_card =
+      std::any_of(fleet.runs.begin(), fleet.runs.end(),
+                  [](const FleetRun& run) { return run.command.empty() && !run.devices.empty(); });
   for (const auto& run : fleet.runs) {
-    if (run.rank && run.rank->size > 1) launches[{run.rank->size, run.command}].push_back(&run);
+    if (run.rank && run.rank->size > 1) {
+      launches[{run.rank->size, run.command}].push_back(&run);
+    } else if (has_bare_run_on_a_card && run.command.empty() && run.devices.empty()) {
+      findings.push_back(
+          {"no_gpu", std::nullopt, formatted("{} ({}) had no usable GPU", run.host, run.file)});
+    }
     if (!run.complete) findings.push_back({"incomplete", std::nullopt, name_of(run) + " stopped early"});
   }
   for (const auto& [launch, runs] : launches) check_launch(runs, launch.first, fleet, findings);
