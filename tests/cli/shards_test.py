@@ -77,6 +77,9 @@ class Shards(unittest.TestCase):
         self.assertIn("shard 1 of 3 is missing: logf", missing.stdout)
         self.assertEqual(self.merge("two.json", second).returncode, 0)
         self.assertEqual(len(self.records("merged.json")), 1)
+        self.start(*self.math(JOBS[1], "late.json"), "--shard", "1/3")
+        self.assertEqual(self.merge("two.json", "late.json").returncode, 0)
+        self.assertEqual(len(self.records("merged.json")), 1)
 
 
 def has_open_mpi() -> bool:

@@ -22,6 +22,7 @@ FleetRun run_from(const Json& json) {
   if (json.contains("launch")) run.rank = rank_from(json.at("launch"));
   json.at("complete").get_to(run.complete);
   json.at("devices").get_to(run.devices);
+  run.is_shard = json.value("shard", false);
   return run;
 }
 
@@ -31,6 +32,7 @@ FleetRun only_run_of(const ResultFile& file) {
   FleetRun run{file.path, file.context.host, has_subcommand ? words[1] : "", file.context.rank,
                file.complete};
   for (const auto& device : file.context.devices) run.devices.push_back(device.index);
+  run.is_shard = !file.records.empty() && file.records.front().shard.has_value();
   return run;
 }
 
@@ -64,6 +66,7 @@ std::string fleet_json(const Fleet& fleet) {
                     {"command", run.command},
                     {"complete", run.complete},
                     {"devices", run.devices}});
+    if (run.is_shard) runs.back()["shard"] = true;
     if (run.rank) runs.back()["launch"] = json_of(*run.rank);
   }
   return dump({{"kept", names_of_kept.at(static_cast<std::size_t>(fleet.kept))}, {"runs", runs}});

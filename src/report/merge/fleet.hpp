@@ -21,6 +21,7 @@ struct FleetRun {
   std::optional<Rank> rank;
   bool complete = true;
   std::vector<int> devices;
+  bool is_shard = false;
 };
 
 // What a fleet's file keeps. Each level keeps less than the one before.

@@ -63,7 +63,9 @@ void find_missing_ranks(const std::vector<const FleetRun*>& runs, int size, Flee
 
 void check_launch(const std::vector<const FleetRun*>& runs, int size, Fleet& fleet,
                   std::vector<Finding>& findings) {
-  find_missing_ranks(runs, size, fleet, findings);
+  // A missing shard is named as such, and any process may make it up.
+  if (!std::all_of(runs.begin(), runs.end(), [](const FleetRun* run) { return run->is_shard; }))
+    find_missing_ranks(runs, size, fleet, findings);
   std::map<int, std::set<int>> ranks_on_card;
   for (const FleetRun* run : runs) {
     for (const int device : run->devices) ranks_on_card[device].insert(run->rank->rank);
