@@ -174,6 +174,8 @@ Record join_shards(std::vector<Record> parts) {
   plan.inputs.format = format_of(plan.type);
   Record record = blank(first);
   conclude(*reference_for(first, plan.type), plan, sum, record);
+  // Every shard of a user's function times it on the same inputs.
+  if (const Metric* rate = first.metric("throughput")) record.metrics.push_back(*rate);
   return record;
 }
 

@@ -67,6 +67,10 @@ class Shards(unittest.TestCase):
                 self.assertEqual(self.merge(*reversed(self.run_shards(job))).returncode, exit_code)
                 self.assertEqual(self.records("merged.json"), self.records("whole.json"))
 
+    def test_a_users_function_keeps_its_speed(self) -> None:
+        self.merge(*self.run_shards(["--expr", "x*x", "--against", "x*x", "--samples", "999"]))
+        self.assertIn("throughput", self.records("merged.json")[0]["metrics"])
+
     def test_a_missing_or_repeated_shard_is_named(self) -> None:
         first, second, third = self.run_shards(JOBS[1])
         repeated = self.merge(first, second, third, third)
