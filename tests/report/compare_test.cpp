@@ -45,11 +45,23 @@ TEST(Compare, AllowsEachKindOfWorkItsDrift) {
       {[](Record& r) { r.timer = "host"; }, 2.07, 3},
       {[](Record& r) { r.kernels.clear(); }, 1.51, 2},
       {[](Record& r) { r.metrics.back().of_peak = r.metrics.back().value.as<double>() / 63; }, 1.18, 2},
-      {[](Record& r) { r.metrics.push_back({"throughput", 1.0, "atomics/s"}); }, 1.2, 1.4},
-      {[](Record& r) { r.metrics.push_back({"flops", 4e5 / time_of(r), "TFLOP/s"}); }, 1.072, 1.17},
+      {[](Record& r) {
+         r.metrics.push_back({"throughput", 1.0, "atomics/s"});
+       },
+       1.2, 1.4},
+      {[](Record& r) {
+         r.metrics.push_back({"flops", 4e5 / time_of(r), "TFLOP/s"});
+       },
+       1.072, 1.17},
       {[](Record& r) { r.kernels.front().launches = 64; }, 1.052, 1.08},
-      {[](Record& r) { r.metrics.push_back({"spread", 12.0, "%"}); }, 1.08, 1.15},
-      {[](Record& r) { r.metrics.push_back({"expected_drift", 10.0, "%"}); }, 1.1, 1.15}};
+      {[](Record& r) {
+         r.metrics.push_back({"spread", 12.0, "%"});
+       },
+       1.08, 1.15},
+      {[](Record& r) {
+         r.metrics.push_back({"expected_drift", 10.0, "%"});
+       },
+       1.1, 1.15}};
   for (const auto& work : kinds) {
     const auto timed = [&](double factor) {
       Record record = kernel_record("k", 200 * factor);
@@ -126,6 +138,7 @@ TEST(Compare, AnyLargerErrorOnTheSameInputsFails) {
   EXPECT_EQ(outcome_of(before, error_record("expf", 1.4)), Outcome::smaller_error);
   EXPECT_EQ(outcome_of(before, with_metric(error_record("expf", 1.4), {"wrong_nan", 1, ""})),
             Outcome::larger_error);
+  EXPECT_EQ(outcome_of(with_status(before, Status::wrong), error_record("expf", 2)), Outcome::larger_error);
   EXPECT_EQ(outcome_of(before, error_record("expf", 1.5, "d2")), Outcome::other_results);
   EXPECT_EQ(
       outcome_of(with_status(before, Status::wrong), with_status(error_record("expf", 2), Status::wrong)),

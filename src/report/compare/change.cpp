@@ -147,7 +147,7 @@ void compare_statuses(Change& change) {
     if (is_known && change.outcome != Outcome::larger_error) change.outcome = Outcome::still_failing;
   } else if (before == nullptr || after == nullptr) {
     change.outcome = before == nullptr ? Outcome::only_new : Outcome::only_old;
-  } else {
+  } else if (change.outcome != Outcome::larger_error) {
     change.outcome = failed_before && after->status == Status::ok ? Outcome::mended : Outcome::not_compared;
   }
   if (after != nullptr && after->status != Status::ok) change.remarks.push_back(account_of(*after));
