@@ -180,6 +180,13 @@ TEST(Compare, FindsEachCardByItsIdentity) {
              "Regression: 1 slower, 1 unchanged");
 }
 
+TEST(Compare, JoinedShardsMayStandOnAnyCardOfTheModel) {
+  ResultFile after = file_of({error_record("expf", 2)});
+  after.context.devices.push_back({1, "A card", "GPU-second"});
+  after.records[0].device = 1;
+  EXPECT_HAS(text_of(file_of({error_record("expf", 1)}), after), "Regression: 1 larger error");
+}
+
 TEST(Compare, NothingInCommonIsAnError) {
   const Record skipped = with_status(kernel_record("a", 1), Status::skipped);
   EXPECT_HAS(thrown_by([] { outcome_of(kernel_record("a", 1), kernel_record("b", 1)); }),

@@ -56,12 +56,20 @@ class Catalogue {
   explicit Catalogue(const ResultFile& file) {
     for (const auto& record : file.records) {
       if (!records_.try_emplace(key_of(record, record.device), &record).second) ++repeats_;
+      if (record.kind == Kind::accuracy)
+        by_platform_.try_emplace({record.platform, key_of(record, {})}, &record);
     }
   }
 
   const Record* like(const Record& record, std::optional<int> device) const {
     const auto found = records_.find(key_of(record, device));
     return found == records_.end() ? nullptr : found->second;
+  }
+
+  // Sound cards of one model give the same results, and joined shards belong to no card in particular.
+  const Record* on_same_platform(const Record& record) const {
+    const auto found = by_platform_.find({record.platform, key_of(record, {})});
+    return found == by_platform_.end() ? nullptr : found->second;
   }
 
   // The point `best` of the sweep that `summary` sums up.
@@ -84,6 +92,7 @@ class Catalogue {
   }
 
   std::map<Key, const Record*> records_;
+  std::map<std::pair<std::string, Key>, const Record*> by_platform_;
   std::size_t repeats_ = 0;
 };
 
@@ -151,6 +160,7 @@ Comparison compare_files(const ResultFile& old_file, const ResultFile& new_file,
     const Record* before = nullptr;
     if (has_cards || !record.device || !lists_cards)
       before = old_records.like(record, has_cards ? old_card->index : record.device);
+    if (before == nullptr) before = old_records.on_same_platform(record);
     if (before != nullptr) {
       paired.insert(before);
       circumstances.old_at_new_best = old_records.point(*before, record.best);
