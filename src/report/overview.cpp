@@ -57,12 +57,12 @@ std::vector<std::string> notes_of(const Source& run) {
   return notes;
 }
 
+}  // namespace
+
 bool has_own_sizes(const ResultFile& file) {
   const auto says_so = [](const std::string& note) { return note.rfind("Rates are not judged", 0) == 0; };
   return file.health && std::any_of(file.health->notes.begin(), file.health->notes.end(), says_so);
 }
-
-}  // namespace
 
 std::string title_of(const Lineup& lineup) {
   std::set<std::string> models;

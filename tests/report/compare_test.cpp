@@ -115,6 +115,9 @@ TEST(Compare, OtherSizesAreComparedByRate) {
   EXPECT_TRUE(compare_files(before, after, 0.03).fails());
   after.context.command = {"assay", "bench", "--set", "elements=2M"};
   EXPECT_HAS(text_of(before, after), "unchanged  2 times the work");
+  after.context.command = {"assay", "merge"};
+  after.health = {{}, {"Rates are not judged, since the sizes are not the defaults."}};
+  EXPECT_HAS(text_of(before, after), "unchanged  2 times the work");
 }
 
 TEST(Compare, OnlyANewFailureFails) {

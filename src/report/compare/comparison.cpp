@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "report/overview.hpp"
 #include "result/exit_code.hpp"
 #include "result/numbers.hpp"
 #include "result/text.hpp"
@@ -96,10 +97,12 @@ class Catalogue {
   std::size_t repeats_ = 0;
 };
 
-bool changes_sizes(const Context& context) {
-  return std::any_of(context.command.begin(), context.command.end(), [](const std::string& word) {
-    return word.rfind("--set", 0) == 0 || word.rfind("--config", 0) == 0;
-  });
+// A merged file has only its runs' notes, and not their commands.
+bool changes_sizes(const ResultFile& file) {
+  const std::vector<std::string>& words = file.context.command;
+  return has_own_sizes(file) || std::any_of(words.begin(), words.end(), [](const std::string& word) {
+           return word.rfind("--set", 0) == 0 || word.rfind("--config", 0) == 0;
+         });
 }
 
 void note_differences(const CardPairs& pairs, std::vector<std::string>& notes) {
@@ -146,7 +149,7 @@ Comparison compare_files(const ResultFile& old_file, const ResultFile& new_file,
   Comparison comparison{old_file, new_file, threshold};
   const CardPairs pairs = pair_cards(old_file.context, new_file.context);
   const bool lists_cards = !old_file.context.devices.empty() && !new_file.context.devices.empty();
-  const bool resized = changes_sizes(old_file.context) || changes_sizes(new_file.context);
+  const bool resized = changes_sizes(old_file) || changes_sizes(new_file);
   const Catalogue old_records(old_file);
   const Catalogue new_records(new_file);
   const DeviceInfo no_card;
