@@ -140,6 +140,14 @@ TEST(Merge, NamesAHostWithNoCardWithoutALauncherToo) {
   EXPECT_EQ(findings_of(files), "");
 }
 
+TEST(Merge, ACardThatRanTwiceHasOneVoteAndKeepsItsOddResult) {
+  const ResultFile odd = file_of({error_record("expf", 1, "d2")});
+  const ResultFile sound = file_of({error_record("expf", 1)});
+  const ResultFile peer = file_of({error_record("expf", 1)}, "node1");
+  EXPECT_EQ(count_of(findings_of({odd, odd, peer}), "no majority"), 2U);
+  EXPECT_HAS(findings_of({merged_file({odd, sound, peer})}), "digest node0");
+}
+
 TEST(Merge, MergingInStepsComesToTheSame) {
   Files files = launch_of(4);
   files[0].records[0] = dram(500);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "report/compare/change.hpp"
 #include "report/merge/thinning.hpp"
 #include "report/verdict.hpp"
 #include "result/text.hpp"
@@ -27,6 +28,12 @@ int worth_of(const Record& record) {
   if (record.status == Status::skipped) return 0;
   if (record.status == Status::wrong) return 3;
   return record.failed() ? 2 : 1;
+}
+
+// Both are evidence of corruption, which a later merge must find again.
+bool contradict(const Record& a, const Record& b) {
+  return !a.digest.empty() && !b.digest.empty() && a.digest != b.digest &&
+         a.provider_version == b.provider_version && inputs_of(a) == inputs_of(b);
 }
 
 }  // namespace
@@ -132,9 +139,13 @@ void Merger::drop_repeats() {
   std::map<std::tuple<std::optional<int>, Kind, std::string, bool>, std::size_t> places;
   std::vector<Record> left;
   for (auto& record : fleet_.records) {
+    if (record.shard) {
+      left.push_back(std::move(record));
+      continue;
+    }
     const auto [place, is_new] = places.try_emplace(
         {record.device, record.kind, sorted_title(record), record.sweep_point}, left.size());
-    if (is_new || record.shard) {
+    if (is_new || contradict(record, left[place->second])) {
       left.push_back(std::move(record));
     } else if (worth_of(record) >= worth_of(left[place->second])) {
       left[place->second] = std::move(record);

@@ -19,9 +19,9 @@ std::string model_of(const DeviceInfo& device) {
   return formatted("{}\n{}", device.name, device.multiprocessors);
 }
 
-// The digest that more results have than any other, if there is one.
-const std::vector<int>* majority_of(const std::map<std::string, std::vector<int>>& devices_by_digest) {
-  const std::vector<int>* most = nullptr;
+// The digest that more cards have than any other, if there is one.
+const std::set<int>* majority_of(const std::map<std::string, std::set<int>>& devices_by_digest) {
+  const std::set<int>* most = nullptr;
   bool is_tied = false;
   for (const auto& [digest, devices] : devices_by_digest) {
     if (most != nullptr && devices.size() < most->size()) continue;
@@ -40,7 +40,7 @@ void Peers::add(const std::vector<Record>& records, const std::vector<DeviceInfo
     const std::string model = record.platform.empty() ? devices.at(*record.device).name : record.platform;
     const std::string job =
         formatted("{}\n{}\n{}\n{}", sorted_title(record), model, record.provider_version, inputs_of(record));
-    digests_[{record.name, job}][record.digest].push_back(*record.device);
+    digests_[{record.name, job}][record.digest].insert(*record.device);
   }
 }
 
@@ -100,7 +100,7 @@ std::vector<Finding> Peers::odd_digests() const {
   std::map<int, std::set<std::string>> outvoted;
   std::map<int, std::set<std::string>> tied;
   for (const auto& [job, devices_by_digest] : digests_) {
-    const std::vector<int>* majority = majority_of(devices_by_digest);
+    const std::set<int>* majority = majority_of(devices_by_digest);
     for (const auto& [digest, devices] : devices_by_digest) {
       if (&devices == majority) continue;
       for (const int device : devices) (majority == nullptr ? tied : outvoted)[device].insert(job.first);

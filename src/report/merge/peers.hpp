@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,7 +36,7 @@ class Peers {
   // By the card's model and the figure's label.
   std::map<std::pair<std::string, std::string>, std::vector<Figure>> figures_;
   // By the function's name and all that its results depend on, and then by digest: the devices.
-  std::map<std::pair<std::string, std::string>, std::map<std::string, std::vector<int>>> digests_;
+  std::map<std::pair<std::string, std::string>, std::map<std::string, std::set<int>>> digests_;
 };
 
 }  // namespace assay::report
