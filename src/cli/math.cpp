@@ -177,6 +177,8 @@ ExitCode math(const Invocation& invocation) {
   declare(flags, request);
   if (!flags.parse(invocation.arguments)) return ExitCode::passed;
   request.sweep.check();
+  if (request.common.all_devices && request.sweep.settings.shard_count > 0)
+    throw UsageError("--shard and --device all exclude each other: every card would do the same shard");
   if (request.list) {
     print_math_list(functions_for(request));
     return ExitCode::passed;

@@ -120,6 +120,7 @@ TEST_F(Commands, BadInputCostsNoFile) {
   const std::vector<std::pair<Words, const char*>> refusals = {
       {{"merge", "a.json", "-o", "./a.json"}, "would overwrite the input"},
       {{"merge", "cut.json", "-o", "a.json"}, "'cut.json': it is cut off"},
+      {{"math", "expf", "--shard", "0/2", "--device", "all"}, "exclude each other"},
       {{"merge", "a.json"}, "needs files and an output"},
       {{"compare", "a.json", "a.json", "--json-file", "a.json"}, "would overwrite the input"},
       {{"compare", "a.json", "cut.json"}, "'cut.json': it is cut off"},
