@@ -50,10 +50,13 @@ Campaign::Campaign(const Invocation& invocation, const CommonFlags& flags, const
   if (!rank_ || !is_one_of_many()) return;
   report::sign_lines_as(formatted("[rank {}] ", rank_->rank));
   recorder_.keep_quiet();
-  // If this rank comes to no result, an earlier launch's file would stand in for it in the merge.
+}
+
+// It would stand in for this rank in the merge.
+void Campaign::set_older_file_aside() const {
   const std::string path = flags_.paths.json.value_or("");
   std::error_code absent;
-  if (os::is_replaceable(path)) std::filesystem::remove(std::filesystem::canonical(path, absent), absent);
+  if (is_one_of_many() && os::is_replaceable(path)) std::filesystem::rename(path, path + ".old", absent);
 }
 
 // A launcher may show each rank only the cards that are its own, or every rank all of them.
@@ -72,6 +75,7 @@ const std::vector<DeviceInfo>& Campaign::find_gpus() {
   driver_installed_ = survey.driver_installed;
   no_gpu_reason_ = survey.problem;
   const int index = device_among(static_cast<int>(survey.devices.size()));
+  if (index >= static_cast<int>(survey.devices.size())) set_older_file_aside();
   if (flags_.names_a_device()) gpu::require_device(survey, index);
 
   // Among several cards, a dead one fails its own tasks and the others go on.
@@ -80,6 +84,7 @@ const std::vector<DeviceInfo>& Campaign::find_gpus() {
   } else if (!survey.devices.empty()) {
     no_gpu_reason_ = supervisor_.try_to_open(index).value_or("");
     if (no_gpu_reason_.empty()) gpus_ = {survey.devices.at(index)};
+    if (gpus_.empty()) set_older_file_aside();
   }
   if (gpus_.empty() && flags_.names_a_device())
     throw Fatal(ExitCode::no_device, "no usable GPU: " + no_gpu_reason_);

@@ -59,6 +59,7 @@ class Campaign {
                const std::optional<Checkup>& checkup = std::nullopt);
 
  private:
+  void set_older_file_aside() const;
   int device_among(int count) const;
   std::vector<report::Card> cards_before_the_run(const Checkup& checkup);
   report::Verdict conclude(std::vector<report::Card>& cards, const Checkup& checkup);

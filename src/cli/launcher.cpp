@@ -12,22 +12,27 @@
 namespace assay::cli {
 namespace {
 
-// A launcher counts as present if all its variables are set.
+// A launcher counts as present if its rank, size and local rank are set.
 struct Launcher {
   const char* name;
   const char* rank;
   const char* size;
   const char* local_rank;
+  std::array<const char*, 2> job;  // together they tell one launch from another
 };
 
 // The innermost comes first, since srun may start the others and its variables then describe them, not us. A
 // batch script or salloc's shell has SLURM_PROCID and SLURM_NTASKS too, but no step.
 constexpr std::array<Launcher, 5> launchers = {{
-    {"torchrun", "RANK", "WORLD_SIZE", "LOCAL_RANK"},
-    {"Open MPI", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
+    {"torchrun", "RANK", "WORLD_SIZE", "LOCAL_RANK", {"TORCHELASTIC_RUN_ID"}},
+    {"Open MPI",
+     "OMPI_COMM_WORLD_RANK",
+     "OMPI_COMM_WORLD_SIZE",
+     "OMPI_COMM_WORLD_LOCAL_RANK",
+     {"PMIX_NAMESPACE"}},
     {"MVAPICH", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK"},
     {"MPICH", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
-    {"Slurm", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"},
+    {"Slurm", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", {"SLURM_JOB_ID", "SLURM_STEP_ID"}},
 }};
 
 std::string_view variable(const char* name) {
@@ -43,6 +48,14 @@ int number_in(const char* name, int least, int most) {
     throw UsageError(
         formatted("the launcher's {} is '{}', not a number from {} to {}", name, text, least, most));
   return number;
+}
+
+std::string job_of(const Launcher& launcher) {
+  std::vector<std::string> parts;
+  for (const char* name : launcher.job) {
+    if (name != nullptr && !variable(name).empty()) parts.emplace_back(variable(name));
+  }
+  return joined(parts, ".");
 }
 
 // `srun --pty bash`, or the step in which salloc may put its shell.
@@ -61,7 +74,7 @@ std::optional<Rank> launcher_rank() {
       continue;
     const int size = number_in(launcher.size, 1, Rank::most);
     return Rank{number_in(launcher.rank, 0, size - 1), size, number_in(launcher.local_rank, 0, size - 1),
-                launcher.name};
+                launcher.name, job_of(launcher)};
   }
   return std::nullopt;
 }

@@ -16,6 +16,7 @@ struct Rank {
   int size = 1;
   int local_rank = 0;  // among those on its host
   std::string launcher;
+  std::string job;  // the launcher's name for this launch, if it has one
 };
 
 // Where, when and how a run was made.

@@ -132,6 +132,7 @@ void fields(V& v, Rank& rank) {
   v.always("size", rank.size);
   v.as_a_rule("local_rank", rank.local_rank);
   v.if_set("launcher", rank.launcher);
+  v.if_set("job", rank.job);
 }
 
 template <class V>

@@ -102,6 +102,18 @@ TEST_F(Commands, ARankWithNoResultLeavesNoOlderFile) {
   ASSERT_TRUE(has("r.rank1.json"));
   EXPECT_EQ(assay({"bench", "--device", "9", "--json-file", "r.json"}, torchrun(1)).exit_code, 3);
   EXPECT_FALSE(has("r.rank1.json"));
+  EXPECT_TRUE(read("r.rank1.json.old").complete);
+}
+
+TEST_F(Commands, AnEarlierJobsRankMakesUpForNone) {
+  for (const int rank : {0, 1}) {
+    Words variables = torchrun(rank);
+    variables.push_back(rank == 0 ? "TORCHELASTIC_RUN_ID=today" : "TORCHELASTIC_RUN_ID=yesterday");
+    bench("r.json", variables);
+  }
+  const Outcome merged = assay({"merge", "r.rank0.json", "r.rank1.json", "-o", "all.json"});
+  EXPECT_EQ(merged.exit_code, 1);
+  EXPECT_HAS(merged.out, "rank 1 of 2 is missing from job today");
 }
 
 TEST_F(Commands, CompareExitsByItsVerdict) {

@@ -46,16 +46,19 @@ std::string name_of(const FleetRun& run) {
 
 void find_missing_ranks(const std::vector<const FleetRun*>& runs, int size, Fleet& fleet,
                         std::vector<Finding>& findings) {
-  // Where each host had a launch of its own, one host's rank must not make up for another's.
+  // One launch's rank must not make up for another's, and each host may have had a launch of its own.
   const bool is_by_host = std::all_of(
       runs.begin(), runs.end(), [](const FleetRun* run) { return run->rank->rank == run->rank->local_rank; });
-  std::map<std::string, std::set<int>> ranks_by_host;
-  for (const FleetRun* run : runs) ranks_by_host[is_by_host ? run->host : ""].insert(run->rank->rank);
-  for (const auto& [host, ranks] : ranks_by_host) {
+  std::map<std::string, std::set<int>> ranks_by_launch;
+  for (const FleetRun* run : runs) {
+    const std::string job = run->rank->job.empty() ? "" : " from job " + run->rank->job;
+    ranks_by_launch[job + (is_by_host ? " on " + run->host : "")].insert(run->rank->rank);
+  }
+  for (const auto& [launch, ranks] : ranks_by_launch) {
     const Spans missing = absent_from(ranks, size);
     if (missing.empty()) continue;
     fleet.lacks_parts = true;
-    const std::string place = ranks_by_host.size() > 1 ? " on " + host : "";
+    const std::string place = ranks_by_launch.size() > 1 ? launch : "";
     findings.push_back(
         {"missing_rank", std::nullopt, subject_of("rank", missing, size) + " missing" + place});
   }
