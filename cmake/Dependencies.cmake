@@ -16,6 +16,12 @@ target_compile_options(assay_internal INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-ffp-contract=off>")
 
+if(backend STREQUAL "cuda" AND CUDAToolkit_VERSION VERSION_LESS 11.5)
+  # These see a missing return after every `if constexpr` that returns in both branches.
+  target_compile_options(assay_internal INTERFACE
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcudafe=--diag_suppress=implicit_return_from_non_void_function>")
+endif()
+
 if(ASSAY_BUILD_PROGRAM)
   find_path(ASSAY_MPFR_INCLUDE mpfr.h REQUIRED)
   find_library(ASSAY_MPFR_LIBRARY mpfr REQUIRED)

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "accuracy/format.hpp"
+#include "accuracy/high_product.hpp"
 
 namespace assay::accuracy {
 
@@ -26,12 +27,7 @@ struct Interval {
   bool holds(Bits ordinal) const { return first <= ordinal && ordinal <= last; }
 
   ASSAY_HOST_DEVICE Bits at_random(std::uint64_t draw) const {
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-    const Bits offset = __umul64hi(draw, count());
-#else
-    const auto offset = static_cast<Bits>(static_cast<__uint128_t>(draw) * count() >> 64U);
-#endif
-    return first + (count() == 0 ? draw : offset);
+    return first + (count() == 0 ? draw : high_product(draw, count()));
   }
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "accuracy/high_product.hpp"
 #include "accuracy/reference/double_double.hpp"
 #include "accuracy/reference/series.hpp"
 #include "accuracy/reference/tables.hpp"
@@ -30,18 +31,21 @@ ASSAY_HOST_DEVICE inline __attribute__((noinline)) Angle radians_by_long_product
   const auto bits = gpu::bit_cast<std::uint64_t>(fabs(x));
   const std::uint64_t significand = (bits & ((1ULL << 52U) - 1)) | (1ULL << 52U);
   const auto first_bit = static_cast<unsigned>(bits >> 52U) - 1075 + 64;
+  // From the last word up. A carry is at most 2^53, so it cannot overflow.
+  std::uint64_t carry = 0;
   const auto times_word = [&](unsigned word) {
     const auto at = static_cast<int>(first_bit / 64 + word);
     const unsigned shift = first_bit % 64;
     const std::uint64_t window =
         (turns_per_radian(at) << shift) | (turns_per_radian(at + 1) >> 1U >> (63 - shift));
-    return static_cast<__uint128_t>(significand) * window;
+    const std::uint64_t sum = significand * window + carry;
+    carry = high_product(significand, window) + (sum < carry ? 1 : 0);
+    return sum;
   };
-  const __uint128_t third = times_word(2) + (times_word(3) >> 64U);
-  const __uint128_t second = times_word(1) + (third >> 64U);
-  const auto high = static_cast<std::uint64_t>(times_word(0) + (second >> 64U)) + (1ULL << 55U);
-  const auto middle = static_cast<std::uint64_t>(second);
-  const auto low = static_cast<std::uint64_t>(third);
+  times_word(3);
+  const std::uint64_t low = times_word(2);
+  const std::uint64_t middle = times_word(1);
+  const std::uint64_t high = times_word(0) + (1ULL << 55U);
 
   // The top 8 bits count steps, to the nearest because half a step was added. Pieces of 48 convert exactly.
   const auto piece = [](std::uint64_t word) { return static_cast<double>(word & ((1ULL << 48U) - 1)); };

@@ -23,6 +23,14 @@ constexpr std::array<CUpti_ActivityKind, 4> traced_kinds = {
 
 constexpr const char* in_use = "a profiler is using the trace";
 
+#if CUDART_VERSION >= 12000
+using KernelRecord = CUpti_ActivityKernel9;
+std::string library_name() { return formatted("libcupti.so.{}", CUDART_VERSION / 1000); }
+#else
+using KernelRecord = CUpti_ActivityKernel8;
+std::string library_name() { return "libcupti.so.11.8"; }
+#endif
+
 struct Delivered {
   Operation operation;
   std::uint64_t local_memory = 0;  // set aside for all the threads that the device can hold
@@ -31,7 +39,7 @@ struct Delivered {
 struct Cupti {
   // By its major version, which finds the copy that PyTorch or another client has loaded: a process can have
   // only one.
-  os::Library library = open_toolkit_library(formatted("libcupti.so.{}", CUDART_VERSION / 1000));
+  os::Library library = open_toolkit_library(library_name());
   decltype(cuptiGetVersion)* get_version = ASSAY_REQUIRE(library, cuptiGetVersion);
   decltype(cuptiGetResultString)* result_string = ASSAY_REQUIRE(library, cuptiGetResultString);
   decltype(cuptiSubscribe)* subscribe = ASSAY_REQUIRE(library, cuptiSubscribe);
@@ -80,8 +88,8 @@ std::optional<Delivered> decode(const CUpti_Activity* record) {
   if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) return operation_from<CUpti_ActivityMemset>(record);
   if (record->kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) return std::nullopt;
 
-  const auto& launch = *reinterpret_cast<const CUpti_ActivityKernel9*>(record);
-  Operation operation = operation_from<CUpti_ActivityKernel9>(record).operation;
+  const auto& launch = *reinterpret_cast<const KernelRecord*>(record);
+  Operation operation = operation_from<KernelRecord>(record).operation;
   Kernel& kernel = operation.kernel.emplace();
   kernel.name = launch.name != nullptr ? launch.name : "";
   kernel.grid = {launch.gridX, launch.gridY, launch.gridZ};
@@ -134,8 +142,8 @@ class Claim {
   Claim() {
     std::uint32_t version = 0;
     cupti().check<Unavailable>(cupti().get_version(&version));
-    constexpr std::uint32_t version_of_cuda_12 = 18;
-    if (version < version_of_cuda_12)
+    constexpr std::uint32_t version_of_cuda_11_8 = 18;
+    if (version < version_of_cuda_11_8)
       throw Unavailable(formatted("CUPTI's interface {} is too old", version));
     require_that_nobody_traces();
     const CUptiResult result = cupti().subscribe(&handle_, ignore_callback, nullptr);

@@ -1,3 +1,5 @@
+#include <cuda_runtime_api.h>
+
 #include "gpu/cuda/nvml.hpp"
 #include "gpu/links.hpp"
 #include "result/text.hpp"
@@ -9,6 +11,20 @@ std::string address_of(const nvmlPciInfo_t& pci) {
   return formatted("{:04x}:{:02x}:{:02x}", pci.domain, pci.bus, pci.device);
 }
 
+bool ends_at_a_switch(const os::Library& nvml, nvmlDevice_t card, unsigned link) {
+#if CUDART_VERSION >= 11050
+  nvmlIntNvLinkDeviceType_t far_end{};
+  return NVML_TRY(nvmlDeviceGetNvLinkRemoteDeviceType, card, link, &far_end) &&
+         far_end == NVML_NVLINK_DEVICE_TYPE_SWITCH;
+#else
+  // This header cannot ask for the kind, so whatever is no GPU counts.
+  nvmlPciInfo_t pci{};
+  nvmlDevice_t far_end = nullptr;
+  return NVML_TRY(nvmlDeviceGetNvLinkRemotePciInfo, card, link, &pci) &&
+         NVML_CALL(nvmlDeviceGetHandleByPciBusId, pci.busId, &far_end) == NVML_ERROR_NOT_FOUND;
+#endif
+}
+
 std::vector<NvLink> nvlinks_of(const os::Library& nvml, nvmlDevice_t card) {
   std::vector<NvLink> links;
   for (unsigned index = 0; index < NVML_NVLINK_MAX_LINKS; ++index) {
@@ -16,9 +32,7 @@ std::vector<NvLink> nvlinks_of(const os::Library& nvml, nvmlDevice_t card) {
     if (!NVML_TRY(nvmlDeviceGetNvLinkState, card, index, &state)) continue;  // the card has no such link
     NvLink& link = links.emplace_back();
     link.up = state == NVML_FEATURE_ENABLED;
-    nvmlIntNvLinkDeviceType_t far_end{};
-    link.to_switch = NVML_TRY(nvmlDeviceGetNvLinkRemoteDeviceType, card, index, &far_end) &&
-                     far_end == NVML_NVLINK_DEVICE_TYPE_SWITCH;
+    link.to_switch = ends_at_a_switch(nvml, card, index);
     nvmlPciInfo_t pci{};
     if (NVML_TRY(nvmlDeviceGetNvLinkRemotePciInfo, card, index, &pci)) link.remote = address_of(pci);
   }

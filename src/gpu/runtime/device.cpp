@@ -175,7 +175,11 @@ class RuntimeDevice final : public Device {
     GPU_CALL(StreamEndCapture, stream_, &graph);
     const Handle<GPU(Graph_t), GPU(GraphDestroy)> owned_graph(graph);
     GPU(GraphExec_t) instance = nullptr;
+#if ASSAY_HIP || CUDART_VERSION >= 11040
     GPU_CALL(GraphInstantiateWithFlags, &instance, graph, 0);
+#else
+    GPU_CALL(GraphInstantiate, &instance, graph, nullptr, nullptr, 0);
+#endif
     const std::shared_ptr<std::remove_pointer_t<GPU(GraphExec_t)>> shared(
         instance, DestroyWith<GPU(GraphExecDestroy)>());
     return [shared, stream = stream_] { GPU_CALL(GraphLaunch, shared.get(), stream); };
@@ -187,8 +191,14 @@ class RuntimeDevice final : public Device {
 #if !ASSAY_HIP
   // Empty for a card that cannot pin lines.
   std::optional<std::size_t> cache_set_aside() const {
+#if CUDART_VERSION >= 11030
     int most = 0;
     GPU_CALL(DeviceGetAttribute, &most, cudaDevAttrMaxPersistingL2CacheSize, info_.index);
+#else
+    cudaDeviceProp properties{};  // which take milliseconds
+    GPU_CALL(GetDeviceProperties, &properties, info_.index);
+    const int most = properties.persistingL2CacheMaxSize;
+#endif
     if (most == 0) return std::nullopt;
     std::size_t bytes = 0;
     GPU_CALL(DeviceGetLimit, &bytes, cudaLimitPersistingL2CacheSize);

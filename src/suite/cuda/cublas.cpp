@@ -4,12 +4,12 @@
 
 #include "gpu/cuda/toolkit.hpp"
 #include "result/text.hpp"
+#include "suite/cuda/cublas_status.hpp"
 
 namespace assay::suite {
 
 struct Cublas::Handle {
   os::Library library = gpu::open_toolkit_library(formatted("libcublas.so.{}", CUBLAS_VER_MAJOR));
-  decltype(cublasGetStatusString)* describe = ASSAY_REQUIRE(library, cublasGetStatusString);
   decltype(cublasCreate)* create = ASSAY_REQUIRE(library, cublasCreate);
   decltype(cublasDestroy)* destroy = ASSAY_REQUIRE(library, cublasDestroy);
   decltype(cublasSetStream)* set_stream = ASSAY_REQUIRE(library, cublasSetStream);
@@ -17,7 +17,7 @@ struct Cublas::Handle {
   decltype(cublasDgemm)* dgemm = ASSAY_REQUIRE(library, cublasDgemm);
   std::unique_ptr<cublasContext, decltype(destroy)> context{nullptr, destroy};
 
-  void check(cublasStatus_t status) const {
+  static void check(cublasStatus_t status) {
     if (status != CUBLAS_STATUS_SUCCESS) throw gpu::Error(formatted("cuBLAS failed: {}", describe(status)));
   }
 
@@ -37,9 +37,9 @@ Cublas::Cublas(Case& c) {
     c.skip(reason.what());
   }
   cublasHandle_t context = nullptr;
-  handle_->check(handle_->create(&context));
+  Handle::check(handle_->create(&context));
   handle_->context.reset(context);
-  handle_->check(handle_->set_stream(context, c.stream()));
+  Handle::check(handle_->set_stream(context, c.stream()));
 }
 
 Cublas::~Cublas() = default;

@@ -3,9 +3,11 @@
 #include <cublasLt.h>
 
 #include <array>
+#include <optional>
 
 #include "gpu/cuda/toolkit.hpp"
 #include "result/text.hpp"
+#include "suite/cuda/cublas_status.hpp"
 
 namespace assay::suite {
 namespace {
@@ -19,12 +21,18 @@ struct Formats {
   cublasComputeType_t compute;
 };
 
+#if CUDART_VERSION >= 11080
+constexpr std::optional<cudaDataType> fp8 = CUDA_R_8F_E4M3;
+#else
+constexpr std::optional<cudaDataType> fp8;
+#endif
+
 // In the order of MatrixType.
 constexpr std::array<Formats, 5> formats_by_type = {{
     {CUDA_R_32F, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32},
     {CUDA_R_16F, CUDA_R_16F, CUDA_R_32F, CUBLAS_COMPUTE_32F},
     {CUDA_R_16BF, CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F},
-    {CUDA_R_8F_E4M3, CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F},
+    {fp8.value_or(CUDA_R_8U), CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F},
     {CUDA_R_8I, CUDA_R_32I, CUDA_R_32I, CUBLAS_COMPUTE_32I},
 }};
 
@@ -46,12 +54,12 @@ struct CublasLtGemm::Plan {
                                                                  &transposed, sizeof transposed));
   }
 
-  void check(cublasStatus_t status) const {
+  static void check(cublasStatus_t status) {
     if (status != CUBLAS_STATUS_SUCCESS) throw gpu::Error(formatted("cuBLASLt failed: {}", describe(status)));
   }
 
   template <class Create, class Pointer, class... Arguments>
-  Owned<Pointer> make(Create* create, cublasStatus_t (*destroy)(Pointer), Arguments... arguments) const {
+  static Owned<Pointer> make(Create* create, cublasStatus_t (*destroy)(Pointer), Arguments... arguments) {
     Pointer made = nullptr;
     check(create(&made, arguments...));
     return {made, destroy};
@@ -88,7 +96,6 @@ struct CublasLtGemm::Plan {
   }
 
   os::Library library = gpu::open_toolkit_library(formatted("libcublasLt.so.{}", CUBLAS_VER_MAJOR));
-  decltype(cublasLtGetStatusString)* describe = ASSAY_REQUIRE(library, cublasLtGetStatusString);
   decltype(cublasLtMatmul)* matmul = ASSAY_REQUIRE(library, cublasLtMatmul);
   Formats formats;
   Owned<cublasLtHandle_t> context;
@@ -101,6 +108,7 @@ struct CublasLtGemm::Plan {
 };
 
 CublasLtGemm::CublasLtGemm(Case& c, MatrixType type, int n) {
+  if (type == MatrixType::fp8 && !fp8) c.skip("fp8 needs a build with CUDA 11.8 or later");
   try {
     plan_ = std::make_unique<Plan>(formats_by_type.at(static_cast<std::size_t>(type)), n);
     if (!plan_->choose_kernel()) c.skip("cuBLASLt has no kernel for this type on this card");

@@ -6,6 +6,14 @@
 #include "result/text.hpp"
 
 namespace assay::suite {
+namespace {
+
+constexpr cusparseSpMVAlg_t default_algorithm{};  // its name has changed, and its value has not
+
+// Before CUDA 12 the operands are not declared const, though a product leaves them alone.
+void* operand(const void* data) { return const_cast<void*>(data); }
+
+}  // namespace
 
 struct CusparseProduct::Handle {
   os::Library library = gpu::open_toolkit_library(formatted("libcusparse.so.{}", CUSPARSE_VER_MAJOR));
@@ -13,17 +21,16 @@ struct CusparseProduct::Handle {
   decltype(cusparseCreate)* create = ASSAY_REQUIRE(library, cusparseCreate);
   decltype(cusparseDestroy)* destroy = ASSAY_REQUIRE(library, cusparseDestroy);
   decltype(cusparseSetStream)* set_stream = ASSAY_REQUIRE(library, cusparseSetStream);
-  decltype(cusparseCreateConstCsr)* create_matrix = ASSAY_REQUIRE(library, cusparseCreateConstCsr);
+  decltype(cusparseCreateCsr)* create_matrix = ASSAY_REQUIRE(library, cusparseCreateCsr);
   decltype(cusparseDestroySpMat)* destroy_matrix = ASSAY_REQUIRE(library, cusparseDestroySpMat);
-  decltype(cusparseCreateConstDnVec)* create_input = ASSAY_REQUIRE(library, cusparseCreateConstDnVec);
-  decltype(cusparseCreateDnVec)* create_output = ASSAY_REQUIRE(library, cusparseCreateDnVec);
+  decltype(cusparseCreateDnVec)* create_vector = ASSAY_REQUIRE(library, cusparseCreateDnVec);
   decltype(cusparseDestroyDnVec)* destroy_vector = ASSAY_REQUIRE(library, cusparseDestroyDnVec);
   decltype(cusparseSpMV_bufferSize)* workspace_size = ASSAY_REQUIRE(library, cusparseSpMV_bufferSize);
   decltype(cusparseSpMV)* spmv = ASSAY_REQUIRE(library, cusparseSpMV);
 
   std::unique_ptr<cusparseContext, decltype(destroy)> context{nullptr, destroy};
-  std::unique_ptr<const cusparseSpMatDescr, decltype(destroy_matrix)> matrix{nullptr, destroy_matrix};
-  std::unique_ptr<const cusparseDnVecDescr, decltype(destroy_vector)> x{nullptr, destroy_vector};
+  std::unique_ptr<cusparseSpMatDescr, decltype(destroy_matrix)> matrix{nullptr, destroy_matrix};
+  std::unique_ptr<cusparseDnVecDescr, decltype(destroy_vector)> x{nullptr, destroy_vector};
   std::unique_ptr<cusparseDnVecDescr, decltype(destroy_vector)> y{nullptr, destroy_vector};
   void* workspace = nullptr;
 
@@ -45,7 +52,7 @@ struct CusparseProduct::Handle {
     const float one = 1;
     const float zero = 0;
     check(function(context.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix.get(), x.get(), &zero,
-                   y.get(), CUDA_R_32F, CUSPARSE_SPMV_ALG_DEFAULT, last));
+                   y.get(), CUDA_R_32F, default_algorithm, last));
   }
 };
 
@@ -59,11 +66,11 @@ CusparseProduct::CusparseProduct(Case& c, const SparsePattern& pattern, const fl
   Handle& h = *handle_;
   h.make(h.context, h.create);
   h.check(h.set_stream(h.context.get(), c.stream()));
-  h.make(h.matrix, h.create_matrix, pattern.rows, pattern.rows, pattern.entries, pattern.offsets,
-         pattern.columns, values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
-         CUDA_R_32F);
-  h.make(h.x, h.create_input, pattern.rows, x, CUDA_R_32F);
-  h.make(h.y, h.create_output, pattern.rows, y, CUDA_R_32F);
+  h.make(h.matrix, h.create_matrix, pattern.rows, pattern.rows, pattern.entries, operand(pattern.offsets),
+         operand(pattern.columns), operand(values), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
+         CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F);
+  h.make(h.x, h.create_vector, pattern.rows, operand(x), CUDA_R_32F);
+  h.make(h.y, h.create_vector, pattern.rows, y, CUDA_R_32F);
   std::size_t bytes = 0;
   h.call(h.workspace_size, &bytes);
   h.workspace = c.scratch<char>(bytes).data();
