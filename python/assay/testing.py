@@ -11,12 +11,17 @@ __all__ = ["assert_accurate", "assert_ok"]
 
 
 def assert_ok(result: Result) -> None:
-    """Fails on a wrong result, and on one that no check backs."""
+    """Fails on a wrong result, and on one that a check backs only in part or not at all."""
     __tracebackhide__ = True
     if not result.ok:
         raise AssertionError(f"{result.name}: {result.message}\n\n{result}")
     if not result.checked:
         raise AssertionError(f"{result.name} is unchecked\n\n{result}")
+    if undecided := result.metrics.get("undecided"):
+        raise AssertionError(
+            f"{result.name}: the formula could not be settled for {undecided:,} inputs: "
+            f"simplify it, or narrow the range\n\n{result}"
+        )
 
 
 def assert_accurate(

@@ -97,6 +97,7 @@ void assess(Subject& subject, const Reference& reference, const Plan& plan, cons
   Findings findings = sweep(subject, reference, plan, shard, progress);
   audit(subject, reference, plan, findings);
   if (shard.index > 0) findings.specials.clear();
+  if (findings.undecided > 0) sample_the_undecided(subject, reference, plan, [&] { progress(1); }, findings);
   findings.microseconds = std::llround((os::steady_seconds() - start) * 1e6);
   record.warnings.insert(record.warnings.end(), subject.warnings.begin(), subject.warnings.end());
   conclude(reference, plan, findings, record);

@@ -8,12 +8,24 @@
 #include "accuracy/exact.hpp"
 #include "accuracy/host_judge.hpp"
 #include "accuracy/types.hpp"
+#include "os/host.hpp"
 #include "result/text.hpp"
 
 namespace assay::accuracy {
 namespace {
 
 constexpr double random_inputs = 1024;
+// Of all floats, this meets every run that is too long for MPFR to settle.
+constexpr double random_inputs_if_undecided = 8192;
+
+std::vector<Input> random_sample(Inputs sample, double most) {
+  sample.way = Inputs::Way::strata;
+  sample.count = static_cast<std::uint64_t>(std::min(most, sample.domain.size()));
+  ++sample.seed;
+  std::vector<Input> inputs;
+  for (std::uint64_t i = 0; i < sample.count; ++i) inputs.push_back(sample.at(i));
+  return inputs;
+}
 
 [[noreturn]] void report_disagreement(const Reference& reference, const Plan& plan, Input input,
                                       const Probe& probe) {
@@ -52,11 +64,7 @@ void audit(Subject& subject, const Reference& reference, const Plan& plan, Findi
   std::vector<Input> inputs;
   inputs.reserve(wanting.size());
   for (const Finding* finding : wanting) inputs.push_back(finding->input);
-  Inputs sample = plan.inputs;
-  sample.way = Inputs::Way::strata;
-  sample.count = static_cast<std::uint64_t>(std::min(random_inputs, sample.domain.size()));
-  ++sample.seed;
-  for (std::uint64_t i = 0; i < sample.count; ++i) inputs.push_back(sample.at(i));
+  for (const Input& input : random_sample(plan.inputs, random_inputs)) inputs.push_back(input);
 
   const std::vector<Probe> probes = subject.probe(InputList(plan.inputs, inputs).inputs());
   for (std::size_t i = 0; i < wanting.size(); ++i) wanting[i]->got = probes[i].got;
@@ -66,6 +74,28 @@ void audit(Subject& subject, const Reference& reference, const Plan& plan, Findi
         report_disagreement(reference, plan, inputs[i], probes[i]);
     }
   });
+}
+
+void sample_the_undecided(Subject& subject, const Reference& reference, const Plan& plan,
+                          const std::function<void()>& on_step, Findings& findings) {
+  const Format& format = plan.inputs.format;
+  const std::vector<Input> inputs = random_sample(plan.inputs, random_inputs_if_undecided);
+  const std::vector<Probe> probes = subject.probe(InputList(plan.inputs, inputs).inputs());
+  std::vector<Verdict> verdicts(inputs.size());
+  const std::size_t at_once = std::size_t{64} * os::core_count();
+  for (std::size_t done = 0; done < inputs.size(); done += at_once) {
+    in_parallel_with_mpfr(std::min(at_once, inputs.size() - done), [&](std::size_t first, std::size_t last) {
+      for (std::size_t i = done + first; i < done + last; ++i) {
+        if (!judge_probe(reference, format, inputs[i], probes[i].got, probes[i]).is_certain)
+          verdicts[i] = judge_exactly(reference, format, plan.rule, inputs[i], probes[i].got);
+      }
+    });
+    on_step();
+  }
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (verdicts[i].is_certain && !verdicts[i].is_right())
+      findings.specials.push_back({inputs[i], probes[i].got});
+  }
 }
 
 }  // namespace assay::accuracy

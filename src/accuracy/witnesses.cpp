@@ -150,7 +150,8 @@ Witnesses witnesses_of(const Reference& reference, const Plan& plan, const Findi
     if (plan.shows_its_input) witnesses.only_input = special;
     if (special.verdict.is_right()) continue;
     if (breaks_a_special_case(special, reference, plan)) witnesses.wrong_special_case = special;
-    if (plan.coverage != Coverage::exhaustive) add_unsampled(special, plan, witnesses);
+    if (plan.coverage != Coverage::exhaustive || findings.undecided > 0)
+      add_unsampled(special, plan, witnesses);
   }
   return witnesses;
 }

@@ -95,6 +95,11 @@ def test_a_formula_is_a_reference() -> None:
     assert not assay.accuracy(lambda x: x * x - 1, "x^2 - 1", bounds=2, dtype="f16", range=(0.5, 2))
 
 
+def test_an_assertion_fails_on_undecided_inputs() -> None:
+    with pytest.raises(AssertionError, match="could not be settled for 168 inputs"):
+        assert_accurate(lambda x: x, "sin(x) - sin(x)", bounds=1, dtype="f16", range=(0, 1e-5))
+
+
 def test_an_assertion_needs_a_bound() -> None:
     with pytest.raises(ValueError, match="give bounds=ULPS"):
         assert_accurate(lambda x: np.maximum(x, 0), "relu", dtype="f16", range=(1, 2))

@@ -65,6 +65,15 @@ TEST(FormulaSweep, FindsWhatTheBuiltInReferenceFinds) {
     EXPECT_EQ(by_formula.value(metric), built_in.value(metric)) << metric;
 }
 
+TEST(FormulaSweep, FailsWhatIsWrongWhereTooMuchIsInDoubt) {
+  const auto wrong = [](float x, float) { return x < 64.001F ? 0x1.fffffep-1F : (x < 72 ? 1 : -7.0F); };
+  const Record record = test::assessed_against(
+      "(exp(2*x) - 1)/(exp(2*x) + 1)", Type::f32, test::every_input_in("64:79.999995", "4"),
+      [&](auto reference) { return make_host_subject(reference, each_on_host<float>(wrong)); });
+  EXPECT_GT(record.value("undecided"), 0);
+  EXPECT_EQ(record.status, Status::wrong);
+}
+
 TEST(FormulaSweep, CountsWhatItCannotSettle) {
   const Record record = test::assessed_against(
       "exp(x) - exp(x)", Type::f32, test::every_input_in("1:1.00001"), [](auto reference) {
