@@ -28,16 +28,19 @@ using ResultBytes = nb::ndarray<const std::uint8_t, nb::c_contig>;
 // have one length, so a compiler or an autotuner sees one shape. The device is null for the host.
 class Caller {
  public:
-  Caller(Callbacks& callbacks, nb::handle job, std::size_t array_bytes, gpu::Device* device)
-      : callbacks_(callbacks), job_(job), array_bytes_(array_bytes), device_(device) {}
+  Caller(Callbacks& callbacks, nb::handle job, std::size_t array_bytes, gpu::Device* device,
+         const std::fenv_t* mode)
+      : callbacks_(callbacks), job_(job), array_bytes_(array_bytes), device_(device), mode_(mode) {}
 
   void call(const Batch& batch, std::size_t element_bytes) {
     const std::size_t total = batch.count * element_bytes;
     for (std::size_t done = 0; done < total; done += array_bytes_) {
       const std::size_t bytes = std::min(array_bytes_, total - done);
       hand_over(batch, done, bytes);
-      const auto result =
-          callbacks_.run_python([&] { return nb::cast<ResultBytes>(job_.attr("evaluate")(), false); });
+      const auto result = callbacks_.run_python([&] {
+        const FloatMode its_own(mode_);
+        return nb::cast<ResultBytes>(job_.attr("evaluate")(), false);
+      });
       require_whole(result.nbytes());
       wait();
       copy(static_cast<std::byte*>(batch.results) + done, result.data(), bytes);
@@ -84,6 +87,7 @@ class Caller {
   nb::handle job_;
   std::size_t array_bytes_;
   gpu::Device* device_;
+  const std::fenv_t* mode_;
 };
 
 Settings settings_of(nb::handle job) {
@@ -117,6 +121,8 @@ Plan checked_plan(const Reference& reference, const Candidate& candidate, const 
 
 // Of Python's _accuracy.Job.
 std::string run_sweep(nb::handle job) {
+  // The process may flush subnormals, after torch.set_flush_denormal for instance. Only the function should.
+  const FloatMode standard(FE_DFL_ENV);
   const auto gpu_index = field<std::optional<int>>(job, "gpu");
   const auto reference = reference_named(field<std::string>(job, "against"));
   const Candidate candidate{type_named(field<std::string>(job, "number_type")), gpu_index.has_value(),
@@ -138,7 +144,7 @@ std::string run_sweep(nb::handle job) {
     const std::unique_ptr<gpu::Device> device = gpu_index ? gpu::open_device(gpu_index) : nullptr;
     if (device) device->synchronize();  // queued work may still use memory that its library has freed
     record.platform = device ? device->info().name : os::processor_type();
-    Caller caller(callbacks, job, array_bytes, device.get());
+    Caller caller(callbacks, job, array_bytes, device.get(), standard.before());
     const auto on_host = [&](const Batch& batch) { caller.call(batch, element_bytes); };
     const auto on_gpu = [&](Stream /*stream*/, const Batch& batch) { caller.call(batch, element_bytes); };
     const auto subject = device ? make_gpu_subject(*device, *reference, plan.type, {on_gpu})

@@ -72,7 +72,10 @@ NB_MODULE(_engine, module) {  // NOLINT: the macro's own names and casts
   module.attr("version") = assay_version();
   module.def("devices", devices);
   module.def("require_device", [](int index) { gpu::require_device(gpu::survey(), index); });
-  module.def("table", [](const Texts& records) { return to_text(parse_records(records)); });
+  module.def("table", [](const Texts& records) {
+    const FloatMode standard(FE_DFL_ENV);
+    return to_text(parse_records(records));
+  });
   module.def("save", save_records);
   define_bench(module);
   define_accuracy(module);

@@ -1,8 +1,10 @@
 """Sweeps of NumPy functions on the host."""
 
+import ctypes
 import functools
 import math
 import os
+import platform
 import signal
 import threading
 from collections.abc import Callable
@@ -88,6 +90,22 @@ def test_a_declared_flush_to_zero_passes() -> None:
     assert "flushed" in assay.accuracy(flushes, "exp2", dtype="f16").worst
     assert not assay.accuracy(flushes, "exp2", dtype="f16", bounds=1)
     assert_accurate(flushes, "exp2", dtype="f16", bounds=1, flush_to_zero=True)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it sets MXCSR")
+def test_a_process_that_flushes_does_so_in_the_function_alone() -> None:
+    libm = ctypes.CDLL("libm.so.6")
+    mode = (ctypes.c_uint32 * 8)()
+    libm.fegetenv(mode)
+    usual = bytes(mode)
+    mode[7] |= 0x8040
+    libm.fesetenv(mode)
+    try:
+        result = assay.accuracy(np.sqrt, "sqrt", range="0x1p-140:0x1p-139")
+        assert np.sqrt(np.array([1], np.uint32).view(np.float32)) == 0
+    finally:
+        libm.fesetenv(usual)
+    assert (result.status, result.metrics["misrounded"]) == ("wrong", 513)
 
 
 def test_a_formula_is_a_reference() -> None:
