@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -58,13 +59,16 @@ Ball<DdArithmetic> shortened(const A::Result& a, int shift) {
   const auto times = static_cast<mp_bitcnt_t>(std::abs(shift));
   Rational rest =
       A::from_fraction(shift < 0 ? mpq_class(a.mid.value >> times) : mpq_class(a.mid.value << times));
-  Dd mid{0};
-  // `rough` is a few ulps off, so the second step mends the first, and the fourth the third.
-  for (int step = 0; step < 4 && std::fabs(rest.rough) > (step == 0 ? 0 : 0x1p-1000); ++step) {
-    const Dd closer = DdArithmetic::sum(mid, {static_cast<double>(rest.rough)}).mid;
-    rest = A::from_fraction(rest.value + (mpq_class(mid.hi) - closer.hi) + (mpq_class(mid.lo) - closer.lo));
-    mid = closer;
+  // Each part is the nearest double. With one that is only close, 1 - 2^-400 would lose its side of 1.
+  std::array<double, 2> parts{};
+  for (std::size_t i = 0; i < parts.size() && std::fabs(rest.rough) > (i == 0 ? 0 : 0x1p-1000); ++i) {
+    constexpr double most = std::numeric_limits<double>::max();
+    Real nearest(53);
+    mpfr_set_q(nearest, rest.value.get_mpq_t(), MPFR_RNDN);
+    parts.at(i) = std::clamp(mpfr_get_d(nearest, MPFR_RNDN), -most, most);
+    rest = A::from_fraction(rest.value - parts.at(i));
   }
+  const Dd mid = exact_sum(parts[0], parts[1]);
   const A::Result tail{rest, std::ldexp(a.radius, shift), a.side};
   if (sign_of(tail) == Sign::zero) return {mid, 0, Sign::zero};
   return {mid, static_cast<double>(greatest_size(tail)) + DdArithmetic::least_radius, sign_of(tail)};

@@ -56,6 +56,18 @@ TEST(FormulaSweep, PassesCorrectlyRoundedArithmetic) {
   }
 }
 
+TEST(FormulaSweep, JudgesAFunctionThatStopsShortOfOne) {
+  for (const char* against : {"erf(x/sqrt(2))", "tanh(x)^2", "sigmoid(x)^2"}) {
+    accuracy::Settings settings = test::sample_of(600);
+    settings.range = "32:4000";
+    const Record record = test::assessed_against(against, Type::f32, settings, [](auto reference) {
+      return make_host_subject(reference, each_on_host<float>([](float, float) { return 0x1.fffffep-1F; }));
+    });
+    EXPECT_EQ(record.value("max_distance"), 1) << against;
+    EXPECT_EQ(record.value("undecided"), 0) << against;
+  }
+}
+
 TEST(FormulaSweep, FindsWhatTheBuiltInReferenceFinds) {
   const auto naive = [](float x, float) { return (std::exp(2 * x) - 1) / (std::exp(2 * x) + 1); };
   const Record by_formula = sampled<float>("tanh(x)", naive);
