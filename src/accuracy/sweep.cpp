@@ -8,6 +8,7 @@
 #include "accuracy/edges.hpp"
 #include "accuracy/host_judge.hpp"
 #include "accuracy/search.hpp"
+#include "os/host.hpp"
 #include "result/text.hpp"
 
 namespace assay::accuracy {
@@ -70,19 +71,26 @@ std::vector<BoxScore> Sweeper::pass(Piece piece, std::uint64_t last) {
 }
 
 bool Sweeper::can_settle(const PieceFindings& found) const {
-  return reference_.family() != nullptr ||
-         findings_.settled_by_mpfr + found.deferred_count <= most_settled_for_a_formula;
+  return reference_.family() != nullptr || sent_to_mpfr_ + found.deferred_count <= most_settled_for_a_formula;
 }
 
 void Sweeper::take(const Piece& piece, PieceFindings& found) {
   if (!can_settle(found)) {
     findings_.undecided += found.deferred_count;
-  } else if (found.deferred_count > 0) {
-    const PieceFindings settled = settle(reference_, piece, found.deferred);
+    found.deferred.clear();
+  }
+  sent_to_mpfr_ += found.deferred.size();
+  // A few at a time, since a long silence passes for a hang and keeps Ctrl-C waiting.
+  const std::ptrdiff_t at_once = std::ptrdiff_t{64} * os::core_count();
+  for (auto next = found.deferred.begin(); next != found.deferred.end();) {
+    const std::vector<Listed> some(next, next + std::min(at_once, found.deferred.end() - next));
+    next += static_cast<std::ptrdiff_t>(some.size());
+    const PieceFindings settled = settle(reference_, piece, some);
     found.tally.merge(settled.tally);
     found.failures.insert(found.failures.end(), settled.failures.begin(), settled.failures.end());
-    findings_.settled_by_mpfr += found.deferred_count - settled.deferred_count;
+    findings_.settled_by_mpfr += some.size() - settled.deferred_count;
     findings_.undecided += settled.deferred_count;
+    if (next != found.deferred.end()) on_done_(done_);
   }
   for (int kind = 0; kind < counted::kinds; ++kind) findings_.counts.at(kind) += found.tally.counts[kind];
   findings_.digest += found.tally.digest;

@@ -39,6 +39,7 @@ class Sweeper {
   Findings findings_;
   std::uint64_t passes_ = 0;
   std::uint64_t done_ = 0;
+  std::uint64_t sent_to_mpfr_ = 0;  // whether or not it settled them
 };
 
 // All of the plan's inputs, or this shard's. The worst cases lack their results until the audit.

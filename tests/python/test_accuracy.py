@@ -244,6 +244,18 @@ def test_an_exception_arrives_as_itself_and_the_engine_goes_on(calls_before: int
     assert assay.accuracy(np.sqrt, "sqrt", samples=FEW).ok
 
 
+def test_progress_goes_on_while_mpfr_works() -> None:
+    fractions: list[float] = []
+
+    def note(done: float) -> None:
+        fractions.append(done)
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        assay.accuracy(np.zeros_like, "sin(x) - sin(x)", range=(1, 2), samples=1 << 19, progress=note)
+    assert fractions == [0]
+
+
 def test_ctrl_c_stops_a_sweep() -> None:
     fractions: list[float] = []
     timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
