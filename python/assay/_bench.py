@@ -69,12 +69,15 @@ _turns = _Turns()
 class _Workload:
     """The user's callable and check, as the engine calls them."""
 
-    def __init__(self, fn: Callable[[], object], check: Check | None, device: int | None) -> None:
+    def __init__(
+        self, fn: Callable[[], object], check: Check | None, device: int | None, poisons: bool
+    ) -> None:
         self._fn = fn
         self._check: Any = check
         self._check_takes_result = check is not None and _needs_argument(check)
         self._device = device
         self._called = False
+        self._is_first_question = not poisons
         self._result: object = None
 
     def call(self) -> None:
@@ -93,9 +96,11 @@ class _Workload:
         _require_on(self._device, _devices.gpu_of(self._result), "fn's result")
 
     def complaint(self) -> str:
-        if self._called:
+        if not self._is_first_question:
             return self._run_check()
-        # The engine asks before the first call too, to notice a check that would pass anything.
+        self._is_first_question = False
+        # With nothing poisoned, the engine asks before its own first call, to notice a check that would
+        # pass anything. A warm-up's result is not the answer to that.
         try:
             return "there is no result yet" if self._check_takes_result else self._run_check()
         except Exception:
@@ -227,7 +232,7 @@ def bench(
         if (found := _devices.gpu_of(output)) is None:
             raise TypeError(f"outputs[{number}] ({_arguments.type_name(output)}) is not an array on a GPU")
         _require_on(job.device, found, f"outputs[{number}]")
-    workload = _Workload(fn, check, job.device)
+    workload = _Workload(fn, check, job.device, poisons=bool(job.outputs))
     job.call = workload.call
     job.complaint = None if check is None else workload.complaint
 

@@ -97,11 +97,17 @@ class Job {
   }
 
   void warm_up(gpu::Device& device) {
-    invoke(call_);  // compiling does not count
-    for (const double start = device.seconds(); device.seconds() - start < warm_up_seconds_;) {
+    const auto reset_and_call = [&] {
+      if (!reset_.is_none()) {
+        invoke(reset_);
+        device.synchronize();  // it may use another stream
+      }
       invoke(call_);
       device.synchronize();
-    }
+    };
+    reset_and_call();  // compiling does not count
+    for (const double start = device.seconds(); device.seconds() - start < warm_up_seconds_;)
+      reset_and_call();
   }
 
   Callbacks callbacks_;

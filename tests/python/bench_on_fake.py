@@ -198,14 +198,22 @@ def test_a_verdict_that_is_no_truth_value_is_refused(verdict: object) -> None:
         assay.bench(launch, check=lambda: verdict)
 
 
-def test_a_reset_comes_before_every_call_and_is_not_timed() -> None:
+def test_a_warm_up_leaves_a_result_checked() -> None:
+    timing = assay.bench(launch, check=lambda result: result is None, warm_up_seconds=0.001)
+    assert (timing.checked, timing.warnings) == (True, [])
+
+
+@pytest.mark.parametrize("warm_up_seconds", [0, 0.001])
+def test_a_reset_comes_before_every_call_and_is_not_timed(warm_up_seconds: float) -> None:
     steps = []
 
     def step(name: str, microseconds: float) -> None:
         steps.append(name)
         launch(microseconds)
 
-    timing = assay.bench(lambda: step("call", 10), reset=lambda: step("reset", 500))
+    timing = assay.bench(
+        lambda: step("call", 10), reset=lambda: step("reset", 500), warm_up_seconds=warm_up_seconds
+    )
     assert timing.microseconds == pytest.approx(10)
     assert steps == ["reset", "call"] * (len(steps) // 2)
 
