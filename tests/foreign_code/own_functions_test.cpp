@@ -114,6 +114,7 @@ TEST(OwnFunctions, AreCheckedByTheGpusCompilerWithOrWithoutAGpu) {
   const Ran bad = math("assay", with(common, {"--expr", "expf(x) +\n typo"}));
   EXPECT_EQ(bad.exit_code, 2);
   EXPECT_THAT(bad.err, AllOf(HasSubstr("NVRTC"), HasSubstr("--expr(2): error"), HasSubstr("typo")));
+  EXPECT_EQ(math("assay", with(common, {"--expr", "if (x > 0) return x;"})).exit_code, 2);
   const Ran good = math("assay", with(common, {"--expr", "x < INFINITY ? std::exp(x) : x", "--type", "all"}));
   EXPECT_THAT(good.exit_code, ::testing::AnyOf(0, 3)) << good.err;
 
@@ -146,6 +147,7 @@ TEST(OwnFunctions, RefuseWhatDoesNotFitTogether) {
       {{"--expr", " ; ", "--against", "exp"}, "is empty"},
       {{"--expr", std::string(65537, 'x'), "--against", "exp"}, "over 64 KiB"},
       {{"--expr", std::string(201, '(') + "x", "--against", "exp"}, "200 levels"},
+      {{"--expr", "x *= 2; expf(x) // return it", "--against", "exp"}, "with return"},
       {{"--entry", "f", "--against", "exp"}, "needs a --source"},
       {{"--source", files.path("f.cu"), "--against", "exp"}, "needs an --entry"},
       {{"--source", files.path("f.cu"), "--entry", "f(x)"}, "not the name of a function"},

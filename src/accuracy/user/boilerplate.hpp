@@ -6,6 +6,11 @@ namespace assay::accuracy::user::boilerplate {
 // A run-time compiler has no system headers. This stands in for those that numerical code includes, and is
 // there even where it does not.
 inline constexpr const char* gpu_prelude = R"(
+#if defined(__HIP__)
+#pragma clang diagnostic error "-Wreturn-type"
+#elif defined(__NVCC_DIAG_PRAGMA_SUPPORT__)
+#pragma nv_diag_error implicit_return_from_non_void_function
+#endif
 #ifndef INFINITY
 #define INFINITY __int_as_float(0x7f800000)
 #endif

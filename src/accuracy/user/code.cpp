@@ -58,17 +58,37 @@ bool has_word(const std::string& text, const std::string& word) {
   return false;
 }
 
+// Also without the semicolons at its end.
+std::string without_comments(const std::string& text) {
+  std::string code;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool is_block = text.compare(i, 2, "/*") == 0;
+    if (is_block || text.compare(i, 2, "//") == 0) {
+      i = std::min(text.find(is_block ? "*/" : "\n", i + 2), text.size()) + (is_block ? 1 : 0);
+      code += ' ';
+    } else {
+      code += text[i];
+    }
+  }
+  return code.erase(code.find_last_not_of("; \t\n") + 1);
+}
+
+std::string outside_braces(const std::string& code) {
+  std::string outermost;
+  int depth = 0;
+  for (const char letter : code) {
+    depth += static_cast<int>(letter == '{') - static_cast<int>(letter == '}');
+    if (depth == 0) outermost += letter;
+  }
+  return outermost;
+}
+
 }  // namespace
 
 bool Code::has_statements() const {
   // The `return` of a lambda in an expression lies within braces, and so does not count.
-  std::string outermost;
-  int depth = 0;
-  for (const char letter : expression) {
-    depth += static_cast<int>(letter == '{') - static_cast<int>(letter == '}');
-    if (depth == 0) outermost += letter;
-  }
-  return has_word(outermost, "return") || (has_word(expression, "return") && expression.back() == '}');
+  const std::string code = without_comments(expression);
+  return has_word(outside_braces(code), "return") || (has_word(code, "return") && code.back() == '}');
 }
 
 std::string Code::name() const {
@@ -112,6 +132,10 @@ std::string checked_expression(const std::string& text) {
     if (depth > most_nesting)
       throw UsageError(formatted("the expression is over {} levels deep", most_nesting));
   }
+  // All but the first statement would be ignored.
+  if (!Code{{}, expression}.has_statements() &&
+      outside_braces(without_comments(expression)).find(';') != std::string::npos)
+    throw UsageError("statements must give their result with return, as in 'x *= 2; return expf(x)'");
   return expression;
 }
 
