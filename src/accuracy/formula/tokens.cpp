@@ -122,7 +122,10 @@ Token Tokens::scan(std::size_t position) const {
     }
     std::size_t end = start;
     while (end < rest.size() && (is_letter(rest[end]) || is_digit(rest[end]))) ++end;
-    return {Token::Kind::name, rest.substr(start, end - start), position + start};
+    const std::string_view name = rest.substr(start, end - start);
+    if (name == "round" && start > 0 && !begins(rest, "std::"))
+      fail(position, "Python's round takes halves to even, so write rint; round takes them away from zero");
+    return {Token::Kind::name, name, position + start};
   }
   for (const std::string_view symbol : symbols) {
     if (begins(rest, symbol)) return {Token::Kind::symbol, symbol, position};

@@ -54,6 +54,7 @@ TEST(FormulaErrors, NameThePlaceAndTheCause) {
       {"y = x", "3: a formula is one expression"},
       {"(t = x; t)", "2: unknown name 't'; the variables are x and y"},
       {"2x", "1: '2x' is not a number; a product needs its *"},
+      {"np.round(x)", "1: Python's round takes halves to even, so write rint"},
       {"2 x", "3: an operator such as * is missing before 'x'"},
       {"x(x + 1)", "1: x is not a function"},
       {"1.2.3", "1: '1.2.3' is not a number"},
