@@ -29,6 +29,19 @@ void tell_lines(const std::string& text) {
   for (std::string line; std::getline(lines, line);) report::tell(line);
 }
 
+// An error is told on one line, so the formula and its caret go first, as a compiler's messages do.
+std::shared_ptr<const accuracy::Reference> reference_for(const std::string& text) {
+  try {
+    return accuracy::reference_named(text);
+  } catch (const UsageError& error) {
+    const std::string message = error.what();
+    const std::size_t end = message.find('\n');
+    if (end == std::string::npos) throw;
+    tell_lines(message.substr(end + 1));
+    throw UsageError(message.substr(0, end));
+  }
+}
+
 bool is_same(const user::Code& a, const user::Code& b) {
   return a.name() == b.name() && a.source.path == b.source.path && a.flags == b.flags;
 }
@@ -48,7 +61,7 @@ void Candidates::declare(harness::Flags& flags) {
   flags.add("--against", "NAME|FORMULA",
             "What your functions should compute: cbrt, gelu, or a formula in x and y",
             [this](const auto& text) {
-              reference_ = accuracy::reference_named(text);
+              reference_ = reference_for(text);
               against_ = harness::trimmed(text);
             });
 }

@@ -161,6 +161,12 @@ TEST(OwnFunctions, RefuseWhatDoesNotFitTogether) {
   for (const auto& [words, cause] : cases) expect_refusal(on_host(words), 2, cause);
 }
 
+TEST(OwnFunctions, ShowACaretUnderABadFormula) {
+  const Ran ran = on_host({"--expr", "x", "--against", "1 + sqrtt(x)"});
+  EXPECT_EQ(ran.exit_code, 2);
+  EXPECT_THAT(ran.err, HasSubstr("  1 + sqrtt(x)\n      ^\n"));
+}
+
 TEST(OwnFunctions, CanBeInterruptedWhileCompiling) {
   const Sandbox sandbox;
   std::filesystem::create_directory(sandbox.path("tmp"));
