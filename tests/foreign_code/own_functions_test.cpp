@@ -75,6 +75,7 @@ TEST(OwnFunctions, AreKnownToFlushByTheirGpuFlags) {
 TEST(OwnFunctions, ComeFromFilesAsPeopleSaveThem) {
   const Sandbox files;
   files.write("two.h", "#define TWO 2\n");
+  files.write("math.h", "#error not the system's\n");
   const std::string text =
       "#include \"two.h\"\r\n#define TWICE(x) \\\r\n  x * TWO\r\n"
       "__device__ float twice(float x) { return TWICE(x); } // no line end";
@@ -123,6 +124,7 @@ TEST(OwnFunctions, AreCheckedByTheGpusCompilerWithOrWithoutAGpu) {
 #include <cuda_fp16.h>
 #include <stdint.h>
 #include <cuda/std/limits>
+#define k std::expf(std::uint8_t{1})
 __device__ __half f(__half x) { return uint64_t{1} ? hexp(x) : x; }
 __global__ void kernel(__half* p) { p[threadIdx.x] = f(p[0]); })");
   const Ran usual =

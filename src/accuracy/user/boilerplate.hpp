@@ -47,6 +47,12 @@ using ::frexp; using ::hypot; using ::isfinite; using ::isinf; using ::isnan; us
 using ::log; using ::log10; using ::log1p; using ::log2; using ::max; using ::min; using ::nearbyint; using ::pow;
 using ::rint; using ::round; using ::signbit; using ::sin; using ::sinh; using ::sqrt; using ::tan; using ::tanh;
 using ::tgamma; using ::trunc;
+using ::acosf; using ::acoshf; using ::asinf; using ::asinhf; using ::atanf; using ::atan2f; using ::atanhf;
+using ::cbrtf; using ::ceilf; using ::copysignf; using ::cosf; using ::coshf; using ::erff; using ::erfcf;
+using ::expf; using ::exp2f; using ::expm1f; using ::fabsf; using ::floorf; using ::fmaf; using ::fmaxf;
+using ::fminf; using ::fmodf; using ::frexpf; using ::hypotf; using ::ldexpf; using ::lgammaf; using ::logf;
+using ::log10f; using ::log1pf; using ::log2f; using ::nearbyintf; using ::powf; using ::rintf; using ::roundf;
+using ::sinf; using ::sinhf; using ::sqrtf; using ::tanf; using ::tanhf; using ::tgammaf; using ::truncf;
 }
 #define assay_call __device__ inline
 )";
@@ -61,7 +67,10 @@ inline constexpr const char* gpu_integers = R"(
 typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long long int64_t;
 typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t;
 typedef unsigned long long uint64_t;
-namespace std { using ::int16_t; using ::int32_t; using ::int64_t; using ::uint16_t; using ::uint32_t; using ::uint64_t; }
+namespace std {
+using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t;
+using ::uint8_t; using ::uint16_t; using ::uint32_t; using ::uint64_t;
+}
 #endif
 )";
 

@@ -35,11 +35,16 @@ void replace_all(std::string& text, const std::string& old, const std::string& r
 }
 
 // The source is compiled as a copy, which would not find the headers beside it.
-Words flags_of(const Code& code) {
+Words flags_of(const Code& code, const Target& target) {
+  const std::string folder =
+      std::filesystem::absolute(code.source.path.empty() ? "expression" : code.source.path).parent_path();
   Words flags = code.flags;
-  flags.push_back("-I" + std::filesystem::absolute(code.source.path.empty() ? "expression" : code.source.path)
-                             .parent_path()
-                             .string());
+  if (target.backend.empty()) {
+    // With -I, a math.h there would hide the system's.
+    flags.insert(flags.end(), {"-iquote", folder});
+  } else {
+    flags.push_back("-I" + folder);
+  }
   return flags;
 }
 
@@ -122,9 +127,10 @@ Executable compile(const Code& code, const Target& target, const std::string& st
   const std::string text = wrapped(code, target, files);
 
   Executable executable{stem + ".code"};
+  const Words flags = flags_of(code, target);
   const os::Ended ended = target.backend.empty()
-                              ? compile_for_host(text, flags_of(code), stem, executable)
-                              : compile_for_gpu(text, flags_of(code), target.architecture, executable);
+                              ? compile_for_host(text, flags, stem, executable)
+                              : compile_for_gpu(text, flags, target.architecture, executable);
   executable.warnings = readable(ended.output, code, files);
   if (ended.exit_code == 0 && std::filesystem::exists(executable.path)) return executable;
   std::string cause = ended.trouble.empty() ? "" : ": the compiler " + ended.trouble;

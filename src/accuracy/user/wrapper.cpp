@@ -47,7 +47,7 @@ std::string declarations(const Target& target) {
 std::string function(const Code& code, const Target& target, const std::string& file) {
   const std::string start =
       "__device__ inline assay_number assay_function(assay_number assay_x, assay_number assay_y) {\n";
-  std::string names = "[[maybe_unused]] typedef assay_number T;\n";
+  std::string names = "#undef T\n[[maybe_unused]] typedef assay_number T;\n";
   const char* argument = code.entry.empty() ? "assay_wide" : "T";
   names += formatted("[[maybe_unused]] {} x = assay_x;\n", argument);
   if (target.has_y) names += formatted("[[maybe_unused]] {} y = assay_y;\n", argument);
@@ -70,10 +70,12 @@ std::string wrapped(const Code& code, const Target& target, const TextFiles& fil
   if (!on_host && code.source.path.empty()) text += boilerplate::gpu_integers;
   if (target.backend != "cuda") text += boilerplate::narrow_float;
   text += declarations(target);
-  text += from_file(files.source) + code.source.text + "\n";
-  text += from_file("(after the source)") + function(code, target, files.function);
+  // Before the source, whose macros could rewrite their names.
+  text += "__device__ inline assay_number assay_function(assay_number, assay_number);\n";
   text += boilerplate::on_bits;
-  return text + (on_host ? boilerplate::host_entries : boilerplate::gpu_entries);
+  text += on_host ? boilerplate::host_entries : boilerplate::gpu_entries;
+  text += from_file(files.source) + code.source.text + "\n";
+  return text + from_file("(after the source)") + function(code, target, files.function) + "\n";
 }
 
 }  // namespace assay::accuracy::user
