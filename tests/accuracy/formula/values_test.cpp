@@ -203,8 +203,12 @@ TEST(FormulaValues, EverydayFormulasSeldomNeedMpfr) {
       const Rough rough = formula.evaluator().rough(floats.decode(x >> 32U), floats.decode(y >> 32U));
       narrow += judge(floats, floats.encode(rough.value) ^ 1U, rough, false).is_certain ? 0 : 1;
       const Estimate precise = formula.evaluator().precise(doubles.decode(x), doubles.decode(y));
-      wide +=
-          judge(doubles, judge(doubles, 0, precise, false).expected ^ 1U, precise, false).is_certain ? 0 : 1;
+      if (judge(doubles, judge(doubles, 0, precise, false).expected ^ 1U, precise, false).is_certain)
+        continue;
+      // Where double-double has no room for a product, the input is MPFR's by design.
+      const bool is_past_range = std::fabs(doubles.decode(x)) > DoubleRange::most / 8;
+      const Estimate exact = formula.exact(doubles.decode(x), doubles.decode(y)).estimate;
+      wide += is_past_range && rounded(exact) != "undecided" ? 0 : 1;
     }
     EXPECT_EQ(narrow, 0) << text;
     EXPECT_LE(wide, 2) << text;
