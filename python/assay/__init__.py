@@ -27,3 +27,7 @@ __all__ = [
     "table",
     "testing",
 ]
+
+# Pickles name a class by its module, and the private ones may be renamed.
+for _public in (Accuracy, Example, Result, Timing):
+    _public.__module__ = __name__

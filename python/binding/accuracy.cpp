@@ -10,6 +10,7 @@
 #include "accuracy/assess.hpp"
 #include "accuracy/gpu_subject.hpp"
 #include "accuracy/host_subject.hpp"
+#include "accuracy/mode_keeper.hpp"
 #include "accuracy/types.hpp"
 #include "binding.hpp"
 #include "gpu/platform.hpp"
@@ -38,7 +39,7 @@ class Caller {
       const std::size_t bytes = std::min(array_bytes_, total - done);
       hand_over(batch, done, bytes);
       const auto result = callbacks_.run_python([&] {
-        const FloatMode its_own(mode_);
+        const ModeKeeper its_own(mode_);
         return nb::cast<ResultBytes>(job_.attr("evaluate")(), false);
       });
       require_whole(result.nbytes());
@@ -122,7 +123,7 @@ Plan checked_plan(const Reference& reference, const Candidate& candidate, const 
 // Of Python's _accuracy.Job.
 std::string run_sweep(nb::handle job) {
   // The process may flush subnormals, after torch.set_flush_denormal for instance. Only the function should.
-  const FloatMode standard(FE_DFL_ENV);
+  const ModeKeeper standard(FE_DFL_ENV);
   const auto gpu_index = field<std::optional<int>>(job, "gpu");
   const auto reference = reference_named(field<std::string>(job, "against"));
   const Candidate candidate{type_named(field<std::string>(job, "number_type")), gpu_index.has_value(),

@@ -3,7 +3,6 @@
 
 #include <nanobind/nanobind.h>
 
-#include <cfenv>
 #include <exception>
 #include <stdexcept>
 #include <string>
@@ -23,23 +22,6 @@ template <class T>
 T field(nb::handle job, const char* name) {
   return nb::cast<T>(job.attr(name));
 }
-
-// Sets this thread's floating-point mode, which new threads inherit, and on leaving puts back the one before.
-class FloatMode {
- public:
-  explicit FloatMode(const std::fenv_t* meanwhile) {
-    std::fegetenv(&before_);
-    std::fesetenv(meanwhile);
-  }
-  FloatMode(const FloatMode&) = delete;
-  FloatMode& operator=(const FloatMode&) = delete;
-  ~FloatMode() { std::fesetenv(&before_); }
-
-  const std::fenv_t* before() const { return &before_; }
-
- private:
-  std::fenv_t before_{};
-};
 
 // Runs the engine without the GIL, and Python from inside it. The engine turns exceptions into records, so
 // Python's are kept here and raised once it has unwound.

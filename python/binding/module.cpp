@@ -3,6 +3,7 @@
 #include <nanobind/stl/vector.h>
 #include <nlohmann/json.hpp>
 
+#include "accuracy/mode_keeper.hpp"
 #include "assay/run.hpp"
 #include "binding.hpp"
 #include "gpu/platform.hpp"
@@ -73,7 +74,7 @@ NB_MODULE(_engine, module) {  // NOLINT: the macro's own names and casts
   module.def("devices", devices);
   module.def("require_device", [](int index) { gpu::require_device(gpu::survey(), index); });
   module.def("table", [](const Texts& records) {
-    const FloatMode standard(FE_DFL_ENV);
+    const accuracy::ModeKeeper standard(FE_DFL_ENV);
     return to_text(parse_records(records));
   });
   module.def("save", save_records);

@@ -4,17 +4,19 @@
 
 namespace assay::accuracy {
 
-// Gives this thread its floating-point mode back.
+// Gives this thread its floating-point mode back. New threads inherit the mode that is set meanwhile.
 class ModeKeeper {
  public:
-  ModeKeeper() { std::fegetenv(&own_); }
-  explicit ModeKeeper(const std::fenv_t& meanwhile) : ModeKeeper() { std::fesetenv(&meanwhile); }
+  ModeKeeper() { std::fegetenv(&before_); }
+  explicit ModeKeeper(const std::fenv_t* meanwhile) : ModeKeeper() { std::fesetenv(meanwhile); }
   ModeKeeper(const ModeKeeper&) = delete;
   ModeKeeper& operator=(const ModeKeeper&) = delete;
-  ~ModeKeeper() { std::fesetenv(&own_); }
+  ~ModeKeeper() { std::fesetenv(&before_); }
+
+  const std::fenv_t* before() const { return &before_; }
 
  private:
-  std::fenv_t own_{};
+  std::fenv_t before_{};
 };
 
 }  // namespace assay::accuracy

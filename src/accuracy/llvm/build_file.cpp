@@ -138,7 +138,8 @@ std::vector<std::string> BuildFile::architectures() const {
 
 std::string BuildFile::why_not_for(const std::string& architecture) const {
   const std::vector<std::string> own = architectures();
-  if (std::any_of(own.begin(), own.end(), [&](const auto& code) { return fit(code, architecture) > 0; })) return "";
+  if (std::any_of(own.begin(), own.end(), [&](const auto& code) { return fit(code, architecture) > 0; }))
+    return "";
   return formatted("the build is for {}: run `make llvm-libm LLVM_ARCH={}`", joined(own, ", "), architecture);
 }
 

@@ -121,7 +121,7 @@ const std::fenv_t mode_when_loaded = [] {
 // The call's threads inherit the mode.
 HostCall in_its_own_mode(const HostCall& call) {
   return [call](const Batch& batch) {
-    const ModeKeeper keeper(mode_when_loaded);
+    const ModeKeeper keeper(&mode_when_loaded);
     call(batch);
   };
 }

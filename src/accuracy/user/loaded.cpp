@@ -80,7 +80,7 @@ HostFunction::HostFunction(const std::string& path) {
 HostCall HostFunction::call() const {
   return [evaluate = evaluate_, mode = mode_](const Batch& batch) {
     os::parallel_for(batch.count, 1U << 14U, [&](std::size_t begin, std::size_t end) {
-      const ModeKeeper keeper(mode);
+      const ModeKeeper keeper(&mode);
       evaluate(batch.x, batch.y, batch.results, begin, end);
     });
   };
@@ -91,7 +91,7 @@ bool HostFunction::flushes_subnormals() const {
   const volatile float smallest_normal = std::numeric_limits<float>::min();
   volatile float half = 0;
   {
-    const ModeKeeper keeper(mode_);
+    const ModeKeeper keeper(&mode_);
     half = smallest_normal / 2;
   }
   return half == 0;
@@ -102,7 +102,7 @@ double HostFunction::evaluations_per_second(const TimingInputs& inputs) const {
   const auto seconds_for = [&](unsigned rounds) {
     const double start = os::steady_seconds();
     {
-      const ModeKeeper keeper(mode_);
+      const ModeKeeper keeper(&mode_);
       for (unsigned round = 0; round < rounds; ++round)
         evaluate_(inputs.x.data(), inputs.y.data(), results.data(), 0, TimingInputs::count);
     }
