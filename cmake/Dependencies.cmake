@@ -17,9 +17,9 @@ target_compile_options(assay_internal INTERFACE
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-ffp-contract=off>")
 
 if(backend STREQUAL "cuda" AND CUDAToolkit_VERSION VERSION_LESS 11.5)
-  # These see a missing return after every `if constexpr` that returns in both branches.
+  # These misread `if constexpr`: they miss the returns and the uses in its branches.
   target_compile_options(assay_internal INTERFACE
-    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcudafe=--diag_suppress=implicit_return_from_non_void_function>")
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcudafe=--diag_suppress=implicit_return_from_non_void_function;-Xcudafe=--diag_suppress=set_but_not_used>")
 endif()
 
 if(ASSAY_BUILD_PROGRAM)

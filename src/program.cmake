@@ -38,7 +38,7 @@ if(NOT backend STREQUAL "none")
     list(FILTER suite_host_sources EXCLUDE REGEX "/suite/cuda/")
   endif()
   add_library(assay_suite OBJECT ${suite_host_sources})
-  if(backend STREQUAL "cuda")
+  if(backend STREQUAL "cuda" AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12)
     # Device-side launches need relocatable device code. Their archive holds its own device link, so no other file
     # and no program is built differently.
     list(FILTER suite_sources EXCLUDE REGEX "/launch_tree\\.cu$")

@@ -6,6 +6,7 @@
 #include "gpu/platform.hpp"
 #include "gpu/runtime.hpp"
 #include "gpu/runtime/events.hpp"
+#include "gpu/runtime/graph.hpp"
 #include "gpu/runtime/handle.hpp"
 #include "gpu/runtime/kernels.hpp"
 #include "gpu/runtime/memory.hpp"
@@ -174,14 +175,8 @@ class RuntimeDevice final : public Device {
     }
     GPU_CALL(StreamEndCapture, stream_, &graph);
     const Handle<GPU(Graph_t), GPU(GraphDestroy)> owned_graph(graph);
-    GPU(GraphExec_t) instance = nullptr;
-#if ASSAY_HIP || CUDART_VERSION >= 11040
-    GPU_CALL(GraphInstantiateWithFlags, &instance, graph, 0);
-#else
-    GPU_CALL(GraphInstantiate, &instance, graph, nullptr, nullptr, 0);
-#endif
     const std::shared_ptr<std::remove_pointer_t<GPU(GraphExec_t)>> shared(
-        instance, DestroyWith<GPU(GraphExecDestroy)>());
+        instance_of(graph), DestroyWith<GPU(GraphExecDestroy)>());
     return [shared, stream = stream_] { GPU_CALL(GraphLaunch, shared.get(), stream); };
   }
 

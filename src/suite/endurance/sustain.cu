@@ -35,7 +35,7 @@ gpu::Reading read_now(gpu::Sensors* sensors) {
 
 Timeline rest(gpu::Sensors& sensors, double seconds) {
   Timeline timeline(seconds);
-  const Stopwatch watch;
+  const Stopwatch watch{};
   do {
     os::throw_if_interrupted();
     std::this_thread::sleep_for(
@@ -47,7 +47,7 @@ Timeline rest(gpu::Sensors& sensors, double seconds) {
 }
 
 Timeline sustain(Case& c, const Load& load, gpu::Sensors* sensors, double seconds) {
-  const Stopwatch whole;
+  const Stopwatch whole{};
   const auto wrong = c.scratch<unsigned long long>(1);
   const auto queue = [&](int launches) {
     for (int i = 0; i < launches; ++i) {
@@ -57,7 +57,7 @@ Timeline sustain(Case& c, const Load& load, gpu::Sensors* sensors, double second
     }
   };
   const auto time_one_launch = [&] {
-    const Stopwatch watch;
+    const Stopwatch watch{};
     queue(1);
     GPU_CALL(StreamSynchronize, c.stream());
     return watch.seconds();
@@ -68,7 +68,7 @@ Timeline sustain(Case& c, const Load& load, gpu::Sensors* sensors, double second
 
   Timeline timeline(planned);
   unsigned long long wrong_words = 0;
-  const Stopwatch watch;
+  const Stopwatch watch{};
   do {
     os::throw_if_interrupted();
     const auto launches =

@@ -52,7 +52,7 @@ __global__ void make_random_rays(std::uint64_t seed, std::size_t count, Ray* ray
 }
 
 Buffer<Ray> make_rays(Case& c, const std::string& kind) {
-  const Frame frame;
+  const Frame frame{};
   const auto rays = c.scratch<Ray>(frame.pixels());
   if (kind == "random") {
     launch_plainly(c, make_random_rays, gpu::random_bits(c.seed(), 0), rays.size(), rays.data());

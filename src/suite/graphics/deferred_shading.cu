@@ -185,7 +185,7 @@ std::vector<Light> random_lights(Frame frame, std::size_t count, std::uint64_t s
 }
 
 void deferred_shading(Case& c) {
-  const Frame frame;
+  const Frame frame{};
   const auto domes = c.input<std::uint32_t>(gpu::divide_up(frame.width, cell_size) *
                                             gpu::divide_up(frame.height, cell_size));
   const auto lights = c.input(random_lights(frame, scene_objects_or(usual_lights), c.seed()));

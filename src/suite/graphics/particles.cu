@@ -108,7 +108,7 @@ void measure_integrate(Case& c, const Buffer<float>& state, std::size_t count) {
 }
 
 void measure_splat(Case& c, const Buffer<float>& state, std::size_t count) {
-  const Frame frame;
+  const Frame frame{};
   const auto picture = c.inout<std::uint32_t>(frame.pixels(), {0, 0});
   const auto expected = c.scratch<std::uint32_t>(frame.pixels());
   launch_plainly(c, reference_picture, state.data(), count, frame, expected.data());

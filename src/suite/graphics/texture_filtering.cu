@@ -82,7 +82,7 @@ __global__ void reference_picture(Texels texels, Filtering filtering, Frame fram
 
 template <Filtering Mode>
 void measure_filtering(Case& c) {
-  const Frame frame;
+  const Frame frame{};
   const Texture texture(c, texture_side, Mode);
   const auto picture = c.output<float>(frame.pixels());
   const auto expected = c.scratch<float>(frame.pixels());

@@ -64,10 +64,22 @@ __device__ void repeat_mma(SumOf<Type> (&sums)[side / 8][4], const std::uint32_t
   }
 }
 
+template <class Sum>
+__device__ void store(const Sum (&sums)[side / 8][4], float2* products) {
+  float2* own = products + (blockIdx.x * side + tensor::own_row()) * side / 2 + tensor::own_pair();
+#pragma unroll
+  for (int group = 0; group < side / 8; ++group) {
+    own[group * 4] = make_float2(sums[group][0], sums[group][1]);
+    own[group * 4 + 8 * side / 2] = make_float2(sums[group][2], sums[group][3]);
+  }
+}
+
 template <MatrixType Type, bool Wgmma>
 __global__ void __launch_bounds__(block_size)
     repeat_product(const std::uint32_t* rows, const std::uint32_t* columns, float2* products) {
-  if constexpr (Wgmma ? tensor::has_wgmma : tensor::architecture >= tensor::least_architecture(Type)) {
+  constexpr bool has_mma =
+      tensor::toolkit_has_mma(Type) && tensor::architecture >= tensor::least_architecture(Type);
+  if constexpr (Wgmma ? tensor::has_wgmma : has_mma) {
     std::uint32_t a[slices][4];
     tensor::load_rows(a, rows);
     SumOf<Type> sums[side / 8][4] = {};
@@ -76,12 +88,7 @@ __global__ void __launch_bounds__(block_size)
     } else {
       repeat_mma<Type>(sums, a, columns);
     }
-    float2* own = products + (blockIdx.x * side + tensor::own_row()) * side / 2 + tensor::own_pair();
-#pragma unroll
-    for (int group = 0; group < side / 8; ++group) {
-      own[group * 4] = make_float2(sums[group][0], sums[group][1]);
-      own[group * 4 + 8 * side / 2] = make_float2(sums[group][2], sums[group][3]);
-    }
+    store(sums, products);
   }
 }
 
@@ -111,6 +118,7 @@ MatrixLoad matrix_load(Case& c, MatrixType type) {
   if (type == MatrixType::i8) kernel = kernel_for<MatrixType::i8>(wgmma);
   if (gpu::compiled_architecture(kernel) < tensor::least_architecture(type))
     c.skip("it needs code built for sm_" + std::to_string(tensor::least_architecture(type)) + " or later");
+  if (!wgmma && !tensor::toolkit_has_mma(type)) c.skip("it needs a build with CUDA 12.4 or later");
   if (!wgmma && c.device().architecture == "sm_90")
     c.warn("this card's best instruction, wgmma, needs code built for sm_90a");
 

@@ -10,10 +10,11 @@
 #include "suite/ml/matrix_type.hpp"
 
 #if !ASSAY_HIP
-#include <cuda_fp8.h>
-
 #include "suite/common/plain_product.cuh"
 #include "suite/cuda/cublaslt.hpp"
+#endif
+#if !ASSAY_HIP && CUDART_VERSION >= 11080
+#include <cuda_fp8.h>
 #endif
 
 namespace assay::suite {
@@ -21,21 +22,24 @@ namespace {
 
 #if !ASSAY_HIP
 
+template <class T>
+const T* random_matrix(Case& c, std::size_t size) {
+  return c.input<T>(size).data();
+}
+
+#if CUDART_VERSION >= 11080
 __global__ void round_to_fp8(const __half* values, __nv_fp8_e4m3* rounded, std::size_t size) {
   for (std::size_t i = gpu::thread_index(); i < size; i += gpu::thread_count())
     rounded[i] = __nv_fp8_e4m3(values[i]);
 }
 
-template <class T>
-const T* random_matrix(Case& c, std::size_t size) {
-  if constexpr (std::is_same_v<T, __nv_fp8_e4m3>) {
-    const auto rounded = c.scratch<T>(size);
-    launch_plainly(c, round_to_fp8, c.input<__half>(size).data(), rounded.data(), size);
-    return rounded.data();
-  } else {
-    return c.input<T>(size).data();
-  }
+template <>
+const __nv_fp8_e4m3* random_matrix(Case& c, std::size_t size) {
+  const auto rounded = c.scratch<__nv_fp8_e4m3>(size);
+  launch_plainly(c, round_to_fp8, c.input<__half>(size).data(), rounded.data(), size);
+  return rounded.data();
 }
+#endif
 
 Tolerance tolerance_for(MatrixType type, int n) {
   if (type == MatrixType::i8) return exact();
@@ -80,8 +84,12 @@ void mixed_precision_gemm(Case& c) {
       measure_type<MatrixType::bf16, gpu::Bfloat16, gpu::Bfloat16>(c);
       break;
     case MatrixType::fp8:
+#if CUDART_VERSION >= 11080
       measure_type<MatrixType::fp8, __nv_fp8_e4m3, gpu::Bfloat16>(c);
       break;
+#else
+      c.skip("fp8 needs a build with CUDA 11.8 or later");
+#endif
     case MatrixType::i8:
       measure_type<MatrixType::i8, std::int8_t, std::int32_t>(c);
       break;

@@ -35,6 +35,11 @@ __host__ __device__ constexpr int least_architecture(MatrixType type) {
   return type == MatrixType::f16 || type == MatrixType::i8 ? 75 : 80;
 }
 
+// Whether this toolkit can assemble `mma` for the type. It has had `wgmma` for all of them since 12.0.
+__host__ __device__ constexpr bool toolkit_has_mma(MatrixType type) {
+  return type != MatrixType::fp8 || CUDART_VERSION >= 12040;
+}
+
 constexpr int warp_rows = 16;
 constexpr int slice_words = 8;
 

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "assay/assay.hpp"
+#include "gpu/runtime/graph.hpp"
 #include "gpu/runtime/handle.hpp"
 #include "suite/common/listed_kernel.hpp"
 #include "suite/scheduling/generator.cuh"
@@ -34,11 +35,7 @@ Graph capture_chain(Stream stream, State* states, int steps) {
   return Graph(graph);
 }
 
-Executable instantiate(const Graph& graph) {
-  GPU(GraphExec_t) executable = nullptr;
-  GPU_CALL(GraphInstantiateWithFlags, &executable, graph.get(), 0);
-  return Executable(executable);
-}
+Executable instantiate(const Graph& graph) { return Executable(gpu::instance_of(graph.get())); }
 
 void update(const Executable& executable, const Graph& graph) {
 #if ASSAY_HIP || CUDART_VERSION < 12000

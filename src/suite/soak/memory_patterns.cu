@@ -71,12 +71,13 @@ void memory_patterns(Case& c) {
   });
   c.metric("tested", static_cast<double>(words.bytes()) / 0x1p30, "GiB");
   c.trials(3);
-  for (const auto& [name, next] : {std::pair("random", Pattern{all_bits, 0, c.seed()}),
-                                   {"inverse", {all_bits, all_bits, c.seed()}},
-                                   {"zeros", {0, 0, 0}},
-                                   {"ones", {0, all_bits, 0}},
-                                   {"0x55", {0, alternate_bits, 0}},
-                                   {"0xaa", {0, ~alternate_bits, 0}}}) {
+  const std::pair<const char*, Pattern> patterns[] = {{"random", {all_bits, 0, c.seed()}},
+                                                      {"inverse", {all_bits, all_bits, c.seed()}},
+                                                      {"zeros", {0, 0, 0}},
+                                                      {"ones", {0, all_bits, 0}},
+                                                      {"0x55", {0, alternate_bits, 0}},
+                                                      {"0xaa", {0, ~alternate_bits, 0}}};
+  for (const auto& [name, next] : patterns) {
     pattern = next;
     c.sweep({{"pattern", name}},
             [&] { launch_plainly(c, write_pattern, words.data(), words.size(), pattern); });

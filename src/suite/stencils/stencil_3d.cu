@@ -91,8 +91,8 @@ template <int Radius>
 std::vector<Tap> taps_of(const Star<Radius>& star) {
   std::vector<Tap> taps = {{{0, 0, 0}, star.weights[0]}};
   for (int d = 1; d <= Radius; ++d) {
-    for (const Cell offset : {Cell{d, 0, 0}, {-d, 0, 0}, {0, d, 0}, {0, -d, 0}, {0, 0, d}, {0, 0, -d}})
-      taps.push_back({offset, star.weights[d]});
+    const Cell offsets[] = {{d, 0, 0}, {-d, 0, 0}, {0, d, 0}, {0, -d, 0}, {0, 0, d}, {0, 0, -d}};
+    for (const Cell offset : offsets) taps.push_back({offset, star.weights[d]});
   }
   return taps;
 }
