@@ -4,8 +4,9 @@
 #include <charconv>
 #include <cstdlib>
 #include <filesystem>
-#include <string_view>
 
+#include "os/host.hpp"
+#include "os/places.hpp"
 #include "result/exit_code.hpp"
 #include "result/text.hpp"
 
@@ -30,16 +31,11 @@ constexpr std::array<Launcher, 5> launchers = {{
     {"Slurm", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"},
 }};
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 int number_in(const char* name, int least, int most) {
-  const std::string_view text = variable(name);
+  const std::string text = os::environment(name);
   int number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end() || number < least || number > most)
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size() || number < least || number > most)
     throw UsageError(
         formatted("the launcher's {} is '{}', not a number from {} to {}", name, text, least, most));
   return number;
@@ -48,16 +44,16 @@ int number_in(const char* name, int least, int most) {
 // `srun --pty bash`, or the step in which salloc may put its shell.
 bool is_slurm_shell() {
   constexpr unsigned long long first_special_step = 0xFFFFFFF0;
-  return !variable("SLURM_PTY_PORT").empty() ||
-         std::strtoull(std::string(variable("SLURM_STEP_ID")).c_str(), nullptr, 10) >= first_special_step;
+  return !os::environment("SLURM_PTY_PORT").empty() ||
+         std::strtoull(os::environment("SLURM_STEP_ID").c_str(), nullptr, 10) >= first_special_step;
 }
 
 }  // namespace
 
 std::optional<Rank> launcher_rank() {
   for (const auto& launcher : launchers) {
-    if (variable(launcher.rank).empty() || variable(launcher.size).empty() ||
-        variable(launcher.local_rank).empty() || (&launcher == &launchers.back() && is_slurm_shell()))
+    if (os::environment(launcher.rank).empty() || os::environment(launcher.size).empty() ||
+        os::environment(launcher.local_rank).empty() || (&launcher == &launchers.back() && is_slurm_shell()))
       continue;
     const int size = number_in(launcher.size, 1, Rank::most);
     return Rank{number_in(launcher.rank, 0, size - 1), size, number_in(launcher.local_rank, 0, size - 1),
@@ -70,7 +66,7 @@ std::string path_for_rank(const std::string& path, const std::optional<Rank>& ra
   namespace fs = std::filesystem;
   std::error_code unknown;
   fs::path name(path);
-  if (!rank || rank->size == 1 || !name.has_filename() || path.rfind("/dev/std", 0) == 0 ||
+  if (!rank || rank->size == 1 || !name.has_filename() || os::names_standard_stream(path) ||
       (fs::exists(name, unknown) && !fs::is_regular_file(name, unknown)))
     return path;
   return name.replace_filename(formatted("{}.rank{:0{}}{}", name.stem().string(), rank->rank,

@@ -4,7 +4,6 @@
 #include <array>
 #include <cctype>
 #include <cerrno>
-#include <clocale>
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
@@ -12,19 +11,18 @@
 #include <regex>
 #include <sstream>
 
+#include "os/plain_locale.hpp"
 #include "result/exit_code.hpp"
 #include "result/text.hpp"
 
 namespace assay::harness {
 namespace {
 
-// A long double holds every 64-bit integer. The "C" locale keeps the point a point in a program that sets
-// another.
+// A long double holds every 64-bit integer.
 std::optional<long double> number_in(const std::string& text) {
-  static const locale_t plain = ::newlocale(LC_ALL_MASK, "C", nullptr);
   char* end = nullptr;
   errno = 0;
-  const long double value = ::strtold_l(text.c_str(), &end, plain);
+  const long double value = os::plain_strtold(text.c_str(), &end);
   if (text.empty() || end != text.c_str() + text.size() || errno != 0 || std::isnan(value))
     return std::nullopt;
   return value;

@@ -8,6 +8,7 @@
 
 #include "os/files.hpp"
 #include "os/host.hpp"
+#include "os/places.hpp"
 #include "result/text.hpp"
 
 namespace assay::runner {
@@ -38,8 +39,7 @@ std::map<std::string, double> read(const std::string& path) {
 
 std::string Timings::usual_path() {
   if (auto path = os::environment("CUBENCH_TIMINGS_FILE"); !path.empty()) return path;
-  fs::path folder = os::environment("XDG_CACHE_HOME");
-  if (!folder.is_absolute()) folder = fs::path(os::environment("HOME")) / ".cache";
+  const fs::path folder = os::user_cache_folder();
   return folder.is_absolute() ? folder / "cubench_timings.tsv" : "";
 }
 

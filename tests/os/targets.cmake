@@ -5,3 +5,6 @@ add_executable(os_tests os/os_test.cpp os/numa_test.cpp)
 target_link_libraries(os_tests PRIVATE assay_on_fake_test)
 add_dependencies(os_tests child_program)
 assay_add_tests(os_tests host)
+
+add_test(NAME Os.NoOtherFolderCallsTheSystem COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/os/boundary_test.py")
+set_tests_properties(Os.NoOtherFolderCallsTheSystem PROPERTIES LABELS host TIMEOUT 60)

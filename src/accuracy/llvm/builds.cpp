@@ -7,6 +7,7 @@
 #include "harness/words.hpp"
 #include "os/host.hpp"
 #include "os/own_path.hpp"
+#include "os/places.hpp"
 #include "result/exit_code.hpp"
 #include "result/text.hpp"
 
@@ -30,11 +31,10 @@ std::string file_in_environment() {
 }
 
 std::vector<fs::path> folders() {
-  const std::string data = os::environment("XDG_DATA_HOME");
-  const fs::path users = data.empty() ? fs::path(os::environment("HOME")) / ".local/share" : fs::path(data);
   // A build folder is laid out as an installation is.
   const fs::path prefix = os::own_folder().parent_path();
-  return {os::environment(variable), prefix / "share/assay/llvm-libm", users / "assay/llvm-libm"};
+  return {os::environment(variable), prefix / "share/assay/llvm-libm",
+          os::user_data_folder() / "assay/llvm-libm"};
 }
 
 std::vector<std::string> labels_of(const std::vector<FoundBuild>& builds) {
@@ -82,7 +82,7 @@ std::string build_named(const std::string& text) {
     if (harness::lower_case(build.label) == harness::lower_case(text)) return build.path;
   }
   // A shell leaves a tilde after a colon as it is.
-  if (text.rfind("~/", 0) == 0) return os::environment("HOME") + text.substr(1);
+  if (text.rfind("~/", 0) == 0) return os::home_folder().string() + text.substr(1);
   std::error_code ignored;
   if (text.find('/') != std::string::npos || fs::exists(text, ignored)) return text;
   throw UsageError("no build of llvm-libm has the label or path " + harness::quoted(text) +

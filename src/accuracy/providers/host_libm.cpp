@@ -7,6 +7,7 @@
 #include "accuracy/types.hpp"
 #include "os/host.hpp"
 #include "os/library.hpp"
+#include "os/places.hpp"
 
 namespace assay::accuracy {
 namespace {
@@ -74,8 +75,7 @@ std::string describe_library() {
     // `div` is the C library's division of integers.
     if (address == nullptr || function.family->stem == "div") continue;
     const std::string file = std::filesystem::path(os::file_of(address)).filename();
-    const bool is_system_library = file.rfind("libm.so", 0) == 0;
-    if (!is_system_library && text.find(file) == std::string::npos)
+    if (!os::is_system_math_library(file) && text.find(file) == std::string::npos)
       text += (text.empty() ? "" : " with ") + file;
   }
   return text;

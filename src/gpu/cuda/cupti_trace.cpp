@@ -12,6 +12,7 @@
 #include "gpu/cuda/toolkit.hpp"
 #include "gpu/runtime/kernels.hpp"
 #include "gpu/runtime/trace.hpp"
+#include "os/places.hpp"
 #include "result/text.hpp"
 
 namespace assay::gpu {
@@ -31,7 +32,7 @@ struct Delivered {
 struct Cupti {
   // By its major version, which finds the copy that PyTorch or another client has loaded: a process can have
   // only one.
-  os::Library library = open_toolkit_library(formatted("libcupti.so.{}", CUDART_VERSION / 1000));
+  os::Library library = open_toolkit_library(os::library_file("cupti", CUDART_VERSION / 1000));
   decltype(cuptiGetVersion)* get_version = ASSAY_REQUIRE(library, cuptiGetVersion);
   decltype(cuptiGetResultString)* result_string = ASSAY_REQUIRE(library, cuptiGetResultString);
   decltype(cuptiSubscribe)* subscribe = ASSAY_REQUIRE(library, cuptiSubscribe);

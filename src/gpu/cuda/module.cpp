@@ -5,12 +5,13 @@
 
 #include "gpu/cuda/toolkit.hpp"
 #include "gpu/runtime.hpp"
+#include "os/places.hpp"
 
 namespace assay::gpu {
 namespace {
 
 os::Library open_driver() {
-  if (const auto library = os::Library::open({"libcuda.so.1"})) return *library;
+  if (const auto library = os::Library::open({os::cuda_driver_file()})) return *library;
   throw Unavailable("no driver: NVIDIA's is not installed");
 }
 

@@ -5,6 +5,7 @@
 
 #include "gpu/device.hpp"
 #include "os/library.hpp"
+#include "os/places.hpp"
 
 #define NVML_CALL(function, ...) ::assay::gpu::call_nvml(ASSAY_FIND(nvml, function), __VA_ARGS__)
 #define NVML_TRY(function, ...) (NVML_CALL(function, __VA_ARGS__) == NVML_SUCCESS)
@@ -19,8 +20,8 @@ nvmlReturn_t call_nvml(Function* function, Arguments... arguments) {
 
 // Throws Unavailable.
 inline os::Library open_nvml() {
-  const auto library = os::Library::open({"libnvidia-ml.so.1"});
-  if (!library) throw Unavailable("libnvidia-ml.so.1 was not found");
+  const auto library = os::Library::open({os::nvml_file()});
+  if (!library) throw Unavailable(os::nvml_file() + " was not found");
   // NVML counts its starts, and only the first is slow, so it is never shut down.
   if (call_nvml(ASSAY_FIND(*library, nvmlInit)) != NVML_SUCCESS) throw Unavailable("NVML does not start");
   return *library;

@@ -8,6 +8,7 @@
 #include "gpu/compiler.hpp"
 #include "gpu/cuda/toolkit.hpp"
 #include "os/host.hpp"
+#include "os/places.hpp"
 #include "result/text.hpp"
 
 namespace assay::gpu {
@@ -15,8 +16,8 @@ namespace {
 
 const os::Library& nvrtc() {
   constexpr int major = CUDA_VERSION / 1000;
-  static const os::Library library =
-      open_toolkit_library(major == 11 ? "libnvrtc.so.11.2" : formatted("libnvrtc.so.{}", major));
+  static const os::Library library = open_toolkit_library(major == 11 ? os::library_file("nvrtc", "11.2")
+                                                                      : os::library_file("nvrtc", major));
   return library;
 }
 
@@ -45,7 +46,7 @@ std::vector<std::string> include_flags() {
   const fs::path library = os::file_of(reinterpret_cast<const void*>(ASSAY_REQUIRE(nvrtc(), nvrtcVersion)));
   std::error_code ignored;
   for (const fs::path& root : {library.parent_path() / "..", fs::path(os::environment("CUDA_HOME")),
-                               fs::path(ASSAY_CUDA_ROOT), fs::path("/usr/local/cuda")}) {
+                               fs::path(ASSAY_CUDA_ROOT), os::usual_cuda_folder()}) {
     if (!root.empty() && fs::exists(root / "include/cuda_fp16.h", ignored))
       return {"-I" + (root / "include").string(), "-I" + (root / "include/cccl").string()};
   }

@@ -4,16 +4,17 @@
 #include <vector>
 
 #include "os/host.hpp"
+#include "os/places.hpp"
 
 namespace assay::gpu {
 
 os::Library open_toolkit_library(const std::string& file_name) {
   std::vector<std::string> candidates = {file_name};
-  for (const std::filesystem::path root :
-       {os::environment("CUDA_HOME"), std::string(ASSAY_CUDA_ROOT), std::string("/usr/local/cuda")}) {
+  using Path = std::filesystem::path;
+  for (const Path& root :
+       {Path(os::environment("CUDA_HOME")), Path(ASSAY_CUDA_ROOT), os::usual_cuda_folder()}) {
     if (root.empty()) continue;
-    for (const char* folder : {"lib64", "lib", "extras/CUPTI/lib64"})
-      candidates.push_back(root / folder / file_name);
+    for (const Path& folder : os::library_folders_of_cuda(root)) candidates.push_back(folder / file_name);
   }
   if (const auto library = os::Library::open(candidates)) return *library;
   throw Unavailable(file_name + " was not found: set CUDA_HOME or LD_LIBRARY_PATH");

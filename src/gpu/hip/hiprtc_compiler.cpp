@@ -6,6 +6,7 @@
 #include "gpu/compiler.hpp"
 #include "gpu/device.hpp"
 #include "os/library.hpp"
+#include "os/places.hpp"
 #include "result/text.hpp"
 
 namespace assay::gpu {
@@ -20,7 +21,7 @@ Function* present(Function* function) {
 // Early releases have it in the runtime's own library.
 const os::Library& hiprtc() {
   static const os::Library library =
-      os::Library::open({formatted("libhiprtc.so.{}", HIP_VERSION_MAJOR)}).value_or(os::Library::process());
+      os::Library::open({os::library_file("hiprtc", HIP_VERSION_MAJOR)}).value_or(os::Library::process());
   return library;
 }
 

@@ -6,6 +6,7 @@
 #include "gpu/device.hpp"
 #include "gpu/sensors.hpp"
 #include "os/library.hpp"
+#include "os/places.hpp"
 #include "result/text.hpp"
 
 // Whether the call succeeded. A library that lacks the function counts as not supporting it.
@@ -21,7 +22,8 @@ bool succeeds(Function* function, Arguments... arguments) {
 
 // Only the version that goes with the header: its structs change size between versions.
 os::Library open_rocm_smi() {
-  const auto library = os::Library::open({ASSAY_ROCM_SMI_FILE, "/opt/rocm/lib/" ASSAY_ROCM_SMI_FILE});
+  const auto library =
+      os::Library::open({ASSAY_ROCM_SMI_FILE, os::usual_rocm_library_folder() / ASSAY_ROCM_SMI_FILE});
   if (!library) throw Unavailable(ASSAY_ROCM_SMI_FILE " was not found");
   if (!succeeds(ASSAY_FIND(*library, rsmi_init), 0)) throw Unavailable("ROCm SMI does not start");
   return *library;

@@ -1,14 +1,13 @@
 // The back end of a build with no GPU compiler.
 #include "gpu/platform.hpp"
 
-#include <filesystem>
-
 #include "os/library.hpp"
+#include "os/places.hpp"
 
 namespace assay::gpu {
 
 Survey survey() {
-  const bool driver = os::Library::open({"libcuda.so.1"}) || std::filesystem::exists("/dev/kfd");
+  const bool driver = os::Library::open({os::cuda_driver_file()}) || os::amd_driver_is_loaded();
   return {{}, driver ? "built without GPU support" : "no driver, and built without GPU support", driver};
 }
 

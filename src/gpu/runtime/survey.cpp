@@ -1,10 +1,10 @@
 
 #include <algorithm>
-#include <filesystem>
 
 #include "gpu/peaks.hpp"
 #include "gpu/platform.hpp"
 #include "gpu/runtime.hpp"
+#include "os/places.hpp"
 #include "result/text.hpp"
 
 #define GPU_ATTRIBUTE(name) GPU_EITHER(cudaDevAttr##name, hipDeviceAttribute##name)
@@ -100,7 +100,7 @@ Survey take_survey() {
   ignore(status);
 
   // With no driver CUDA says that the driver is too old, and HIP that there is no device.
-  if (status != GPU(Success) && (ASSAY_HIP ? !std::filesystem::exists("/dev/kfd") : driver_version == 0)) {
+  if (status != GPU(Success) && (ASSAY_HIP ? !os::amd_driver_is_loaded() : driver_version == 0)) {
     return {{}, GPU_EITHER("no driver: NVIDIA's is not installed", "no driver: AMD's is not loaded"), false};
   }
   if (status == GPU(ErrorInsufficientDriver)) {

@@ -3,12 +3,13 @@
 #include <cublas_v2.h>
 
 #include "gpu/cuda/toolkit.hpp"
+#include "os/places.hpp"
 #include "result/text.hpp"
 
 namespace assay::suite {
 
 struct Cublas::Handle {
-  os::Library library = gpu::open_toolkit_library(formatted("libcublas.so.{}", CUBLAS_VER_MAJOR));
+  os::Library library = gpu::open_toolkit_library(os::library_file("cublas", CUBLAS_VER_MAJOR));
   decltype(cublasGetStatusString)* describe = ASSAY_REQUIRE(library, cublasGetStatusString);
   decltype(cublasCreate)* create = ASSAY_REQUIRE(library, cublasCreate);
   decltype(cublasDestroy)* destroy = ASSAY_REQUIRE(library, cublasDestroy);

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "gpu/cuda/toolkit.hpp"
+#include "os/places.hpp"
 #include "result/text.hpp"
 
 namespace assay::suite {
@@ -87,7 +88,7 @@ struct CublasLtGemm::Plan {
                  result.get(), product, result.get(), &kernel.algo, workspace, workspace_bytes, stream));
   }
 
-  os::Library library = gpu::open_toolkit_library(formatted("libcublasLt.so.{}", CUBLAS_VER_MAJOR));
+  os::Library library = gpu::open_toolkit_library(os::library_file("cublasLt", CUBLAS_VER_MAJOR));
   decltype(cublasLtGetStatusString)* describe = ASSAY_REQUIRE(library, cublasLtGetStatusString);
   decltype(cublasLtMatmul)* matmul = ASSAY_REQUIRE(library, cublasLtMatmul);
   Formats formats;

@@ -3,6 +3,7 @@
 #include <cufft.h>
 
 #include "gpu/cuda/toolkit.hpp"
+#include "os/places.hpp"
 #include "result/text.hpp"
 
 namespace assay::suite {
@@ -17,7 +18,7 @@ void check(cufftResult status) {
 }  // namespace
 
 struct Cufft::Handle {
-  os::Library library = gpu::open_toolkit_library(formatted("libcufft.so.{}", CUFFT_VER_MAJOR));
+  os::Library library = gpu::open_toolkit_library(os::library_file("cufft", CUFFT_VER_MAJOR));
   decltype(cufftPlan1d)* make_plan = ASSAY_REQUIRE(library, cufftPlan1d);
   decltype(cufftDestroy)* destroy = ASSAY_REQUIRE(library, cufftDestroy);
   decltype(cufftSetStream)* set_stream = ASSAY_REQUIRE(library, cufftSetStream);

@@ -3,12 +3,13 @@
 #include <cusparse.h>
 
 #include "gpu/cuda/toolkit.hpp"
+#include "os/places.hpp"
 #include "result/text.hpp"
 
 namespace assay::suite {
 
 struct CusparseProduct::Handle {
-  os::Library library = gpu::open_toolkit_library(formatted("libcusparse.so.{}", CUSPARSE_VER_MAJOR));
+  os::Library library = gpu::open_toolkit_library(os::library_file("cusparse", CUSPARSE_VER_MAJOR));
   decltype(cusparseGetErrorString)* describe = ASSAY_REQUIRE(library, cusparseGetErrorString);
   decltype(cusparseCreate)* create = ASSAY_REQUIRE(library, cusparseCreate);
   decltype(cusparseDestroy)* destroy = ASSAY_REQUIRE(library, cusparseDestroy);

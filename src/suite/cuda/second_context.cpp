@@ -4,6 +4,7 @@
 
 #include "gpu/cuda/toolkit.hpp"
 #include "gpu/runtime.hpp"
+#include "os/places.hpp"
 #include "result/text.hpp"
 
 namespace assay::suite {
@@ -12,7 +13,7 @@ namespace assay::suite {
 extern "C" CUresult cuCtxCreate_v2(CUcontext* context, unsigned flags, CUdevice device);
 
 struct SecondContext::Driver {
-  os::Library library = gpu::open_toolkit_library("libcuda.so.1");
+  os::Library library = gpu::open_toolkit_library(os::cuda_driver_file());
   decltype(cuGetErrorString)* error_string = ASSAY_REQUIRE(library, cuGetErrorString);
   decltype(cuDeviceGet)* get_device = ASSAY_REQUIRE(library, cuDeviceGet);
   decltype(cuCtxCreate_v2)* create = ASSAY_REQUIRE(library, cuCtxCreate_v2);

@@ -1,0 +1,32 @@
+// Where this system keeps things, and what it calls them.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace assay::os {
+
+// "cublas" and "13" give "libcublas.so.13".
+std::string library_file(const std::string& name, const std::string& version);
+std::string library_file(const std::string& name, int version);
+// Whether a file of this name is the C library's own mathematics.
+bool is_system_math_library(const std::string& file_name);
+
+std::string cuda_driver_file();
+std::string nvml_file();
+std::filesystem::path usual_cuda_folder();
+std::vector<std::filesystem::path> library_folders_of_cuda(const std::filesystem::path& toolkit);
+
+std::filesystem::path usual_rocm_library_folder();
+bool amd_driver_is_loaded();
+
+// These are relative if the user has no home.
+std::filesystem::path home_folder();
+std::filesystem::path user_data_folder();
+std::filesystem::path user_cache_folder();
+
+// Such as /dev/stdout, whatever is behind it.
+bool names_standard_stream(const std::string& path);
+
+}  // namespace assay::os
