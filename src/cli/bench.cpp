@@ -9,7 +9,7 @@ ExitCode bench(const Invocation& invocation) {
                        SuiteRequest::help_on_keys());
   request.declare(flags);
   common.declare(flags);
-  if (!flags.parse(invocation.arguments) || request.answer_without_gpu()) return ExitCode::passed;
+  if (!invocation.parse(flags) || request.answer_without_gpu()) return ExitCode::passed;
   Campaign campaign(invocation, common);
   return request.run(campaign);
 }

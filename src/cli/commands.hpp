@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/flags.hpp"
 #include "result/exit_code.hpp"
 
 namespace assay::cli {
@@ -11,6 +12,10 @@ namespace assay::cli {
 struct Invocation {
   std::vector<std::string> command;    // as typed
   std::vector<std::string> arguments;  // those after the subcommand
+  bool is_completion = false;          // a shell asks what the last argument could become
+
+  // False if that has answered the invocation, as for --help. Throws a UsageError.
+  bool parse(harness::Flags& flags) const;
 };
 
 ExitCode everything(const Invocation& invocation);

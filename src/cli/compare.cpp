@@ -39,7 +39,7 @@ ExitCode compare(const Invocation& invocation) {
             [&](const auto& text) { threshold_percent = parse_percent(text); });
   flags.add_switch("--all", "List the records that have not moved, too", all);
   flags.add("--json-file", "PATH", "Write every change as JSON", [&](const auto& path) { json_path = path; });
-  if (!flags.parse(invocation.arguments)) return ExitCode::passed;
+  if (!invocation.parse(flags)) return ExitCode::passed;
   if (inputs.size() != 2) throw UsageError("compare needs two files: assay compare OLD NEW");
   std::optional<OutputFile> json_file;
   if (json_path) {

@@ -47,7 +47,7 @@ ExitCode devices(const Invocation& invocation) {
   harness::Flags flags(
       "assay devices",
       "Lists each GPU, its theoretical peaks, and which timers, sensors and providers work.");
-  if (!flags.parse(invocation.arguments)) return ExitCode::passed;
+  if (!invocation.parse(flags)) return ExitCode::passed;
 
   runner::Supervisor supervisor;
   const gpu::Survey survey = supervisor.survey();

@@ -27,7 +27,7 @@ ExitCode everything(const Invocation& invocation) {
   suite.declare_strict(flags);
   bool version = false;
   flags.add_switch("--version", "Print the version and exit", version);
-  if (!flags.parse(invocation.arguments)) return ExitCode::passed;
+  if (!invocation.parse(flags)) return ExitCode::passed;
   if (version) {
     report::print(std::string("assay ") + assay_version() + "\n");
     return ExitCode::passed;

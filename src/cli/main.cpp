@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
 #include "cli/commands.hpp"
+#include "cli/completion.hpp"
 #include "harness/program.hpp"
 #include "harness/words.hpp"
 #include "os/process.hpp"
@@ -16,9 +18,30 @@ bool is_cubench(const std::vector<std::string>& command) {
          std::filesystem::path(command.front()).filename().string().rfind("cubench", 0) == 0;
 }
 
+ExitCode run_subcommand(Invocation invocation) {
+  const std::map<std::string, ExitCode (*)(const Invocation&)> subcommands = {
+      {"bench", bench}, {"compare", compare}, {"devices", devices},
+      {"math", math},   {"merge", merge},     {"report", write_report}};
+  const std::string word = invocation.arguments.front();
+  invocation.arguments.erase(invocation.arguments.begin());
+  const bool completes_word = invocation.is_completion && invocation.arguments.empty();
+  std::vector<std::string> names;
+  for (const auto& [name, run] : subcommands) {
+    if (name == word && !completes_word) return run(invocation);
+    names.push_back(name);
+  }
+  if (!completes_word)
+    throw UsageError("unknown command " + harness::quoted(word) + harness::suggestion(word, names));
+  complete_command(names, word);
+  return ExitCode::passed;
+}
+
 ExitCode dispatch(const std::vector<std::string>& command) {
-  const std::string word = command.size() > 1 ? command[1] : "-";
-  if (word == runner::worker_argument) {
+  const bool is_completion = command.size() > 1 && command[1] == complete_argument;
+  const auto skipped = std::min<std::ptrdiff_t>(is_completion ? 2 : 1, command.end() - command.begin());
+  const Invocation invocation{command, {command.begin() + skipped, command.end()}, is_completion};
+  const std::string word = invocation.arguments.empty() ? "-" : invocation.arguments.front();
+  if (word == runner::worker_argument && !is_completion) {
     runner::serve();
     return ExitCode::passed;
   }
@@ -27,19 +50,10 @@ ExitCode dispatch(const std::vector<std::string>& command) {
   const bool reads_files = word == "compare" || word == "merge" || word == "report";
   using Second = os::InterruptScope::SecondSignal;
   const os::InterruptScope interrupts(reads_files ? Second::ends_process : Second::is_noted);
-  if (is_cubench(command)) return cubench({command, {command.begin() + 1, command.end()}});
-  if (word.rfind('-', 0) == 0) return everything({command, {command.begin() + 1, command.end()}});
-  if (word == "help") return everything({command, {"--help"}});
-
-  const std::map<std::string, ExitCode (*)(const Invocation&)> subcommands = {
-      {"bench", bench}, {"compare", compare}, {"devices", devices},
-      {"math", math},   {"merge", merge},     {"report", write_report}};
-  std::vector<std::string> names;
-  for (const auto& [name, run] : subcommands) {
-    if (name == word) return run({command, {command.begin() + 2, command.end()}});
-    names.push_back(name);
-  }
-  throw UsageError("unknown command " + harness::quoted(word) + harness::suggestion(word, names));
+  if (is_cubench(command)) return cubench(invocation);
+  if (word.rfind('-', 0) == 0) return everything(invocation);
+  if (word == "help" && !is_completion) return everything({command, {"--help"}});
+  return run_subcommand(invocation);
 }
 
 }  // namespace

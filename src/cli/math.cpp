@@ -151,7 +151,7 @@ ExitCode math(const Invocation& invocation) {
   harness::Flags flags("assay math",
                        "Finds the worst error of math functions, in units in the last place (ULP).");
   declare(flags, request);
-  if (!flags.parse(invocation.arguments)) return ExitCode::passed;
+  if (!invocation.parse(flags)) return ExitCode::passed;
   request.sweep.check();
   if (request.list) {
     print_math_list(functions_for(request));

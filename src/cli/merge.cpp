@@ -57,7 +57,7 @@ ExitCode merge(const Invocation& invocation) {
                         [&](const auto& path) { inputs.push_back(path); });
   flags.add("-o,--output", "OUT.json", "The file to write", [&](const auto& path) { output = path; });
   flags.add_switch("--strict", "Exit 1 on any finding, such as a slow or throttled card", strict);
-  if (!flags.parse(invocation.arguments)) return ExitCode::passed;
+  if (!invocation.parse(flags)) return ExitCode::passed;
   if (inputs.empty() || !output)
     throw UsageError("merge needs files and an output: assay merge FILE... -o OUT.json");
   require_not_an_input(*output, inputs);

@@ -58,7 +58,7 @@ ExitCode write_report(const Invocation& invocation) {
   flags.add_positionals("FILE", "Result files", [&](const std::string& path) { inputs.push_back(path); });
   flags.add("-o,--output", "OUT", "The report, whose name ends in .html, .md or .csv",
             [&](const std::string& path) { output = path; });
-  if (!flags.parse(invocation.arguments)) return ExitCode::passed;
+  if (!invocation.parse(flags)) return ExitCode::passed;
   if (inputs.empty() || !output)
     throw UsageError("report needs files and an output: assay report FILE... -o OUT.html");
   require_not_an_input(*output, inputs);

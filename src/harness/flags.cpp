@@ -106,6 +106,19 @@ void Flags::add_positionals(const std::string& value_name, const std::string& he
       ->take_all();
 }
 
+std::vector<Flags::Description> Flags::descriptions() const {
+  std::vector<Description> all;
+  for (const CLI::Option* option : std::as_const(parser_->app).get_options()) {
+    const auto describe = [&](const std::string& name, const std::string& value_name) {
+      all.push_back({name, value_name, option->get_description()});
+    };
+    if (!option->nonpositional()) describe(option->get_name(), option->get_name());
+    for (const auto& name : option->get_lnames()) describe("--" + name, option->get_option_text());
+    for (const auto& name : option->get_snames()) describe("-" + name, option->get_option_text());
+  }
+  return all;
+}
+
 bool Flags::parse(const std::vector<std::string>& arguments) {
   try {
     parser_->app.parse(parser_->words_of(arguments));

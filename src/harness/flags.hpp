@@ -13,6 +13,14 @@ class Flags {
   // Takes one value. A UsageError from it is passed on with the flag's name in front.
   using Reader = std::function<void(const std::string&)>;
 
+  struct Description {
+    std::string name;        // "--output", "-o" or, for the positionals, their value's name
+    std::string value_name;  // empty for a switch
+    std::string help;
+
+    bool is_positional() const { return name.front() != '-'; }
+  };
+
   Flags(const std::string& program, const std::string& description, const std::string& footer = "");
   Flags(const Flags&) = delete;
   Flags& operator=(const Flags&) = delete;
@@ -29,6 +37,9 @@ class Flags {
   // Takes every word up to the next flag.
   void add_list(const std::string& name, const std::string& value_name, const std::string& help, Reader read);
   void add_positionals(const std::string& value_name, const std::string& help, Reader read);
+
+  // One for each name of each flag.
+  std::vector<Description> descriptions() const;
 
   // False if --help was asked for, and has been printed. Throws a UsageError.
   bool parse(const std::vector<std::string>& arguments);

@@ -1,0 +1,106 @@
+#include "cli/completion.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <sstream>
+
+#include "accuracy/providers.hpp"
+#include "accuracy/types.hpp"
+#include "harness/registry.hpp"
+#include "harness/words.hpp"
+#include "report/streams.hpp"
+#include "suite/config.hpp"
+
+namespace assay::cli {
+namespace {
+
+using Flag = harness::Flags::Description;
+using Words = std::vector<std::string>;
+
+bool starts_with(const std::string& text, const std::string& start) { return text.rfind(start, 0) == 0; }
+
+bool is_lower_case(const std::string& text) {
+  return !text.empty() && std::islower(static_cast<unsigned char>(text.front())) != 0;
+}
+
+bool takes_file(const Flag& flag) {
+  return flag.value_name == "FILE" || flag.value_name == "PATH" || starts_with(flag.value_name, "OUT");
+}
+
+// Those that its help spells out: "N|all" gives "all".
+Words literal_choices(const Flag& flag) {
+  Words choices;
+  std::istringstream text(flag.value_name);
+  for (std::string choice; std::getline(text, choice, '|');) {
+    if (is_lower_case(choice) && choice.find(',') == std::string::npos) choices.push_back(choice);
+  }
+  return choices;
+}
+
+Words values_of(const Flag& flag, const std::string& typed) {
+  Words values = literal_choices(flag);
+  if (flag.name == "--only") {
+    // It takes any case, and a shell wants words that begin as they were typed.
+    for (const auto* benchmark : harness::registered())
+      values.push_back(is_lower_case(typed) ? harness::lower_case(benchmark->name) : benchmark->name);
+  } else if (flag.name == "--set") {
+    for (const auto& [key, value] : suite::BenchmarkConfig().params()) values.push_back(key + "=");
+  } else if (flag.name == "--provider") {
+    for (const auto& provider : accuracy::all_providers()) values.push_back(provider.name);
+  } else if (flag.name == "--type") {
+    for (const auto type : accuracy::all_types) values.push_back(accuracy::name_of(type));
+  } else if (flag.name == "--against") {
+    for (const auto& family : accuracy::all_families()) values.push_back(family.stem + family.part);
+  } else if (flag.name == "FUNCTION") {
+    values.emplace_back("all");
+    for (const auto& function : accuracy::all_functions()) values.push_back(function.c_name);
+  }
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  return values;
+}
+
+// `kept` is the start of the word, which is not being completed.
+std::string answer_with(const Words& words, const std::string& typed, const std::string& kept = "") {
+  std::string answer = "words\n";
+  for (const auto& word : words) {
+    if (starts_with(word, typed)) answer.append(kept).append(word).append("\n");
+  }
+  return answer;
+}
+
+// The value begins at `start` in the word. Of a list, only the last item is completed.
+std::string answer_for_value(const Flag& flag, const std::string& word, std::size_t start = 0) {
+  if (takes_file(flag)) return "files\n";
+  if (const auto comma = word.rfind(','); comma != std::string::npos) start = std::max(start, comma + 1);
+  const std::string typed = word.substr(start);
+  return answer_with(values_of(flag, typed), typed, word.substr(0, start));
+}
+
+std::string answer_for(const std::vector<Flag>& flags, const std::string& previous, const std::string& word) {
+  for (const auto& flag : flags) {
+    if (!flag.is_positional() && !flag.value_name.empty() && flag.name == previous)
+      return answer_for_value(flag, word);
+  }
+  Words names;
+  for (const auto& flag : flags) {
+    if (flag.is_positional() && !starts_with(word, "-")) return answer_for_value(flag, word);
+    if (starts_with(word, flag.name + "=")) return answer_for_value(flag, word, flag.name.size() + 1);
+    if (!flag.is_positional()) names.push_back(flag.name + "\t" + flag.help.substr(0, flag.help.find('\n')));
+  }
+  return answer_with(names, word);
+}
+
+}  // namespace
+
+void complete_command(const Words& names, const std::string& typed) {
+  report::print(answer_with(names, typed));
+}
+
+void complete_arguments(const harness::Flags& flags, const Words& arguments) {
+  const std::size_t count = arguments.size();
+  report::print(answer_for(flags.descriptions(), count > 1 ? arguments[count - 2] : "",
+                           count > 0 ? arguments.back() : ""));
+}
+
+}  // namespace assay::cli
