@@ -2,9 +2,9 @@
 BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
-CONFIGURE = cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
+CONFIGURE = scripts/check-tools.sh $(CMAKE_FLAGS) && cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
 
-.PHONY: all deps run test test-python test-python-installs lint llvm-libm llvm-test install clean
+.PHONY: all deps run test test-python test-python-installs lint llvm-libm llvm-test install package clean
 .NOTPARALLEL:
 
 all:
@@ -24,14 +24,6 @@ test:
 	cmake --build $(BUILD) -j $(JOBS)
 	ln -sf $(BUILD)/bin/assay $(BUILD)/bin/cubench .
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
-
-test-python:
-	@scripts/install-deps.sh build test python
-	scripts/check-python.sh
-
-test-python-installs:
-	@scripts/install-deps.sh build python
-	scripts/check-python-installs.sh
 
 test-python: all
 	@scripts/install-deps.sh build test python
@@ -58,6 +50,14 @@ llvm-test: llvm-libm all
 
 install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+# In a folder of its own, since every architecture takes several times as long as this machine's.
+package: BUILD = build-package
+package:
+	@scripts/install-deps.sh build package
+	$(CONFIGURE) -DASSAY_ALL_ARCHITECTURES=ON
+	cmake --build $(BUILD) -j $(JOBS) --target assay_program
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
 
 clean:
 	rm -rf $(BUILD) assay cubench

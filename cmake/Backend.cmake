@@ -2,6 +2,8 @@
 #   assay_runtime         an interface target with the runtime's headers and library
 #   assay_gpu_sources()   adds .cu files to a target, for whichever compiler it is
 
+include("${CMAKE_CURRENT_LIST_DIR}/Architectures.cmake")
+
 set(ASSAY_BACKEND "auto" CACHE STRING "auto, cuda, hip (configure with CXX=hipcc) or none")
 set(ASSAY_HIP_ARCHITECTURES "" CACHE STRING "Such as gfx90a;gfx1030. Empty builds for this machine's cards")
 
@@ -23,6 +25,11 @@ add_library(assay_runtime INTERFACE)
 if(backend STREQUAL "cuda")
   if(NOT CMAKE_CUDA_COMPILER AND found_nvcc)
     set(CMAKE_CUDA_COMPILER "${found_nvcc}")
+  endif()
+  assay_check_nvcc()
+  if(ASSAY_ALL_ARCHITECTURES AND NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    assay_all_cuda_architectures("${nvcc_version}")
+    set(CMAKE_CUDA_ARCHITECTURES "${all_architectures}" CACHE STRING "CUDA architectures to build for")
   endif()
   if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     # This machine's cards. With none, Turing's code and its PTX, which every later card can compile.
@@ -47,13 +54,18 @@ if(backend STREQUAL "cuda")
   find_path(ASSAY_NVML_INCLUDE nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS} "${PROJECT_SOURCE_DIR}/.deps/include")
 elseif(backend STREQUAL "hip")
   if(NOT CMAKE_CXX_COMPILER MATCHES "hipcc$")
-    message(FATAL_ERROR "The HIP build needs hipcc as its C++ compiler: configure with CXX=hipcc")
+    assay_stop("The HIP build needs hipcc as its C++ compiler. Run this, and build again:"
+               "sudo apt-get install hipcc libamdhip64-dev rocm-device-libs" "export CXX=hipcc" "${forget_compilers}")
+  endif()
+  if(ASSAY_ALL_ARCHITECTURES AND NOT ASSAY_HIP_ARCHITECTURES)
+    set(ASSAY_HIP_ARCHITECTURES ${all_hip_architectures})
   endif()
   add_compile_definitions(__HIP_PLATFORM_AMD__=1)
   # hipcc would compile every file for the GPU too.
   add_compile_options("SHELL:-x c++")
-  find_library(ASSAY_HIP_LIBRARY amdhip64 PATHS /opt/rocm/lib REQUIRED)
-  find_path(ASSAY_HIP_INCLUDE hip/hip_runtime.h PATHS /opt/rocm/include REQUIRED)
+  find_library(ASSAY_HIP_LIBRARY amdhip64 PATHS /opt/rocm/lib)
+  find_path(ASSAY_HIP_INCLUDE hip/hip_runtime.h PATHS /opt/rocm/include)
+  assay_require_library("The HIP runtime" FOUND ASSAY_HIP_LIBRARY ASSAY_HIP_INCLUDE APT libamdhip64-dev)
   target_link_libraries(assay_runtime INTERFACE "${ASSAY_HIP_LIBRARY}")
   target_include_directories(assay_runtime SYSTEM INTERFACE "${ASSAY_HIP_INCLUDE}")
   find_path(ASSAY_ROCM_SMI_INCLUDE rocm_smi/rocm_smi.h PATHS /opt/rocm/include)

@@ -1,8 +1,46 @@
 # `make deps` installs all of these on Debian and Ubuntu.
 find_package(Threads REQUIRED)
-find_package(fmt 8 REQUIRED)
-find_package(nlohmann_json 3.10 REQUIRED)
-find_path(ASSAY_CLI11_INCLUDE CLI/CLI.hpp REQUIRED)
+
+# Asking for a version passes over an old copy, if there is a newer one.
+find_package(fmt 8 CONFIG QUIET)
+find_package(nlohmann_json 3.10 CONFIG QUIET)
+assay_require_package(fmt {fmt} LEAST 8 APT libfmt-dev CONDA fmt)
+assay_require_package(nlohmann_json nlohmann-json LEAST 3.10 APT nlohmann-json3-dev CONDA nlohmann_json)
+
+find_path(ASSAY_CLI11_INCLUDE CLI/CLI.hpp)
+assay_read_version("${ASSAY_CLI11_INCLUDE}/CLI/Version.hpp" "CLI11_VERSION_M[A-Z]+")
+if(NOT version) # the edition in one header
+  assay_read_version("${ASSAY_CLI11_INCLUDE}/CLI/CLI.hpp" "CLI11_VERSION_M[A-Z]+")
+endif()
+assay_require_library(CLI11 FOUND ASSAY_CLI11_INCLUDE VERSION "${version}" LEAST 2.1 APT libcli11-dev CONDA cli11)
+
+if(ASSAY_BUILD_PROGRAM)
+  find_path(ASSAY_TOML_INCLUDE toml++/toml.h)
+  file(GLOB version_header "${ASSAY_TOML_INCLUDE}/toml++/impl/version.h*")
+  assay_read_version("${version_header}" "TOML_LIB_M[A-Z]+")
+  assay_require_library(toml++ FOUND ASSAY_TOML_INCLUDE VERSION "${version}" LEAST 3.0
+                        APT libtomlplusplus-dev CONDA tomlplusplus)
+
+  find_path(ASSAY_MPFR_INCLUDE mpfr.h)
+  find_library(ASSAY_MPFR_LIBRARY mpfr)
+  assay_read_version("${ASSAY_MPFR_INCLUDE}/mpfr.h" "MPFR_VERSION_M[A-Z]+")
+  assay_require_library(MPFR FOUND ASSAY_MPFR_INCLUDE ASSAY_MPFR_LIBRARY VERSION "${version}" LEAST 4.1
+                        APT libmpfr-dev CONDA mpfr)
+  find_path(ASSAY_GMP_INCLUDE gmpxx.h)
+  find_library(ASSAY_GMP_LIBRARY gmp)
+  assay_require_library(GMP FOUND ASSAY_GMP_INCLUDE ASSAY_GMP_LIBRARY APT libgmp-dev CONDA gmp)
+endif()
+
+if(ASSAY_BUILD_TESTS)
+  find_package(GTest 1.11 CONFIG QUIET)
+  assay_require_package(GTest GoogleTest LEAST 1.11 APT libgtest-dev libgmock-dev CONDA gtest gmock)
+  find_library(ASSAY_RAPIDCHECK_LIBRARY rapidcheck)
+  assay_require_library(RapidCheck FOUND ASSAY_RAPIDCHECK_LIBRARY APT librapidcheck-dev)
+  if(GTest_FOUND AND NOT TARGET GTest::gmock)
+    assay_require_library(GoogleMock FOUND gmock_DIR APT libgmock-dev CONDA gtest gmock)
+  endif()
+endif()
+assay_stop_if_libraries_lack()
 
 # What every file of the product is compiled with. Only header-only libraries, so that `-lassay` needs no other.
 add_library(assay_internal INTERFACE)
@@ -17,10 +55,7 @@ target_compile_options(assay_internal INTERFACE
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-ffp-contract=off>")
 
 if(ASSAY_BUILD_PROGRAM)
-  find_path(ASSAY_MPFR_INCLUDE mpfr.h REQUIRED)
-  find_library(ASSAY_MPFR_LIBRARY mpfr REQUIRED)
-  find_library(ASSAY_GMP_LIBRARY gmp REQUIRED)
   add_library(assay_mpfr INTERFACE)
-  target_include_directories(assay_mpfr SYSTEM INTERFACE "${ASSAY_MPFR_INCLUDE}")
+  target_include_directories(assay_mpfr SYSTEM INTERFACE "${ASSAY_MPFR_INCLUDE}" "${ASSAY_GMP_INCLUDE}")
   target_link_libraries(assay_mpfr INTERFACE "${ASSAY_MPFR_LIBRARY}" "${ASSAY_GMP_LIBRARY}")
 endif()

@@ -5,10 +5,22 @@ include(GNUInstallDirs)
 install(TARGETS assay)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
+# These libraries are compiled in, and their licences ask that a copy of the notice goes along.
+foreach(package libcli11-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev)
+  install(FILES "/usr/share/doc/${package}/copyright" DESTINATION "${CMAKE_INSTALL_DOCDIR}/notices"
+          RENAME ${package} OPTIONAL)
+endforeach()
 if(TARGET assay_program)
   install(TARGETS assay_program)
   install(PROGRAMS "$<TARGET_FILE_DIR:assay_program>/cubench" TYPE BIN)
   install(DIRECTORY "${PROJECT_BINARY_DIR}/share/assay/llvm-libm" DESTINATION share/assay OPTIONAL)
+
+  # Bash and fish look for a file with the command's name.
+  foreach(name assay cubench)
+    install(FILES completions/assay.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME ${name})
+    install(FILES completions/assay.fish DESTINATION "${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d" RENAME ${name}.fish)
+  endforeach()
+  install(FILES completions/assay.zsh DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/site-functions" RENAME _assay)
 
   # The program finds the reference runs from its own place, so the prefix can move. The build tree has a link there.
   install(DIRECTORY results/ DESTINATION "${CMAKE_INSTALL_DATADIR}/assay/results" FILES_MATCHING PATTERN "*.json")
@@ -30,3 +42,17 @@ configure_package_config_file(cmake/assay-config.cmake.in assay-config.cmake INS
 write_basic_package_version_file(assay-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/assay-config.cmake" "${PROJECT_BINARY_DIR}/assay-config-version.cmake"
         DESTINATION "${package_dir}")
+
+# Its paths start from its own place, so the prefix can move.
+foreach(folder PREFIX FULL_LIBDIR FULL_INCLUDEDIR)
+  cmake_path(RELATIVE_PATH CMAKE_INSTALL_${folder} BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig"
+             OUTPUT_VARIABLE pc_${folder})
+endforeach()
+if(backend STREQUAL "cuda")
+  set(pc_runtime "-lcudart_static -lrt")
+elseif(backend STREQUAL "hip")
+  set(pc_runtime -lamdhip64)
+  set(pc_definitions -D__HIP_PLATFORM_AMD__=1)
+endif()
+configure_file(cmake/assay.pc.in assay.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/assay.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

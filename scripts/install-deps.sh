@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
-# Installs what is missing for the named groups (build, test, python, lint, hip, cache, llvm), and says so first.
+# Installs what is missing for the named groups (build, test, python, lint, hip, cache, llvm, package), and says so first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 declare -A packages_of=(
   [build]="g++ cmake ninja-build libcli11-dev libfmt-dev libmpfr-dev libtomlplusplus-dev nlohmann-json3-dev"
-  [test]="chromium fonts-liberation libgmock-dev libgtest-dev librapidcheck-dev openmpi-bin python3"
-  [python]="python3-dev python3-venv"
+  [test]="chromium fish fonts-liberation libgmock-dev libgtest-dev librapidcheck-dev openmpi-bin python3 zsh"
   [lint]="clang-format-22 clang-tidy-22 git python3-venv shellcheck"
   [python]="git python3-dev python3-venv"
+  [package]="dpkg-dev file git pkg-config"
   [cache]="ccache"
   [llvm]="clang-22 llvm-22 python3 xz-utils"
   [hip]="hipcc libamdhip64-dev librocm-smi-dev rocm-device-libs"

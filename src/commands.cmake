@@ -1,6 +1,5 @@
 # What the commands need beyond their own sources.
 
-find_path(ASSAY_TOML_INCLUDE toml++/toml.h REQUIRED)
 target_include_directories(assay_commands SYSTEM PRIVATE "${ASSAY_TOML_INCLUDE}")
 
 if(backend STREQUAL "cuda" AND ASSAY_NVML_INCLUDE)

@@ -1,5 +1,4 @@
 # Each folder brings its own targets, in a targets.cmake.
-find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # Tests are compiled lightly: their time goes into building, not running.

@@ -1,5 +1,3 @@
-find_library(ASSAY_RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
-
 add_executable(element_tests gpu/comparison_test.cpp gpu/float_format_test.cpp)
 target_link_libraries(element_tests PRIVATE assay_on_fake_test "${ASSAY_RAPIDCHECK_LIBRARY}")
 assay_add_tests(element_tests host)

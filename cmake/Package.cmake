@@ -1,0 +1,50 @@
+# A tarball and a .deb of what is installed: assay-cuda12, assay-cuda13, assay-hip or assay-host.
+
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS g++)
+if(backend STREQUAL "cuda")
+  set(flavour cuda${CUDAToolkit_VERSION_MAJOR})
+  list(JOIN CMAKE_CUDA_ARCHITECTURES ", " cards)
+  set(built_for "This build is for CUDA ${CUDAToolkit_VERSION_MAJOR} and these architectures:\n${cards}.")
+  # Not a dependency: its libraries are optional, and toolkits are often installed without apt.
+  string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS
+         ", cuda-toolkit-${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR} | nvidia-cuda-toolkit")
+elseif(backend STREQUAL "hip")
+  set(flavour hip)
+  list(JOIN ASSAY_HIP_ARCHITECTURES ", " cards)
+  if(NOT cards)
+    set(cards "those of the machine that built it")
+  endif()
+  set(built_for "This build is for HIP and these architectures:\n${cards}.")
+  string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", hipcc")
+else()
+  set(flavour host)
+  set(built_for "This build uses no GPU. It tests the host's math library and reads results.")
+endif()
+
+set(CPACK_PACKAGE_NAME assay-${flavour})
+set(CPACK_PACKAGE_FILE_NAME "${CPACK_PACKAGE_NAME}-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_PACKAGE_CONTACT "The Assay developers" CACHE STRING "The .deb's maintainer: Name <address>")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "GPU benchmarks and math accuracy tests that check their results")
+set(CPACK_PACKAGE_DESCRIPTION "The programs assay and cubench, and a library that times and checks kernels.\n${built_for}")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+
+set(CPACK_GENERATOR TGZ)
+find_program(found_shlibdeps dpkg-shlibdeps NO_CACHE)
+if(found_shlibdeps)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# All flavours own the same files. These three let one take another's place, whichever versions of CUDA come to be.
+set(CPACK_DEBIAN_PACKAGE_PROVIDES "assay (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_PACKAGE_CONFLICTS assay)
+set(CPACK_DEBIAN_PACKAGE_REPLACES assay)
+set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/DebianLayout.cmake")
+set(CPACK_ASSAY_DATADIR "${CMAKE_INSTALL_DATADIR}")
+set(CPACK_ASSAY_DOCDIR "${CMAKE_INSTALL_DOCDIR}")
+
+include(CPack)
