@@ -11,6 +11,8 @@ foreach(package libcli11-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev)
           RENAME ${package} OPTIONAL)
 endforeach()
 if(TARGET assay_program)
+  # For an MPFR or a ROCm outside the system's folders.
+  set_target_properties(assay_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS assay_program)
   install(PROGRAMS "$<TARGET_FILE_DIR:assay_program>/cubench" TYPE BIN)
   install(DIRECTORY "${PROJECT_BINARY_DIR}/share/assay/llvm-libm" DESTINATION share/assay OPTIONAL)
