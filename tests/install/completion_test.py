@@ -53,13 +53,13 @@ def lines_after_tab(shell: list[str], setup: str) -> dict[str, str]:
     def answer_to(keys: str) -> str:
         os.write(terminal, keys.encode())
         screen = ""
-        while not (found := re.search(r"<<(?!%)(.*?) ?>>", screen)):
+        while not (found := re.search(r"<<(.*?) ?>>", screen)):
             assert select.select([terminal], [], [], 60)[0], f"{shell[0]} is stuck at: {screen}"
             screen += os.read(terminal, 4096).decode()
         return found[1]
 
     try:
-        answer_to(setup + """; show() { printf '<<%s>>\\n' "$*"; }; show\n""")
+        answer_to(setup + """; show() { printf '<%s>\\n' "<$*>"; }; show\n""")
         return {typed: answer_to(typed + "\t\x01show \n") for typed in CASES}
     finally:
         os.close(terminal)
@@ -91,7 +91,7 @@ class Completion(unittest.TestCase):
     @unittest.skipUnless(shutil.which("zsh"), "no zsh")
     def test_zsh(self) -> None:
         shutil.copy(SCRIPTS / "assay.zsh", "_assay")
-        setup = "bindkey -e; fpath+=($PWD); autoload compinit; compinit -uD"
+        setup = "bindkey -e; fpath+=($PWD); autoload compinit; compinit -u -D"
         self.assertEqual(lines_after_tab(["zsh", "-f"], setup), CASES)
 
     @unittest.skipUnless(shutil.which("fish"), "no fish")
