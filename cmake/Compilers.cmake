@@ -29,6 +29,9 @@ endfunction()
 
 # Sets `nvcc_version`.
 function(assay_check_nvcc)
+  if(NOT CMAKE_CUDA_COMPILER_LOADED AND EXISTS "${CMAKE_PLATFORM_INFO_DIR}/CMakeCUDACompiler.cmake")
+    return() # an earlier run has accepted one, and CMake keeps to it
+  endif()
   set(get_toolkit "conda create -y -p ~/cuda -c conda-forge cuda-toolkit    # or NVIDIA's installer"
                   "export CUDA_HOME=~/cuda" "${forget_compilers}")
   set(or_host "To build the host part only, configure with -DASSAY_BACKEND=none. Or run this, and build again:")
@@ -50,7 +53,7 @@ function(assay_check_nvcc)
   if(nvcc_version VERSION_LESS 11.0)
     assay_stop("${nvcc} is CUDA ${nvcc_version}, and Assay needs 11.0 or later. ${or_host}" ${get_toolkit})
   endif()
-  if(NOT CMAKE_CUDA_COMPILER_LOADED AND NOT EXISTS "${CMAKE_PLATFORM_INFO_DIR}/CMakeCUDACompiler.cmake")
+  if(NOT CMAKE_CUDA_COMPILER_LOADED)
     assay_check_host_compiler("${nvcc}" ${nvcc_version})
   endif()
 endfunction()

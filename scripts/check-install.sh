@@ -7,7 +7,6 @@ build=$(realpath -e "${1:?usage: check-install.sh BUILD}")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-export XDG_CACHE_HOME=$scratch/cache CCACHE_DIR=${CCACHE_DIR:-$(ccache -k cache_dir 2>/dev/null)}
 unset ASSAY_REFERENCE_DIR
 prefix=$scratch/moved/prefix
 
@@ -76,7 +75,7 @@ check_packages() {
   check_programs deb/usr
 
   step "The main job, from $name"
-  (cd job && quietly ../deb/usr/bin/assay)
+  (cd job && XDG_CACHE_HOME=$scratch/cache quietly ../deb/usr/bin/assay)
   grep -q '"complete": true' job/assay-results.json || fail "the main job did not complete"
   grep -q expf job/assay-results.html || fail "the main job's page lacks the accuracy table"
 }
@@ -120,6 +119,10 @@ check_nvcc() {
 
   step "find_package"
   build_project found "CXX CUDA" my_bench.cu "find_package(assay 0.1 REQUIRED)"
+  cp -r "$prefix/lib/cmake/assay" for-another-cuda
+  sed -i 's/^set(assay_CUDA_MAJOR .*/set(assay_CUDA_MAJOR 1)/' for-another-cuda/assay-config.cmake
+  [[ $(cmake found/build -Dassay_DIR="$PWD/for-another-cuda" 2>&1) == *"This Assay is for CUDA 1,"* ]] ||
+    fail "find_package takes a library for another CUDA"
 
   step "FetchContent"
   build_project fetched "CXX CUDA" my_bench.cu "include(FetchContent)
