@@ -97,6 +97,25 @@ TEST_F(Commands, MergeFailsOnAMissingRankAndWithStrictOnASlowCard) {
   EXPECT_HAS(half.out, "rank 1 of 2 is missing");
 }
 
+TEST_F(Commands, ARankWithNoResultLeavesNoOlderFile) {
+  bench("r.json", torchrun(1));
+  ASSERT_TRUE(has("r.rank1.json"));
+  EXPECT_EQ(assay({"bench", "--device", "9", "--json-file", "r.json"}, torchrun(1)).exit_code, 3);
+  EXPECT_FALSE(has("r.rank1.json"));
+  EXPECT_TRUE(read("r.rank1.json.old").complete);
+}
+
+TEST_F(Commands, AnEarlierJobsRankMakesUpForNone) {
+  for (const int rank : {0, 1}) {
+    Words variables = torchrun(rank);
+    variables.push_back(rank == 0 ? "TORCHELASTIC_RUN_ID=today" : "TORCHELASTIC_RUN_ID=yesterday");
+    bench("r.json", variables);
+  }
+  const Outcome merged = assay({"merge", "r.rank0.json", "r.rank1.json", "-o", "all.json"});
+  EXPECT_EQ(merged.exit_code, 1);
+  EXPECT_HAS(merged.out, "rank 1 of 2 is missing from job today");
+}
+
 TEST_F(Commands, CompareExitsByItsVerdict) {
   bench("old.json");
   bench("new.json", {"ASSAY_FAKE_TROUBLE=slow"});
@@ -113,6 +132,7 @@ TEST_F(Commands, BadInputCostsNoFile) {
   const std::vector<std::pair<Words, const char*>> refusals = {
       {{"merge", "a.json", "-o", "./a.json"}, "would overwrite the input"},
       {{"merge", "cut.json", "-o", "a.json"}, "'cut.json': it is cut off"},
+      {{"math", "expf", "--shard", "0/2", "--device", "all"}, "exclude each other"},
       {{"merge", "a.json"}, "needs files and an output"},
       {{"compare", "a.json", "a.json", "--json-file", "a.json"}, "would overwrite the input"},
       {{"compare", "a.json", "cut.json"}, "'cut.json': it is cut off"},

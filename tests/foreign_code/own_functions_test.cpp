@@ -75,6 +75,7 @@ TEST(OwnFunctions, AreKnownToFlushByTheirGpuFlags) {
 TEST(OwnFunctions, ComeFromFilesAsPeopleSaveThem) {
   const Sandbox files;
   files.write("two.h", "#define TWO 2\n");
+  files.write("math.h", "#error not the system's\n");
   const std::string text =
       "#include \"two.h\"\r\n#define TWICE(x) \\\r\n  x * TWO\r\n"
       "__device__ float twice(float x) { return TWICE(x); } // no line end";
@@ -114,6 +115,7 @@ TEST(OwnFunctions, AreCheckedByTheGpusCompilerWithOrWithoutAGpu) {
   const Ran bad = math("assay", with(common, {"--expr", "expf(x) +\n typo"}));
   EXPECT_EQ(bad.exit_code, 2);
   EXPECT_THAT(bad.err, AllOf(HasSubstr("NVRTC"), HasSubstr("--expr(2): error"), HasSubstr("typo")));
+  EXPECT_EQ(math("assay", with(common, {"--expr", "if (x > 0) return x;"})).exit_code, 2);
   const Ran good = math("assay", with(common, {"--expr", "x < INFINITY ? std::exp(x) : x", "--type", "all"}));
   EXPECT_THAT(good.exit_code, ::testing::AnyOf(0, 3)) << good.err;
 
@@ -122,6 +124,7 @@ TEST(OwnFunctions, AreCheckedByTheGpusCompilerWithOrWithoutAGpu) {
 #include <cuda_fp16.h>
 #include <stdint.h>
 #include <cuda/std/limits>
+#define k std::expf(std::uint8_t{1})
 __device__ __half f(__half x) { return uint64_t{1} ? hexp(x) : x; }
 __global__ void kernel(__half* p) { p[threadIdx.x] = f(p[0]); })");
   const Ran usual =
@@ -146,6 +149,7 @@ TEST(OwnFunctions, RefuseWhatDoesNotFitTogether) {
       {{"--expr", " ; ", "--against", "exp"}, "is empty"},
       {{"--expr", std::string(65537, 'x'), "--against", "exp"}, "over 64 KiB"},
       {{"--expr", std::string(201, '(') + "x", "--against", "exp"}, "200 levels"},
+      {{"--expr", "x *= 2; expf(x) // return it", "--against", "exp"}, "with return"},
       {{"--entry", "f", "--against", "exp"}, "needs a --source"},
       {{"--source", files.path("f.cu"), "--against", "exp"}, "needs an --entry"},
       {{"--source", files.path("f.cu"), "--entry", "f(x)"}, "not the name of a function"},
@@ -157,6 +161,12 @@ TEST(OwnFunctions, RefuseWhatDoesNotFitTogether) {
       {{"--expr", "x", "--against", "exp", "--provider", "llvm-libm"}, "has no compiler"},
   };
   for (const auto& [words, cause] : cases) expect_refusal(on_host(words), 2, cause);
+}
+
+TEST(OwnFunctions, ShowACaretUnderABadFormula) {
+  const Ran ran = on_host({"--expr", "x", "--against", "1 + sqrtt(x)"});
+  EXPECT_EQ(ran.exit_code, 2);
+  EXPECT_THAT(ran.err, HasSubstr("  1 + sqrtt(x)\n      ^\n"));
 }
 
 TEST(OwnFunctions, CanBeInterruptedWhileCompiling) {

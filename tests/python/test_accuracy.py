@@ -1,8 +1,10 @@
 """Sweeps of NumPy functions on the host."""
 
+import ctypes
 import functools
 import math
 import os
+import platform
 import signal
 import threading
 from collections.abc import Callable
@@ -90,9 +92,30 @@ def test_a_declared_flush_to_zero_passes() -> None:
     assert_accurate(flushes, "exp2", dtype="f16", bounds=1, flush_to_zero=True)
 
 
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it sets MXCSR")
+def test_a_process_that_flushes_does_so_in_the_function_alone() -> None:
+    libm = ctypes.CDLL("libm.so.6")
+    mode = (ctypes.c_uint32 * 8)()
+    libm.fegetenv(mode)
+    usual = bytes(mode)
+    mode[7] |= 0x8040
+    libm.fesetenv(mode)
+    try:
+        result = assay.accuracy(np.sqrt, "sqrt", range="0x1p-140:0x1p-139")
+        assert np.sqrt(np.array([1], np.uint32).view(np.float32)) == 0
+    finally:
+        libm.fesetenv(usual)
+    assert (result.status, result.metrics["misrounded"]) == ("wrong", 513)
+
+
 def test_a_formula_is_a_reference() -> None:
     assert_accurate(lambda x: x * x, "x^2", bounds="cr", dtype="f16")
     assert not assay.accuracy(lambda x: x * x - 1, "x^2 - 1", bounds=2, dtype="f16", range=(0.5, 2))
+
+
+def test_an_assertion_fails_on_undecided_inputs() -> None:
+    with pytest.raises(AssertionError, match="could not be settled for 168 inputs"):
+        assert_accurate(lambda x: x, "sin(x) - sin(x)", bounds=1, dtype="f16", range=(0, 1e-5))
 
 
 def test_an_assertion_needs_a_bound() -> None:
@@ -219,6 +242,18 @@ def test_an_exception_arrives_as_itself_and_the_engine_goes_on(calls_before: int
     assert caught.value is error
     assert caught.traceback[-1].name == "fails"
     assert assay.accuracy(np.sqrt, "sqrt", samples=FEW).ok
+
+
+def test_progress_goes_on_while_mpfr_works() -> None:
+    fractions: list[float] = []
+
+    def note(done: float) -> None:
+        fractions.append(done)
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        assay.accuracy(np.zeros_like, "sin(x) - sin(x)", range=(1, 2), samples=1 << 19, progress=note)
+    assert fractions == [0]
 
 
 def test_ctrl_c_stops_a_sweep() -> None:

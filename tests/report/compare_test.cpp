@@ -103,6 +103,9 @@ TEST(Compare, OtherSizesAreComparedByRate) {
   EXPECT_TRUE(compare_files(before, after, 0.03).fails());
   after.context.command = {"assay", "bench", "--set", "elements=2M"};
   EXPECT_HAS(text_of(before, after), "unchanged  2 times the work");
+  after.context.command = {"assay", "merge"};
+  after.health = {{}, {"Rates are not judged, since the sizes are not the defaults."}};
+  EXPECT_HAS(text_of(before, after), "unchanged  2 times the work");
 }
 
 TEST(Compare, OnlyANewFailureFails) {
@@ -126,6 +129,7 @@ TEST(Compare, AnyLargerErrorOnTheSameInputsFails) {
   EXPECT_EQ(outcome_of(before, error_record("expf", 1.4)), Outcome::smaller_error);
   EXPECT_EQ(outcome_of(before, with_metric(error_record("expf", 1.4), {"wrong_nan", 1, ""})),
             Outcome::larger_error);
+  EXPECT_EQ(outcome_of(with_status(before, Status::wrong), error_record("expf", 2)), Outcome::larger_error);
   EXPECT_EQ(outcome_of(before, error_record("expf", 1.5, "d2")), Outcome::other_results);
   EXPECT_EQ(
       outcome_of(with_status(before, Status::wrong), with_status(error_record("expf", 2), Status::wrong)),
@@ -165,6 +169,13 @@ TEST(Compare, FindsEachCardByItsIdentity) {
   EXPECT_HAS(text_of(before, after), "No regression: 2 unchanged");
   EXPECT_HAS(text_of(file_of({kernel_record("k", 100)}, "reference"), after),
              "Regression: 1 slower, 1 unchanged");
+}
+
+TEST(Compare, JoinedShardsMayStandOnAnyCardOfTheModel) {
+  ResultFile after = file_of({error_record("expf", 2)});
+  after.context.devices.push_back({1, "A card", "GPU-second"});
+  after.records[0].device = 1;
+  EXPECT_HAS(text_of(file_of({error_record("expf", 1)}), after), "Regression: 1 larger error");
 }
 
 TEST(Compare, NothingInCommonIsAnError) {

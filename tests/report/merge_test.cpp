@@ -122,6 +122,32 @@ TEST(Merge, NamesRanksThatAreMissingOrHadNoCardOfTheirOwn) {
       "no_gpu -: rank 4 on node4 (node4.json) had no usable GPU\nshared node5: ranks 5, 6 all ran on it\n");
 }
 
+TEST(Merge, ALaunchOnEachHostNeedsAllItsRanks) {
+  Files files;
+  for (const auto& [host, rank] : {std::pair("a", 0), {"a", 1}, {"b", 0}}) {
+    files.push_back(file_of({dram(1000)}, host));
+    files.back().context.devices[0].uuid = formatted("GPU-{}", rank);
+    files.back().context.rank = Rank{rank, 2, rank};
+  }
+  EXPECT_EQ(findings_of(files), "missing_rank -: rank 1 of 2 is missing on b\n");
+}
+
+TEST(Merge, NamesAHostWithNoCardWithoutALauncherToo) {
+  Files files = {file_of({dram(1000)}), file_of({}, "node1")};
+  files[1].context.devices.clear();
+  EXPECT_EQ(findings_of(files), "no_gpu -: node1 (node1.json) had no usable GPU\n");
+  files[1].context.command = {"assay", "math", "--provider", "host-libm"};
+  EXPECT_EQ(findings_of(files), "");
+}
+
+TEST(Merge, ACardThatRanTwiceHasOneVoteAndKeepsItsOddResult) {
+  const ResultFile odd = file_of({error_record("expf", 1, "d2")});
+  const ResultFile sound = file_of({error_record("expf", 1)});
+  const ResultFile peer = file_of({error_record("expf", 1)}, "node1");
+  EXPECT_EQ(count_of(findings_of({odd, odd, peer}), "no majority"), 2U);
+  EXPECT_HAS(findings_of({merged_file({odd, sound, peer})}), "digest node0");
+}
+
 TEST(Merge, MergingInStepsComesToTheSame) {
   Files files = launch_of(4);
   files[0].records[0] = dram(500);
@@ -179,6 +205,10 @@ TEST(Merge, JoinsAWholeSetOfShardsFromAnyCards) {
   EXPECT_EQ(
       findings_of({files[0], files[0], files[1]}),
       "missing_shard -: shard 1 of 3 is missing: expf\nrepeated_shard -: shard 2 of 3 is repeated: expf\n");
+  ResultFile skipped = files[2];
+  skipped.records[0].status = Status::skipped;
+  EXPECT_EQ(findings_of({files[0], files[1], skipped}), "missing_shard -: shard 1 of 3 is missing: expf\n");
+  EXPECT_EQ(findings_of({files[0], files[1], skipped, files[2]}), "");
   EXPECT_EQ(findings_of({files[0], files[1], shard(1, "!")}), "unlike_shards -: another seed: expf\n");
 }
 

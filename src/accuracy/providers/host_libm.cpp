@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "accuracy/host_subject.hpp"
+#include "accuracy/mode_keeper.hpp"
 #include "accuracy/providers.hpp"
 #include "accuracy/types.hpp"
 #include "os/host.hpp"
@@ -19,6 +20,17 @@ Signature* find(const std::string& name) {
   return found;
 }
 
+// Empty if none has it.
+std::string file_with(const std::string& name) {
+  const void* address = os::Library::process().find<void>(name.c_str());
+  return address != nullptr ? os::file_of(address) : "";
+}
+
+// In C, logbf16 is the logb of an f16.
+std::string symbol_of(const Function& function) {
+  return function.c_name == "logbf16" ? "log_bf16" : function.c_name;
+}
+
 template <class Number>
 HostCall tested(const Function& function) {
   const Family& family = *function.family;
@@ -26,7 +38,7 @@ HostCall tested(const Function& function) {
   if (family.stem == "div") return each_on_host<Number>([](Number x, Number y) { return x / y; });
   if (family.arguments != Arguments::x)
     return each_on_host<Number>(find<Number(Number, Number)>(function.c_name));
-  if (family.stem == "lgamma") {
+  if (family.stem == "lgamma" && file_with(function.c_name) == file_with(function.c_name + "_r")) {
     // The plain one sets a global, which every core would write at once.
     auto* const call = find<Number(Number, int*)>(function.c_name + "_r");
     return each_on_host<Number>([call](Number x, Number) {
@@ -53,7 +65,7 @@ HostCall tested_on_halves(const Function& function) {
   const auto widened = [](std::uint16_t bits) { return gpu::bit_cast<float>(std::uint32_t{bits}); };
   if (function.family->stem != "sincos") {
     return each_on_host<std::uint16_t>(
-        [=, call = find<float(float, float)>(function.c_name)](auto x, auto y) {
+        [=, call = find<float(float, float)>(symbol_of(function))](auto x, auto y) {
           return static_cast<std::uint16_t>(gpu::bit_cast<std::uint32_t>(call(widened(x), widened(y))));
         });
   }
@@ -61,20 +73,12 @@ HostCall tested_on_halves(const Function& function) {
   throw gpu::Unavailable("not in this C library");
 }
 
-std::unique_ptr<Subject> open(const Function& function, gpu::Device* /*device*/) {
-  const auto reference = reference_of(*function.family);
-  if (function.type == Type::f32) return make_host_subject(reference, tested<float>(function));
-  return make_host_subject(
-      reference, function.type == Type::f64 ? tested<double>(function) : tested_on_halves(function));
-}
-
 std::string describe_library() {
   std::string text = os::c_library_version();
   for (const auto& function : all_functions()) {
-    const void* address = os::Library::process().find<void>(function.c_name.c_str());
+    const std::string file = std::filesystem::path(file_with(symbol_of(function))).filename();
     // `div` is the C library's division of integers.
-    if (address == nullptr || function.family->stem == "div") continue;
-    const std::string file = std::filesystem::path(os::file_of(address)).filename();
+    if (file.empty() || function.family->stem == "div") continue;
     if (!os::is_system_math_library(file) && text.find(file) == std::string::npos)
       text += (text.empty() ? "" : " with ") + file;
   }
@@ -84,6 +88,50 @@ std::string describe_library() {
 std::string version() {
   static const std::string text = describe_library();
   return text;
+}
+
+// The rough references call the double functions of a preloaded library, and so would share its faults.
+class OwnReference final : public Reference {
+ public:
+  explicit OwnReference(const Family& family) : usual_(reference_of(family)) {}
+
+  Arguments arguments() const override { return usual_->arguments(); }
+  const Family* family() const override { return usual_->family(); }
+  Rough rough(double x, double y) const override { return narrowed(usual_->precise(x, y)); }
+  Estimate precise(double x, double y) const override { return usual_->precise(x, y); }
+  Exact exact(double x, double y) const override { return usual_->exact(x, y); }
+  GpuJudge judge_on(gpu::Device& device, Type type) const override { return usual_->judge_on(device, type); }
+
+ private:
+  std::shared_ptr<const Reference> usual_;
+};
+
+HostCall call_of(const Function& function) {
+  if (function.type == Type::f32) return tested<float>(function);
+  return function.type == Type::f64 ? tested<double>(function) : tested_on_halves(function);
+}
+
+// As the preloaded libraries left it, before `main` resets it.
+const std::fenv_t mode_when_loaded = [] {
+  std::fenv_t mode{};
+  std::fegetenv(&mode);
+  return mode;
+}();
+
+// The call's threads inherit the mode.
+HostCall in_its_own_mode(const HostCall& call) {
+  return [call](const Batch& batch) {
+    const ModeKeeper keeper(&mode_when_loaded);
+    call(batch);
+  };
+}
+
+std::unique_ptr<Subject> open(const Function& function, gpu::Device* /*device*/) {
+  const Family& family = *function.family;
+  const bool has_another_library = version() != os::c_library_version();
+  return make_host_subject(
+      has_another_library ? std::make_shared<OwnReference>(family) : reference_of(family),
+      in_its_own_mode(call_of(function)));
 }
 
 [[maybe_unused]] const bool implemented = implement_provider("host-libm", version, open);

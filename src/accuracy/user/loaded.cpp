@@ -5,6 +5,7 @@
 #include <limits>
 #include <sstream>
 
+#include "accuracy/mode_keeper.hpp"
 #include "accuracy/module_call.hpp"
 #include "accuracy/user/compile.hpp"
 #include "gpu/allocation.hpp"
@@ -21,19 +22,6 @@ std::string contents_of(const std::string& path) {
     throw std::runtime_error("cannot read " + path);
   return bytes.str();
 }
-
-// Gives this thread its floating-point mode back.
-class ModeKeeper {
- public:
-  ModeKeeper() { std::fegetenv(&own_); }
-  explicit ModeKeeper(const std::fenv_t& meanwhile) : ModeKeeper() { std::fesetenv(&meanwhile); }
-  ModeKeeper(const ModeKeeper&) = delete;
-  ModeKeeper& operator=(const ModeKeeper&) = delete;
-  ~ModeKeeper() { std::fesetenv(&own_); }
-
- private:
-  std::fenv_t own_{};
-};
 
 // The best of several runs, each long enough to hide its start. Finding that length warms the clocks up.
 double rounds_per_second(const std::function<double(unsigned rounds)>& seconds_for) {
@@ -92,7 +80,7 @@ HostFunction::HostFunction(const std::string& path) {
 HostCall HostFunction::call() const {
   return [evaluate = evaluate_, mode = mode_](const Batch& batch) {
     os::parallel_for(batch.count, 1U << 14U, [&](std::size_t begin, std::size_t end) {
-      const ModeKeeper keeper(mode);
+      const ModeKeeper keeper(&mode);
       evaluate(batch.x, batch.y, batch.results, begin, end);
     });
   };
@@ -103,7 +91,7 @@ bool HostFunction::flushes_subnormals() const {
   const volatile float smallest_normal = std::numeric_limits<float>::min();
   volatile float half = 0;
   {
-    const ModeKeeper keeper(mode_);
+    const ModeKeeper keeper(&mode_);
     half = smallest_normal / 2;
   }
   return half == 0;
@@ -114,7 +102,7 @@ double HostFunction::evaluations_per_second(const TimingInputs& inputs) const {
   const auto seconds_for = [&](unsigned rounds) {
     const double start = os::steady_seconds();
     {
-      const ModeKeeper keeper(mode_);
+      const ModeKeeper keeper(&mode_);
       for (unsigned round = 0; round < rounds; ++round)
         evaluate_(inputs.x.data(), inputs.y.data(), results.data(), 0, TimingInputs::count);
     }

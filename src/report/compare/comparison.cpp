@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "report/overview.hpp"
 #include "result/exit_code.hpp"
 #include "result/numbers.hpp"
 #include "result/text.hpp"
@@ -56,12 +57,20 @@ class Catalogue {
   explicit Catalogue(const ResultFile& file) {
     for (const auto& record : file.records) {
       if (!records_.try_emplace(key_of(record, record.device), &record).second) ++repeats_;
+      if (record.kind == Kind::accuracy)
+        by_platform_.try_emplace({record.platform, key_of(record, {})}, &record);
     }
   }
 
   const Record* like(const Record& record, std::optional<int> device) const {
     const auto found = records_.find(key_of(record, device));
     return found == records_.end() ? nullptr : found->second;
+  }
+
+  // Sound cards of one model give the same results, and joined shards belong to no card in particular.
+  const Record* on_same_platform(const Record& record) const {
+    const auto found = by_platform_.find({record.platform, key_of(record, {})});
+    return found == by_platform_.end() ? nullptr : found->second;
   }
 
   // The point `best` of the sweep that `summary` sums up.
@@ -84,13 +93,16 @@ class Catalogue {
   }
 
   std::map<Key, const Record*> records_;
+  std::map<std::pair<std::string, Key>, const Record*> by_platform_;
   std::size_t repeats_ = 0;
 };
 
-bool changes_sizes(const Context& context) {
-  return std::any_of(context.command.begin(), context.command.end(), [](const std::string& word) {
-    return word.rfind("--set", 0) == 0 || word.rfind("--config", 0) == 0;
-  });
+// A merged file has only its runs' notes, and not their commands.
+bool changes_sizes(const ResultFile& file) {
+  const std::vector<std::string>& words = file.context.command;
+  return has_own_sizes(file) || std::any_of(words.begin(), words.end(), [](const std::string& word) {
+           return word.rfind("--set", 0) == 0 || word.rfind("--config", 0) == 0;
+         });
 }
 
 void note_differences(const CardPairs& pairs, std::vector<std::string>& notes) {
@@ -137,7 +149,7 @@ Comparison compare_files(const ResultFile& old_file, const ResultFile& new_file,
   Comparison comparison{old_file, new_file, threshold};
   const CardPairs pairs = pair_cards(old_file.context, new_file.context);
   const bool lists_cards = !old_file.context.devices.empty() && !new_file.context.devices.empty();
-  const bool resized = changes_sizes(old_file.context) || changes_sizes(new_file.context);
+  const bool resized = changes_sizes(old_file) || changes_sizes(new_file);
   const Catalogue old_records(old_file);
   const Catalogue new_records(new_file);
   const DeviceInfo no_card;
@@ -151,6 +163,7 @@ Comparison compare_files(const ResultFile& old_file, const ResultFile& new_file,
     const Record* before = nullptr;
     if (has_cards || !record.device || !lists_cards)
       before = old_records.like(record, has_cards ? old_card->index : record.device);
+    if (before == nullptr) before = old_records.on_same_platform(record);
     if (before != nullptr) {
       paired.insert(before);
       circumstances.old_at_new_best = old_records.point(*before, record.best);

@@ -44,17 +44,34 @@ std::string name_of(const FleetRun& run) {
   return run.rank ? formatted("rank {} on {} ({})", run.rank->rank, run.host, run.file) : run.file;
 }
 
+void find_missing_ranks(const std::vector<const FleetRun*>& runs, int size, Fleet& fleet,
+                        std::vector<Finding>& findings) {
+  // One launch's rank must not make up for another's, and each host may have had a launch of its own.
+  const bool is_by_host = std::all_of(
+      runs.begin(), runs.end(), [](const FleetRun* run) { return run->rank->rank == run->rank->local_rank; });
+  std::map<std::string, std::set<int>> ranks_by_launch;
+  for (const FleetRun* run : runs) {
+    const std::string job = run->rank->job.empty() ? "" : " from job " + run->rank->job;
+    ranks_by_launch[job + (is_by_host ? " on " + run->host : "")].insert(run->rank->rank);
+  }
+  for (const auto& [launch, ranks] : ranks_by_launch) {
+    const Spans missing = absent_from(ranks, size);
+    if (missing.empty()) continue;
+    fleet.lacks_parts = true;
+    const std::string place = ranks_by_launch.size() > 1 ? launch : "";
+    findings.push_back(
+        {"missing_rank", std::nullopt, subject_of("rank", missing, size) + " missing" + place});
+  }
+}
+
 void check_launch(const std::vector<const FleetRun*>& runs, int size, Fleet& fleet,
                   std::vector<Finding>& findings) {
-  std::set<int> ranks;
+  // A missing shard is named as such, and any process may make it up.
+  if (!std::all_of(runs.begin(), runs.end(), [](const FleetRun* run) { return run->is_shard; }))
+    find_missing_ranks(runs, size, fleet, findings);
   std::map<int, std::set<int>> ranks_on_card;
   for (const FleetRun* run : runs) {
-    ranks.insert(run->rank->rank);
     for (const int device : run->devices) ranks_on_card[device].insert(run->rank->rank);
-  }
-  if (const Spans missing = absent_from(ranks, size); !missing.empty()) {
-    fleet.lacks_parts = true;
-    findings.push_back({"missing_rank", std::nullopt, subject_of("rank", missing, size) + " missing"});
   }
   for (const FleetRun* run : runs) {
     if (run->devices.empty() && !ranks_on_card.empty())
@@ -88,8 +105,17 @@ std::vector<std::pair<std::string, std::string>> faults_of(const std::vector<Rec
 std::vector<Finding> check_runs(Fleet& fleet) {
   std::vector<Finding> findings;
   std::map<std::pair<int, std::string>, std::vector<const FleetRun*>> launches;
+  // Bare `assay` checks the host when its card is dead, whatever started it.
+  const bool has_bare_run_on_a_card =
+      std::any_of(fleet.runs.begin(), fleet.runs.end(),
+                  [](const FleetRun& run) { return run.command.empty() && !run.devices.empty(); });
   for (const auto& run : fleet.runs) {
-    if (run.rank && run.rank->size > 1) launches[{run.rank->size, run.command}].push_back(&run);
+    if (run.rank && run.rank->size > 1) {
+      launches[{run.rank->size, run.command}].push_back(&run);
+    } else if (has_bare_run_on_a_card && run.command.empty() && run.devices.empty()) {
+      findings.push_back(
+          {"no_gpu", std::nullopt, formatted("{} ({}) had no usable GPU", run.host, run.file)});
+    }
     if (!run.complete) findings.push_back({"incomplete", std::nullopt, name_of(run) + " stopped early"});
   }
   for (const auto& [launch, runs] : launches) check_launch(runs, launch.first, fleet, findings);
@@ -112,6 +138,10 @@ std::vector<Finding> join_sweeps(Fleet& fleet, std::vector<Record> shards, const
 
   std::map<std::pair<std::string, std::string>, std::set<std::string>> functions_by_fault;
   for (auto& [count, parts] : sweeps) {
+    // A skipped shard did none of its part, and must not stand for those that did theirs.
+    const auto is_skipped = [](const Record& part) { return part.status == Status::skipped; };
+    if (!std::all_of(parts.begin(), parts.end(), is_skipped))
+      parts.erase(std::remove_if(parts.begin(), parts.end(), is_skipped), parts.end());
     auto faults = faults_of(parts, count);
     try {
       if (faults.empty()) fleet.records.push_back(fleet.joined.emplace_back(join(parts)));
