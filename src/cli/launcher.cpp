@@ -49,7 +49,7 @@ int number_in(const char* name, int least, int most) {
 std::string job_of(const Launcher& launcher) {
   std::vector<std::string> parts;
   for (const char* name : launcher.job) {
-    if (name != nullptr && !variable(name).empty()) parts.emplace_back(variable(name));
+    if (name != nullptr && !os::environment(name).empty()) parts.emplace_back(os::environment(name));
   }
   return joined(parts, ".");
 }
