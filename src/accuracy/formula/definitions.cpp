@@ -125,8 +125,11 @@ const std::vector<Definition>& definitions() {
                     " s == 0 ? nan : pi/(s*_right_tgamma(1 - a))) : _right_tgamma(a)"},
       {"j0", 1, "_tiny(a) ? _even(a, -1/4) : isinf(a) ? 0 : _j0(a)"},
       {"j1", 1, "_tiny(a) ? _odd(a, -1/8)/2 : isinf(a) ? 1/a : _j1(a)"},
-      {"y0", 1, "a < 0 ? nan : a == 0 ? -inf : a == inf ? 0 : _y0(a)"},
-      {"y1", 1, "a < 0 ? nan : a == 0 ? -inf : a == inf ? 0 : _y1(a)"},
+      // Near the pole their slopes overflow, and the first term of each is right to 390 bits.
+      {"y0", 1, "a < 0 ? nan : a == 0 ? -inf : a == inf ? 0 : _beyond(a, 0x1p-200) ? _y0(a) :"
+                " _about(_y0(0x1p-200) + 2/pi*log(a*0x1p200), 0x1p-390)"},
+      {"y1", 1, "a < 0 ? nan : a == 0 ? -inf : a == inf ? 0 : _beyond(a, 0x1p-200) ? _y1(a) :"
+                " _about(-2/(pi*a), 0x1p-390)"},
 
       // As in reference/ml.hpp.
       {"relu", 1, "max(a, 0)"},

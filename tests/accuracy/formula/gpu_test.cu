@@ -57,7 +57,7 @@ TEST_F(GpuFormula, FindsWhatTheBuiltInReferenceFinds) {
 
 TEST_F(GpuFormula, EveryPrimitiveAgreesWithMpfr) {
   for (const char* name :
-       {"expm1", "log1p", "tan", "atan", "erf", "erfcx", "erfinv", "lgamma", "tgamma", "j0", "y1"}) {
+       {"expm1", "log1p", "tan", "atan", "erf", "erfcx", "erfinv", "lgamma", "tgamma", "j0", "y0", "y1"}) {
     Settings settings = test::sample_of(1 << 16);
     settings.range = "-30:30";
     const std::string text = std::string(name) + "(x/3)";

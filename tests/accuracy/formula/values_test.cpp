@@ -215,6 +215,11 @@ TEST(FormulaValues, EverydayFormulasSeldomNeedMpfr) {
   }
 }
 
+TEST(FormulaValues, BesselFunctionsAreSettledNearTheirPole) {
+  expect_values(
+      {{"y0(x/3)", 0x1p-700, -0x1.35a9bd2c81c6bp+8}, {"y1(x/3)", 0x1p-700, -0x1.e8ec8a4aeacc4p+700}});
+}
+
 // From about x = 30 to 620 their side of 1 is lost, which matters only to a result that is not 1.
 TEST(FormulaValues, QuotientsOfExponentialsRoundWithoutMpfr) {
   for (const char* text : {"(e^(2*x) - 1)/(e^(2*x) + 1)", "(exp(x) - exp(-x))/(exp(x) + exp(-x))"}) {
