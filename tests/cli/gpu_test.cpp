@@ -26,9 +26,10 @@ TEST_F(Program, OutlivesAWrongAFaultingAndAnEndlessKernel) {
 }
 
 TEST_F(Program, FailsOnOneWrongInputOfAll) {
+  const std::string vendor = gpu::survey().devices.front().backend + "-math";
   for (const auto& [result, exit_code] :
        {std::pair("2.7182817", 0), {"2.718283", 1}, {"nan", 1}, {"inf", 1}}) {
-    const Ran ran("assay_broken", {"math", "expf", "--json-file", "out.json"},
+    const Ran ran("assay_broken", {"math", "expf", "--provider", vendor, "--json-file", "out.json"},
                   {std::string("EXPF_OF_ONE=") + result});
     EXPECT_EQ(ran.exit_code, exit_code) << result << ran.err;
     EXPECT_EQ(ran.all("status"), Words{exit_code == 0 ? "ok" : "wrong"});
