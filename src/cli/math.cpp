@@ -175,7 +175,7 @@ ExitCode math(const Invocation& invocation) {
   harness::Flags flags("assay math",
                        "Finds the worst error of math functions, in units in the last place (ULP).");
   declare(flags, request);
-  if (!flags.parse(invocation.arguments)) return ExitCode::passed;
+  if (!invocation.parse(flags)) return ExitCode::passed;
   request.sweep.check();
   if (request.common.all_devices && request.sweep.settings.shard_count > 0)
     throw UsageError("--shard and --device all exclude each other: every card would do the same shard");

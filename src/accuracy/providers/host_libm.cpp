@@ -8,6 +8,7 @@
 #include "accuracy/types.hpp"
 #include "os/host.hpp"
 #include "os/library.hpp"
+#include "os/places.hpp"
 
 namespace assay::accuracy {
 namespace {
@@ -78,8 +79,7 @@ std::string describe_library() {
     const std::string file = std::filesystem::path(file_with(symbol_of(function))).filename();
     // `div` is the C library's division of integers.
     if (file.empty() || function.family->stem == "div") continue;
-    const bool is_system_library = file.rfind("libm.so", 0) == 0;
-    if (!is_system_library && text.find(file) == std::string::npos)
+    if (!os::is_system_math_library(file) && text.find(file) == std::string::npos)
       text += (text.empty() ? "" : " with ") + file;
   }
   return text;

@@ -12,6 +12,7 @@
 #include "gpu/cuda/toolkit.hpp"
 #include "gpu/runtime/kernels.hpp"
 #include "gpu/runtime/trace.hpp"
+#include "os/places.hpp"
 #include "result/text.hpp"
 
 namespace assay::gpu {
@@ -25,10 +26,10 @@ constexpr const char* in_use = "a profiler is using the trace";
 
 #if CUDART_VERSION >= 12000
 using KernelRecord = CUpti_ActivityKernel9;
-std::string library_name() { return formatted("libcupti.so.{}", CUDART_VERSION / 1000); }
+std::string library_name() { return os::library_file("cupti", CUDART_VERSION / 1000); }
 #else
 using KernelRecord = CUpti_ActivityKernel8;
-std::string library_name() { return "libcupti.so.11.8"; }
+std::string library_name() { return os::library_file("cupti", "11.8"); }
 #endif
 
 struct Delivered {

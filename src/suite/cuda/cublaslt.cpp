@@ -5,6 +5,7 @@
 #include <array>
 
 #include "gpu/cuda/toolkit.hpp"
+#include "os/places.hpp"
 #include "result/text.hpp"
 #include "suite/cuda/cublas_status.hpp"
 
@@ -94,7 +95,7 @@ struct CublasLtGemm::Plan {
                  result.get(), product, result.get(), &kernel.algo, workspace, workspace_bytes, stream));
   }
 
-  os::Library library = gpu::open_toolkit_library(formatted("libcublasLt.so.{}", CUBLAS_VER_MAJOR));
+  os::Library library = gpu::open_toolkit_library(os::library_file("cublasLt", CUBLAS_VER_MAJOR));
   decltype(cublasLtMatmul)* matmul = ASSAY_REQUIRE(library, cublasLtMatmul);
   Formats formats;
   Owned<cublasLtHandle_t> context;
