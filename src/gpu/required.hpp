@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "gpu/device.hpp"
+#include "os/library.hpp"
+
+namespace assay::gpu {
+
+template <class Function>
+Function* required(Function* function, const char* name) {
+  if (function == nullptr) throw Unavailable(std::string("the installed library has no ") + name);
+  return function;
+}
+
+}  // namespace assay::gpu
+
+// A function of `library`. Throws Unavailable.
+#define ASSAY_REQUIRE(library, function) ::assay::gpu::required(ASSAY_FIND(library, function), #function)
