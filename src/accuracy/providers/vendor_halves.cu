@@ -11,10 +11,28 @@
 #include <cuda_fp16.h>
 #endif
 
+#if ASSAY_HIP && HIP_VERSION < 50300000
+// HIP's hrcp calls this, and Debian's device libraries do not have it.
+extern "C" __device__ _Float16 __llvm_amdgcn_rcp_f16(_Float16 x) { return __builtin_amdgcn_rcph(x); }
+#endif
+
 namespace assay::accuracy::vendor {
 namespace {
 
-#if ASSAY_HIP || CUDART_VERSION < 12080
+#if ASSAY_HIP
+// Those of LLVM's table that AMD's device library has, and that no header of HIP declares.
+// clang-format off
+#define ASSAY_OCML_HALF_FUNCTIONS(DO, ROW)                                                   \
+  DO(ROW, acos) DO(ROW, acosh) DO(ROW, asin) DO(ROW, asinh) DO(ROW, atan) DO(ROW, atanh) \
+  DO(ROW, cosh) DO(ROW, expm1) DO(ROW, sinh) DO(ROW, tan)   DO(ROW, tanh)
+// clang-format on
+#define ASSAY_WRAP_OCML(ROW, stem)                              \
+  extern "C" __device__ _Float16 __ocml_##stem##_f16(_Float16); \
+  __device__ __half h##stem(__half x) { return __half_raw{__ocml_##stem##_f16(__half_raw(x).data)}; }
+ASSAY_OCML_HALF_FUNCTIONS(ASSAY_WRAP_OCML, )
+#define ASSAY_OCML_ROW(ROW, stem) ROW(h##stem, (x))
+#define ASSAY_NEWER_HALF_FUNCTIONS(ROW) ASSAY_OCML_HALF_FUNCTIONS(ASSAY_OCML_ROW, ROW)
+#elif CUDART_VERSION < 12080
 #define ASSAY_NEWER_HALF_FUNCTIONS(ROW)
 #else
 #define ASSAY_NEWER_HALF_FUNCTIONS(ROW) ROW(htanh, (x)) ROW(htanh_approx, (x))
