@@ -10,7 +10,7 @@ declare -A packages_of=(
   [python]="git python3-dev python3-venv"
   [cache]="ccache"
   [llvm]="clang-22 llvm-22 python3 xz-utils"
-  [hip]="hipcc libamdhip64-dev librocm-smi-dev rocm-device-libs"
+  [hip]="hipcc libamdhip64-dev librocm-smi-dev librocprim-dev librocrand-dev librocsparse-dev lld rocm-device-libs"
 )
 
 apt_install() {

@@ -64,7 +64,7 @@ if(backend STREQUAL "cuda" AND ASSAY_NVRTC_INCLUDE AND CUDAToolkit_VERSION VERSI
   set(has_nvrtc ON)
   target_sources(assay_backend PRIVATE src/gpu/cuda/nvrtc_compiler.cpp)
 elseif(backend STREQUAL "hip")
-  target_sources(assay_backend PRIVATE src/gpu/hip/hiprtc_compiler.cpp)
+  target_sources(assay_backend PRIVATE src/gpu/hip/hiprtc_compiler.cpp src/gpu/hip/rocm.cpp)
 else()
   target_sources(assay_backend PRIVATE src/gpu/none/compiler.cpp)
 endif()

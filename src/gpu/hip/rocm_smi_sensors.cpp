@@ -3,9 +3,8 @@
 
 #include <array>
 
-#include "gpu/device.hpp"
+#include "gpu/hip/rocm.hpp"
 #include "gpu/sensors.hpp"
-#include "os/library.hpp"
 #include "result/text.hpp"
 
 // Whether the call succeeded. A library that lacks the function counts as not supporting it.
@@ -21,10 +20,9 @@ bool succeeds(Function* function, Arguments... arguments) {
 
 // Only the version that goes with the header: its structs change size between versions.
 os::Library open_rocm_smi() {
-  const auto library = os::Library::open({ASSAY_ROCM_SMI_FILE, "/opt/rocm/lib/" ASSAY_ROCM_SMI_FILE});
-  if (!library) throw Unavailable(ASSAY_ROCM_SMI_FILE " was not found");
-  if (!succeeds(ASSAY_FIND(*library, rsmi_init), 0)) throw Unavailable("ROCm SMI does not start");
-  return *library;
+  const auto library = open_rocm_library(ASSAY_ROCM_SMI_FILE);
+  if (!succeeds(ASSAY_FIND(library, rsmi_init), 0)) throw Unavailable("ROCm SMI does not start");
+  return library;
 }
 
 std::string pci_address(std::uint64_t id) {

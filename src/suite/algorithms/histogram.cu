@@ -1,5 +1,5 @@
-// Counts bytes into 256 bins: by atomics on global memory, in shared bins, and by CUB. In the skewed input a
-// third of the bytes fall into one bin. The default size is far larger than the L2 cache.
+// Counts bytes into 256 bins: by atomics on global memory, in shared bins, and by CUB or rocPRIM. In the
+// skewed input a third of the bytes fall into one bin. The default size is far larger than the L2 cache.
 #include <cstdint>
 
 #include "assay/assay.hpp"
@@ -10,6 +10,8 @@
 
 #if !ASSAY_HIP
 #include <cub/device/device_histogram.cuh>
+#elif ASSAY_HAS_PRIMITIVES
+#include <rocprim/device/device_histogram.hpp>
 #endif
 
 namespace assay::suite {
@@ -78,10 +80,15 @@ __global__ void reference_counts(const std::uint8_t* samples, std::size_t size, 
   for (unsigned bin = threadIdx.x; bin < bins; bin += blockDim.x) atomicAdd(&counts[bin], seen[bin]);
 }
 
-void measure_cub(Case& c, [[maybe_unused]] const Buffer<std::uint8_t>& samples,
-                 [[maybe_unused]] const Buffer<unsigned>& counts) {
-#if ASSAY_HIP
-  c.skip("CUB needs CUDA");
+void measure_library(Case& c, [[maybe_unused]] const Buffer<std::uint8_t>& samples,
+                     [[maybe_unused]] const Buffer<unsigned>& counts) {
+#if !ASSAY_HAS_PRIMITIVES
+  c.skip(why_no_primitives);
+#elif ASSAY_HIP
+  measure_with_workspace(c, [&](void* workspace, std::size_t& bytes) {
+    return rocprim::histogram_even(workspace, bytes, samples.data(), static_cast<unsigned>(samples.size()),
+                                   counts.data(), bins + 1, 0, int{bins}, c.stream());
+  });
 #else
   measure_with_workspace(c, [&](void* workspace, std::size_t& bytes) {
     return cub::DeviceHistogram::HistogramEven(workspace, bytes, samples.data(), counts.data(), int{bins + 1},
@@ -104,8 +111,8 @@ void histogram(Case& c) {
   c.expect(counts, expected);
   c.metric("size", samples.size());
 
-  if (variant == "cub") {
-    measure_cub(c, samples, counts);
+  if (variant == primitives_variant) {
+    measure_library(c, samples, counts);
     return;
   }
   const bool is_global = variant == "global";
@@ -129,7 +136,7 @@ ASSAY_BENCH(histogram)
     .order(53)
     .weight(0.4)
     .choices("input", {"uniform", "skewed"})
-    .choices("variant", {"global", "shared", "cub"});
+    .choices("variant", {"global", "shared", primitives_variant});
 
 }  // namespace
 }  // namespace assay::suite

@@ -1,5 +1,5 @@
-// The running sums of an array far larger than the L2 cache, by CUB. It reads and writes each element once,
-// so a copy's bandwidth is its limit.
+// The running sums of an array far larger than the L2 cache, by CUB or rocPRIM. It reads and writes each
+// element once, so a copy's bandwidth is its limit.
 #include <cstdint>
 #include <string>
 
@@ -9,6 +9,8 @@
 
 #if !ASSAY_HIP
 #include <cub/device/device_scan.cuh>
+#elif ASSAY_HAS_PRIMITIVES
+#include <rocprim/device/device_scan.hpp>
 #endif
 
 namespace assay::suite {
@@ -24,8 +26,8 @@ struct IsWrongStep {
 
 template <class T>
 void prefix_sum(Case& c) {
-#if ASSAY_HIP
-  c.skip("CUB needs CUDA");
+#if !ASSAY_HAS_PRIMITIVES
+  c.skip(why_no_primitives);
 #else
   const std::size_t size = dram_array_bytes(c, 2) / sizeof(T);
   const auto values = c.input<T>(size);
@@ -36,7 +38,12 @@ void prefix_sum(Case& c) {
   });
   c.items(static_cast<double>(size), "elements");
   measure_with_workspace(c, [&](void* workspace, std::size_t& bytes) {
+#if ASSAY_HIP
+    return rocprim::inclusive_scan(workspace, bytes, values.data(), sums.data(), size, rocprim::plus<T>(),
+                                   c.stream());
+#else
     return cub::DeviceScan::InclusiveSum(workspace, bytes, values.data(), sums.data(), size, c.stream());
+#endif
   });
 #endif
 }

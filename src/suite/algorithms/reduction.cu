@@ -1,14 +1,18 @@
-// The sum of an array far larger than the L2 cache, by our own kernel and by CUB. Both are bound by the DRAM.
+// The sum of an array far larger than the L2 cache, by our own kernel and by CUB or rocPRIM. Both are
+// bound by the DRAM.
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
 
 #include "assay/assay.hpp"
+#include "suite/algorithms/workspace.hpp"
 #include "suite/common/launch.cuh"
 #include "suite/common/packet.cuh"
 
 #if !ASSAY_HIP
 #include <cub/device/device_reduce.cuh>
+#elif ASSAY_HAS_PRIMITIVES
+#include <rocprim/device/device_reduce.hpp>
 #endif
 
 namespace assay::suite {
@@ -71,19 +75,19 @@ void measure_own(Case& c, const Buffer<T>& values, const Buffer<T>& total) {
 }
 
 template <class T>
-void measure_cub(Case& c, [[maybe_unused]] const Buffer<T>& values, [[maybe_unused]] const Buffer<T>& total) {
-#if ASSAY_HIP
-  c.skip("CUB needs CUDA");
+void measure_library(Case& c, [[maybe_unused]] const Buffer<T>& values,
+                     [[maybe_unused]] const Buffer<T>& total) {
+#if !ASSAY_HAS_PRIMITIVES
+  c.skip(why_no_primitives);
+#elif ASSAY_HIP
+  measure_with_workspace(c, [&](void* workspace, std::size_t& bytes) {
+    return rocprim::reduce(workspace, bytes, values.data(), total.data(), T{0}, values.size(),
+                           rocprim::plus<T>(), c.stream());
+  });
 #else
-  std::size_t bytes = 0;
-  const auto sum = [&](void* workspace) {
-    gpu::check(
-        cub::DeviceReduce::Sum(workspace, bytes, values.data(), total.data(), values.size(), c.stream()),
-        "CUB's sum");
-  };
-  sum(nullptr);
-  const auto workspace = c.scratch<char>(bytes);
-  c.measure([&] { sum(workspace.data()); });
+  measure_with_workspace(c, [&](void* workspace, std::size_t& bytes) {
+    return cub::DeviceReduce::Sum(workspace, bytes, values.data(), total.data(), values.size(), c.stream());
+  });
 #endif
 }
 
@@ -100,7 +104,7 @@ void reduction(Case& c) {
   if (c.get<std::string>("variant") == "own") {
     measure_own(c, values, total);
   } else {
-    measure_cub(c, values, total);
+    measure_library(c, values, total);
   }
 }
 
@@ -108,7 +112,7 @@ ASSAY_BENCH_TYPES(reduction, float, std::uint32_t)
     .name("Reduction")
     .order(10)
     .weight(0.15)
-    .choices("variant", {"own", "cub"});
+    .choices("variant", {"own", primitives_variant});
 
 }  // namespace
 }  // namespace assay::suite

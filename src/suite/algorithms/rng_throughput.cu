@@ -1,5 +1,6 @@
-// cuRAND's XORWOW and Philox generators, with a stream for each thread of a full device. Seeding the streams
-// and drawing from them are timed apart. A thread folds its numbers into one word, so memory is no limit.
+// cuRAND's or rocRAND's XORWOW and Philox generators, with a stream for each thread of a full device. Seeding
+// the streams and drawing from them are timed apart. A thread folds its numbers into one word, so memory is
+// no limit.
 #include <cstdint>
 #include <vector>
 
@@ -7,25 +8,21 @@
 #include "suite/algorithms/reference_generators.hpp"
 #include "suite/common/launch.cuh"
 
-#if !ASSAY_HIP
-#include <curand_kernel.h>
+#if !ASSAY_HIP || defined(ASSAY_HAS_ROCRAND)
+#include "suite/algorithms/vendor_generators.cuh"
 #endif
 
 namespace assay::suite {
 namespace {
 
-#if !ASSAY_HIP
+#if !ASSAY_HIP || defined(ASSAY_HAS_ROCRAND)
 using gpu::thread_index;
+using vendor::PhiloxState;
+using vendor::XorwowState;
 
 constexpr int block_size = 256;
 constexpr int batch = 4;  // Philox makes this many numbers at once
 constexpr int batches_a_stream = 1024;
-constexpr int xorwow_stream_exponent = 67;  // cuRAND starts its streams 2^67 steps apart
-
-__device__ uint4 draw_batch(curandStateXORWOW_t& state) {
-  return {curand(&state), curand(&state), curand(&state), curand(&state)};
-}
-__device__ uint4 draw_batch(curandStatePhilox4_32_10_t& state) { return curand4(&state); }
 
 template <class State>
 __device__ std::uint32_t fold_batches(State state, int batches) {
@@ -33,7 +30,7 @@ __device__ std::uint32_t fold_batches(State state, int batches) {
   // XORWOW's five words are then back in the registers where they began.
 #pragma unroll 5
   for (int i = 0; i < batches; ++i) {
-    const uint4 numbers = draw_batch(state);
+    const uint4 numbers = vendor::draw_four(state);
     fold ^= numbers.x ^ numbers.y ^ numbers.z ^ numbers.w;
   }
   return fold;
@@ -44,7 +41,7 @@ template <class State>
 __global__ void __launch_bounds__(block_size)
     seed_streams(std::uint64_t seed, State* states, std::uint32_t* folds) {
   State state;
-  curand_init(seed, thread_index(), 0, &state);
+  vendor::seed_stream(seed, thread_index(), state);
   states[thread_index()] = state;
   folds[thread_index()] = fold_batches(state, 1);
 }
@@ -54,11 +51,11 @@ __global__ void __launch_bounds__(block_size) generate(const State* states, std:
   folds[thread_index()] = fold_batches(states[thread_index()], batches_a_stream);
 }
 
-// How a seed becomes the first stream's state is cuRAND's own choice. The other streams follow from that:
-// `jumps[k]` skips 2^k of them.
-__global__ void reference_xorwow(const curandStateXORWOW_t* first, const XorwowJump* jumps, int batches,
+// How a seed becomes the first stream's state is the library's own choice. The other streams follow from
+// that: `jumps[k]` skips 2^k of them.
+__global__ void reference_xorwow(const XorwowState* first, const XorwowJump* jumps, int batches,
                                  std::uint32_t* folds) {
-  Xorwow generator{{first->v[0], first->v[1], first->v[2], first->v[3], first->v[4]}, first->d};
+  Xorwow generator = vendor::as_published(*first);
   for (std::size_t stream = thread_index(); stream > 0; stream /= 2, ++jumps) {
     if (stream % 2 == 1) generator = jumps->from(generator);
   }
@@ -77,16 +74,15 @@ __global__ void reference_philox(std::uint64_t seed, int batches, std::uint32_t*
   folds[stream] = fold;
 }
 
-void fill_reference(Case& c, const Buffer<curandStateXORWOW_t>& states, int batches, std::uint32_t* folds) {
-  std::vector<XorwowJump> jumps = {XorwowJump(xorwow_stream_exponent)};
+void fill_reference(Case& c, const Buffer<XorwowState>& states, int batches, std::uint32_t* folds) {
+  std::vector<XorwowJump> jumps = {XorwowJump(vendor::xorwow_stream_exponent)};
   while ((states.size() >> jumps.size()) > 0) jumps.push_back(jumps.back().doubled());
   const XorwowJump* on_device = c.input(jumps).data();
   reference_xorwow<<<states.size() / block_size, block_size, 0, c.stream()>>>(states.data(), on_device,
                                                                               batches, folds);
 }
 
-void fill_reference(Case& c, const Buffer<curandStatePhilox4_32_10_t>& states, int batches,
-                    std::uint32_t* folds) {
+void fill_reference(Case& c, const Buffer<PhiloxState>& states, int batches, std::uint32_t* folds) {
   reference_philox<<<states.size() / block_size, block_size, 0, c.stream()>>>(c.seed(), batches, folds);
 }
 
@@ -119,13 +115,13 @@ void measure_generator(Case& c) {
 
 void rng_throughput(Case& c) {
   if (c.get<std::string>("generator") == "xorwow") {
-    measure_generator<curandStateXORWOW_t>(c);
+    measure_generator<XorwowState>(c);
   } else {
-    measure_generator<curandStatePhilox4_32_10_t>(c);
+    measure_generator<PhiloxState>(c);
   }
 }
 #else
-void rng_throughput(Case& c) { c.skip("cuRAND needs CUDA"); }
+void rng_throughput(Case& c) { c.skip("built without rocRAND"); }
 #endif
 
 ASSAY_BENCH(rng_throughput)

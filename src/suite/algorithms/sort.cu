@@ -1,5 +1,5 @@
-// CUB's radix sort of random 32-bit keys, alone and each with a 32-bit value. It sorts from one array into
-// another, so every call meets unsorted keys. The default size is far larger than the L2 cache.
+// CUB's or rocPRIM's radix sort of random 32-bit keys, alone and each with a 32-bit value. It sorts from one
+// array into another, so every call meets unsorted keys. The default size is far larger than the L2 cache.
 #include <cstdint>
 #include <string>
 
@@ -10,13 +10,15 @@
 
 #if !ASSAY_HIP
 #include <cub/device/device_radix_sort.cuh>
+#elif ASSAY_HAS_PRIMITIVES
+#include <rocprim/device/device_radix_sort.hpp>
 #endif
 
 namespace assay::suite {
 namespace {
 
-#if ASSAY_HIP
-void sort(Case& c) { c.skip("CUB needs CUDA"); }
+#if !ASSAY_HAS_PRIMITIVES
+void sort(Case& c) { c.skip(why_no_primitives); }
 #else
 // The rate still rises by 3% from an eighth as many.
 constexpr std::size_t default_keys = std::size_t{1} << 29U;
@@ -37,7 +39,7 @@ struct EntryHash {
 
 void sort(Case& c) {
   const bool has_values = c.get<std::string>("variant") == "pairs";
-  // The input, the output and CUB's workspace each hold every pair.
+  // The input, the output and the workspace each hold every pair.
   const std::size_t size = problem_size(c, default_keys, sizeof(std::uint32_t) * 2 * 3);
   const std::uint32_t* keys = c.input<std::uint32_t>(size).data();
   const std::uint32_t* values = has_values ? c.input<std::uint32_t>(size).data() : nullptr;
@@ -59,10 +61,11 @@ void sort(Case& c) {
   const auto count = static_cast<int>(size);
   constexpr int key_bits = 32;
   measure_with_workspace(c, [&](void* workspace, std::size_t& bytes) {
-    return has_values ? cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, sorted_keys, values,
-                                                        sorted_values, count, 0, key_bits, c.stream())
-                      : cub::DeviceRadixSort::SortKeys(workspace, bytes, keys, sorted_keys, count, 0,
-                                                       key_bits, c.stream());
+    return has_values ? GPU_EITHER(cub::DeviceRadixSort::SortPairs, rocprim::radix_sort_pairs)(
+                            workspace, bytes, keys, sorted_keys, values, sorted_values, count, 0, key_bits,
+                            c.stream())
+                      : GPU_EITHER(cub::DeviceRadixSort::SortKeys, rocprim::radix_sort_keys)(
+                            workspace, bytes, keys, sorted_keys, count, 0, key_bits, c.stream());
   });
 }
 #endif

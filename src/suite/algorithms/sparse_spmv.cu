@@ -1,5 +1,6 @@
-// A sparse matrix in compressed rows times a vector, by our own kernel and by cuSPARSE. The matrix is far
-// larger than the L2 cache. A banded one streams; a power-law one has uneven rows and scattered columns.
+// A sparse matrix in compressed rows times a vector, by our own kernel and by cuSPARSE or rocSPARSE. The
+// matrix is far larger than the L2 cache. A banded one streams; a power-law one has uneven rows and scattered
+// columns.
 #include <cstdint>
 
 #include "assay/assay.hpp"
@@ -7,6 +8,7 @@
 #include "suite/algorithms/sparse_pattern.hpp"
 #include "suite/common/launch.cuh"
 #include "suite/cuda/cusparse.hpp"
+#include "suite/hip/rocsparse.hpp"
 
 namespace assay::suite {
 namespace {
@@ -86,10 +88,10 @@ void sparse_spmv(Case& c) {
     const auto blocks = static_cast<unsigned>(gpu::divide_up<std::size_t>(rows * lanes_a_row, block_size));
     c.measure([&] { multiply<<<blocks, block_size, 0, c.stream()>>>(pattern, values, x, y.data()); });
   } else {
-#if ASSAY_HIP
-    c.skip("cuSPARSE needs CUDA");
+#if ASSAY_HIP && !defined(ASSAY_HAS_ROCSPARSE)
+    c.skip("built without rocSPARSE");
 #else
-    const CusparseProduct product(c, pattern, values, x, y.data());
+    const GPU_EITHER(CusparseProduct, RocsparseProduct) product(c, pattern, values, x, y.data());
     c.measure([&] { product.multiply(); });
 #endif
   }
@@ -100,7 +102,7 @@ ASSAY_BENCH(sparse_spmv)
     .order(13)
     .weight(0.7)
     .choices("matrix", {"banded", "power-law"})
-    .choices("variant", {"own", "cusparse"});
+    .choices("variant", {"own", GPU_EITHER("cusparse", "rocsparse")});
 
 }  // namespace
 }  // namespace assay::suite

@@ -1,3 +1,8 @@
 add_executable(generator_tests suite/algorithms/reference_generators_test.cpp)
 target_link_libraries(generator_tests PRIVATE GTest::gtest_main assay_test_support)
+if(backend STREQUAL "hip" AND ASSAY_ROCRAND_INCLUDE)
+  target_sources(generator_tests PRIVATE suite/algorithms/rocrand_test.cpp)
+  target_include_directories(generator_tests SYSTEM PRIVATE "${ASSAY_ROCRAND_INCLUDE}")
+  target_link_libraries(generator_tests PRIVATE assay_runtime)
+endif()
 assay_add_tests(generator_tests host)
