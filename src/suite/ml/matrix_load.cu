@@ -6,23 +6,79 @@
 #include "suite/ml/matrix_load.hpp"
 #include "suite/ml/matrix_operands.hpp"
 
-#if !ASSAY_HIP
+#if ASSAY_HIP
+#include "suite/ml/mfma_instructions.cuh"
+#else
 #include "suite/ml/tensor_instructions.cuh"
 #endif
 
 namespace assay::suite {
-
-#if !ASSAY_HIP
-
 namespace {
 
 constexpr int block_size = 256;
-constexpr int side = 128;  // of the product
-constexpr int slices = 4;
-constexpr int line_words = slices * tensor::slice_words;
-constexpr int repeats = 2048;  // about 1 ms on Hopper
+constexpr int side = 128;                       // of the product
+constexpr int line_words = 32;                  // of a row of A or a column of B
+constexpr int repeats = GPU_EITHER(2048, 512);  // about 1 ms on Hopper, and 2 on gfx90a
 static_assert(repeats * MatrixOperands::largest <= 6144,
               "with a partial sum on top, it must stay under 2^13");
+
+struct Choice {
+  void (*kernel)(const std::uint32_t* rows, const std::uint32_t* columns, float2* products);
+  const char* instruction;
+};
+
+#if ASSAY_HIP
+
+// Each wavefront has one row of tiles, and keeps all its operands in registers.
+template <MatrixType Type>
+__global__ void __launch_bounds__(block_size)
+    repeat_product(const std::uint32_t* rows, const std::uint32_t* columns, float2* products) {
+  using Operand = mfma::Operand<Type>;
+  constexpr int tiles = side / mfma::tile_side;
+  constexpr int steps = line_words * 4 / bytes_of(Type) / mfma::step_depth;
+  static_assert(tiles * mfma::lanes == block_size);
+  const auto load = [](const std::uint32_t* lines, int line, int step) {
+    return reinterpret_cast<const Operand*>(
+        lines + line * line_words)[step * mfma::operands_a_step + mfma::own_half()];
+  };
+  const int row = static_cast<int>(threadIdx.x) / mfma::lanes * mfma::tile_side + mfma::own_line();
+  Operand a[steps];
+  Operand b[steps][tiles];
+#pragma unroll
+  for (int step = 0; step < steps; ++step) {
+    a[step] = load(rows, row, step);
+#pragma unroll
+    for (int tile = 0; tile < tiles; ++tile)
+      b[step][tile] = load(columns, tile * mfma::tile_side + mfma::own_line(), step);
+  }
+  mfma::Sums<Type> sums[tiles] = {};
+#pragma unroll 1
+  for (int done = 0; done < repeats; ++done) {
+#pragma unroll
+    for (int i = 0; i < steps * tiles; ++i)
+      mfma::add_product<Type>(sums[i % tiles], a[i / tiles], b[i / tiles][i % tiles]);
+  }
+  float2* own = products + (blockIdx.x * side + row) * side / 2;
+#pragma unroll
+  for (int tile = 0; tile < tiles; ++tile) {
+#pragma unroll
+    for (int i = 0; i < mfma::own_sums; i += 2)
+      own[(tile * mfma::tile_side + mfma::column_of(i)) / 2] = make_float2(sums[tile][i], sums[tile][i + 1]);
+  }
+}
+
+Choice choose_kernel(Case& c, MatrixType type) {
+  if (c.device().architecture != mfma::architecture)
+    c.skip(std::string("of AMD's cards, Assay has matrix instructions only for ") + mfma::architecture);
+  if (!mfma::has(type)) c.skip("the card has no matrix instruction for this type");
+  if (type == MatrixType::f16) return {repeat_product<MatrixType::f16>, "mfma"};
+  return {type == MatrixType::bf16 ? repeat_product<MatrixType::bf16> : repeat_product<MatrixType::i8>,
+          "mfma"};
+}
+
+#else
+
+constexpr int slices = line_words / tensor::slice_words;
 
 template <MatrixType Type>
 __device__ void repeat_wgmma(SumOf<Type> (&sums)[side / 8][4], const std::uint32_t (&a)[slices][4],
@@ -85,24 +141,12 @@ __global__ void __launch_bounds__(block_size)
   }
 }
 
-__global__ void reference_product(const std::int8_t* a, const std::int8_t* b, int depth, float* products,
-                                  std::size_t size) {
-  for (std::size_t i = gpu::thread_index(); i < side * side; i += gpu::thread_count()) {
-    int sum = 0;
-    for (int k = 0; k < depth; ++k) sum += a[i / side * depth + k] * b[i % side * depth + k];
-    for (std::size_t copy = i; copy < size; copy += side * side)
-      products[copy] = static_cast<float>(sum * repeats);
-  }
-}
-
 template <MatrixType Type>
 auto kernel_for(bool wgmma) {
   return wgmma ? repeat_product<Type, true> : repeat_product<Type, false>;
 }
 
-}  // namespace
-
-MatrixLoad matrix_load(Case& c, MatrixType type) {
+Choice choose_kernel(Case& c, MatrixType type) {
   const bool wgmma = tensor::built_with_wgmma();
   auto* kernel = kernel_for<MatrixType::f16>(wgmma);
   if (type == MatrixType::tf32) kernel = kernel_for<MatrixType::tf32>(wgmma);
@@ -113,9 +157,27 @@ MatrixLoad matrix_load(Case& c, MatrixType type) {
     c.skip("it needs code built for sm_" + std::to_string(tensor::least_architecture(type)) + " or later");
   if (!wgmma && c.device().architecture == "sm_90")
     c.warn("this card's best instruction, wgmma, needs code built for sm_90a");
+  return {kernel, wgmma ? "wgmma" : "mma"};
+}
 
+#endif
+
+__global__ void reference_product(const std::int8_t* a, const std::int8_t* b, int depth, float* products,
+                                  std::size_t size) {
+  for (std::size_t i = gpu::thread_index(); i < side * side; i += gpu::thread_count()) {
+    int sum = 0;
+    for (int k = 0; k < depth; ++k) sum += a[i / side * depth + k] * b[i % side * depth + k];
+    for (std::size_t copy = i; copy < size; copy += side * side)
+      products[copy] = static_cast<float>(sum * repeats);
+  }
+}
+
+}  // namespace
+
+MatrixLoad matrix_load(Case& c, MatrixType type) {
+  const Choice choice = choose_kernel(c, type);
   const int depth = line_words * 4 / bytes_of(type);
-  const int blocks = gpu::resident_blocks(kernel, block_size, c.device());
+  const int blocks = gpu::resident_blocks(choice.kernel, block_size, c.device());
   const MatrixOperands operands(side, depth, c.seed());
   const auto rows = c.input(encoded(operands.a, type));
   const auto columns = c.input(encoded(operands.b, type));
@@ -125,16 +187,10 @@ MatrixLoad matrix_load(Case& c, MatrixType type) {
                  expected.data(), expected.size());
   auto* const pairs = reinterpret_cast<float2*>(sums.data());
   const auto launch = [=, stream = c.stream()] {
-    kernel<<<blocks, block_size, 0, stream>>>(rows.data(), columns.data(), pairs);
+    choice.kernel<<<blocks, block_size, 0, stream>>>(rows.data(), columns.data(), pairs);
   };
-  return {wgmma ? "wgmma" : "mma", 2.0 * repeats * depth * static_cast<double>(sums.size()), sums, expected,
+  return {choice.instruction, 2.0 * repeats * depth * static_cast<double>(sums.size()), sums, expected,
           launch};
 }
-
-#else
-
-MatrixLoad matrix_load(Case& c, MatrixType /*type*/) { c.skip("the matrix instructions are NVIDIA's"); }
-
-#endif
 
 }  // namespace assay::suite

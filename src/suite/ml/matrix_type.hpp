@@ -35,6 +35,8 @@ inline MatrixType matrix_type_named(const std::string& name) {
 // Dense TFLOP/s at the highest clock. 0 where the architecture does not tell: gaming cards have lower limits
 // than workstation cards with the same chip.
 inline double tensor_peak(const DeviceInfo& device, MatrixType type) {
+  // Its three types run at one rate.
+  if (device.architecture == "gfx90a") return 1024.0 * device.multiprocessors * device.clock_mhz / 1e6;
   double f16_flops_a_clock = 0;  // on one multiprocessor
   if (device.architecture == "sm_80") f16_flops_a_clock = 2048;
   if (device.architecture == "sm_90") f16_flops_a_clock = 4096;

@@ -132,7 +132,7 @@ void measure_naive(Case& c, const Attention& job, __half* out) {
 
 void measure_fused(Case& c, [[maybe_unused]] const Attention& job, [[maybe_unused]] __half* out) {
 #if ASSAY_HIP
-  c.skip("the matrix instructions are NVIDIA's");
+  c.skip("the fused kernel is written for NVIDIA's matrix instructions");
 #else
   static_assert(fused::head_size == head_size);
   const bool wgmma = tensor::built_with_wgmma();

@@ -1,0 +1,58 @@
+// The matrix instructions of AMD's gfx90a. Whatever the type, one of them makes a wavefront add the products
+// of 32 rows of A and 32 columns of B, each 8 elements long, to a tile of sums.
+#pragma once
+
+#include <cstdint>
+
+#include "gpu/kernel.cuh"
+#include "suite/ml/matrix_type.hpp"
+
+namespace assay::suite::mfma {
+
+constexpr const char* architecture = "gfx90a";
+constexpr int lanes = 64;
+constexpr int tile_side = 32;
+constexpr int step_depth = 8;
+
+constexpr bool has(MatrixType type) {
+  return type == MatrixType::f16 || type == MatrixType::bf16 || type == MatrixType::i8;
+}
+
+template <class T, int Size>
+using Vector __attribute__((ext_vector_type(Size))) = T;
+
+// A lane gives four elements of one row and of one column: the first four of a step in the lower half of the
+// wavefront, and the last four in the upper.
+template <MatrixType Type>
+using Operand =
+    std::conditional_t<Type == MatrixType::i8, std::int32_t,
+                       std::conditional_t<Type == MatrixType::f16, Vector<_Float16, 4>, Vector<short, 4>>>;
+constexpr int operands_a_step = 2;
+
+__device__ inline int own_line() { return static_cast<int>(threadIdx.x % tile_side); }
+__device__ inline int own_half() { return static_cast<int>(threadIdx.x % lanes / tile_side); }
+
+// A lane's sums are in its own row of the tile: four neighbours in every eight columns.
+constexpr int own_sums = tile_side * tile_side / lanes;
+template <MatrixType Type>
+using Sums = Vector<SumOf<Type>, own_sums>;
+
+__device__ inline int column_of(int sum) { return sum / 4 * 8 + own_half() * 4 + sum % 4; }
+
+// The instruction spreads its first operand's lines over a lane's registers, so B goes first. Code for other
+// cards has no such instruction, and must not come here.
+template <MatrixType Type>
+__device__ void add_product([[maybe_unused]] Sums<Type>& sums, [[maybe_unused]] Operand<Type> a,
+                            [[maybe_unused]] Operand<Type> b) {
+  static_assert(has(Type));
+#ifdef __gfx90a__
+  if constexpr (Type == MatrixType::f16) sums = __builtin_amdgcn_mfma_f32_32x32x8f16(b, a, sums, 0, 0, 0);
+  if constexpr (Type == MatrixType::bf16)
+    sums = __builtin_amdgcn_mfma_f32_32x32x8bf16_1k(b, a, sums, 0, 0, 0);
+  if constexpr (Type == MatrixType::i8) sums = __builtin_amdgcn_mfma_i32_32x32x8i8(b, a, sums, 0, 0, 0);
+#else
+  __builtin_trap();
+#endif
+}
+
+}  // namespace assay::suite::mfma
