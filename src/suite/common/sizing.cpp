@@ -6,6 +6,7 @@
 #include "gpu/portable.hpp"
 #include "result/numbers.hpp"
 #include "result/text.hpp"
+#include "suite/common/caches.hpp"
 #include "suite/config.hpp"
 
 namespace assay::suite {
@@ -23,7 +24,7 @@ constexpr std::size_t several_waves = 16;
 std::size_t dram_array_bytes(Case& c, int arrays) {
   if (config().memory_bytes > 0) return config().memory_bytes;
   // The arrays share that between them, but every second one may be a reference that is not streamed.
-  const std::size_t least = least_caches * c.device().l2_bytes / gpu::divide_up(arrays, 2);
+  const std::size_t least = least_caches * last_cache_bytes(c.device()) / gpu::divide_up(arrays, 2);
   const std::size_t share = c.free_memory() / arrays;
   if (share / 10 * 9 < least) {
     c.skip(formatted("it needs {} arrays of {}, and {} is free", arrays,

@@ -10,6 +10,7 @@
 #include "gpu/half.cuh"
 #include "suite/common/elapsed.cuh"
 #include "suite/common/launch.cuh"
+#include "suite/common/opaque.cuh"
 
 namespace assay::suite {
 namespace {
@@ -31,7 +32,8 @@ struct Recurrence {
   static T on_host(T x, int /*i*/) { return std::fma(x, x, static_cast<T>(-1.9)); }
 };
 
-// Given constants, the compiler would fold many steps into one, or drop the multiplication.
+// Given constants, the compiler would fold many steps into one, or drop the multiplication. AMD's also
+// sees through constant memory that the host never writes.
 __constant__ std::uint32_t multiplier = 1664525;
 __constant__ std::uint32_t increment = 1013904223;
 // Pairs of -1. Hopper runs a multiply-add that spreads one value over both lanes at half the rate.
@@ -44,7 +46,9 @@ struct Recurrence<std::int32_t> {
   using Register = std::uint32_t;
   static constexpr int least_architecture = 0;
   static std::int32_t start(double fraction) { return static_cast<std::int32_t>(fraction * 0x1p31); }
-  static __device__ Register step(Register x, int /*i*/) { return x * multiplier + increment; }
+  static __device__ Register step(Register x, int /*i*/) {
+    return x * opaque(multiplier) + opaque(increment);
+  }
   static std::int32_t on_host(std::int32_t x, int /*i*/) {
     return static_cast<std::int32_t>(x * 1664525LL + 1013904223LL);
   }

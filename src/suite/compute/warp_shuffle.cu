@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "assay/assay.hpp"
+#include "suite/common/address_space.cuh"
 #include "suite/common/launch.cuh"
 
 namespace assay::suite {
@@ -29,9 +30,9 @@ struct BySharedMemory {
   static __device__ void wait_for_warp() { GPU_EITHER(__syncwarp(), __builtin_amdgcn_wave_barrier()); }
   static __device__ std::uint32_t from_lane(std::uint32_t value, int lane) {
     __shared__ volatile std::uint32_t slots[block_size];
-    slots[threadIdx.x] = value;
+    in_shared_memory(slots[threadIdx.x]) = value;
     wait_for_warp();
-    value = slots[threadIdx.x - threadIdx.x % warp_lanes() + lane];
+    value = in_shared_memory(slots[threadIdx.x - threadIdx.x % warp_lanes() + lane]);
     wait_for_warp();
     return value;
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "assay/assay.hpp"
+#include "suite/common/address_space.cuh"
 #include "suite/common/launch.cuh"
 #include "suite/memory/on_chip.hpp"
 
@@ -23,12 +24,13 @@ constexpr int passes = 255;
 __global__ void __launch_bounds__(block_size) read_banks(const Word* values, unsigned stride, Word* sums) {
   __shared__ volatile Word table[rows][shared_banks * widest_stride];
   const unsigned column = threadIdx.x % shared_banks * stride;
-  if (threadIdx.x < rows * shared_banks) table[threadIdx.x / shared_banks][column] = values[threadIdx.x];
+  if (threadIdx.x < rows * shared_banks)
+    in_shared_memory(table[threadIdx.x / shared_banks][column]) = values[threadIdx.x];
   __syncthreads();
   Word sum = 0;
 #pragma unroll 5
   for (int pass = 0; pass < passes; ++pass) {
-    for (const auto& row : table) sum += row[column];
+    for (const auto& row : table) sum += in_shared_memory(row[column]);
   }
   sums[gpu::thread_index()] = sum;
 }

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "assay/assay.hpp"
+#include "suite/common/address_space.cuh"
+#include "suite/common/caches.hpp"
 #include "suite/common/elapsed.cuh"
 #include "suite/common/launch.cuh"
 #include "suite/memory/size_label.hpp"
@@ -37,14 +39,14 @@ struct Ring {
   }
 };
 
+// The compiler cannot tell that the address is global, and a generic load is slower.
 __device__ Address follow(Address address) {
 #if ASSAY_HIP
-  return *reinterpret_cast<const Address*>(address);
+  asm volatile("global_load_dwordx2 %0, %0, off\ns_waitcnt vmcnt(0)" : "+v"(address) : : "memory");
 #else
-  // The compiler cannot tell that the address is global, and a generic load is slower.
   asm volatile("ld.global.ca.u64 %0, [%0];" : "+l"(address) : : "memory");
-  return address;
 #endif
+  return address;
 }
 
 __global__ void link(Ring ring, Node* nodes) {
@@ -82,7 +84,7 @@ __global__ void __launch_bounds__(block_size) chase_shared(Ring ring, unsigned* 
   const Elapsed start = now();
 #pragma unroll 16
   for (int hop = 0; hop < hops; ++hop)
-    at = *reinterpret_cast<volatile unsigned*>(reinterpret_cast<char*>(nodes) + at);
+    at = in_shared_memory(*reinterpret_cast<volatile unsigned*>(reinterpret_cast<char*>(nodes) + at));
   *elapsed = since(start);
   *end = at / sizeof(unsigned);
 }
@@ -102,8 +104,8 @@ void memory_latency(Case& c) {
   } else {
     const auto nodes = c.scratch<Node>(ring.nodes);
     launch_plainly(c, link, ring, nodes.data());
-    // A lap of a larger ring leaves none of its start in L2, and nor does the flush.
-    const unsigned warm_nodes = nodes.bytes() <= 2 * c.device().l2_bytes ? ring.nodes : 0;
+    // A lap of a larger ring leaves none of its start in a cache, and nor does the flush.
+    const unsigned warm_nodes = nodes.bytes() <= 2 * last_cache_bytes(c.device()) ? ring.nodes : 0;
     c.measure([&] {
       chase_global<<<1, block_size, 0, c.stream()>>>(ring, nodes.data(), warm_nodes, end.data(),
                                                      elapsed.data());

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "assay/assay.hpp"
+#include "suite/common/address_space.cuh"
+#include "suite/common/caches.hpp"
 #include "suite/common/launch.cuh"
 #include "suite/memory/on_chip.hpp"
 
@@ -52,6 +54,10 @@ __global__ void __launch_bounds__(block_size)
   }
   Word sum = 0;
   unsigned column = threadIdx.x / threads_a_column(memory);
+#if ASSAY_HIP
+  // AMD's constant cache serves only loads whose address the compiler knows a whole wavefront to share.
+  if constexpr (memory == Memory::constant) column = __builtin_amdgcn_readfirstlane(column);
+#endif
 #pragma unroll 2
   for (int pass = 0; pass < passes; ++pass) {
     const uint4* top = source + column;
@@ -109,7 +115,7 @@ __global__ void __launch_bounds__(block_size)
   for (int k = 0; k < loads_in_flight; ++k) {
     const unsigned i = (first + k * block_size) & mask;
     const uint4* address = array + ((i << stride_bits | i >> (bits - stride_bits)) & mask);
-    sum += sum_of(GPU_EITHER(__ldcg(address), *address));
+    sum += sum_of(load_past_l1(address));
   }
   sum = gpu::block_sum(sum);
   if (threadIdx.x == 0) atomicAdd(total, sum);
@@ -147,13 +153,15 @@ void memory_types(Case& c) {
   if (memory == "l1") measure_table<Memory::l1>(c);
   if (memory == "constant") measure_table<Memory::constant>(c);
   if (memory == "l2") {
+    if (device.l2_bytes == 0) c.skip("the runtime does not report the size of L2");
     c.cache(Cache::hot);
     measure_array(c, device.l2_bytes / 4, 0, 127, 0);
   }
   if (memory == "coalesced" || memory == "strided") {
     constexpr unsigned a_line_apart = 3;
     constexpr std::size_t gibibyte = std::size_t{1} << 30U;
-    const std::size_t bytes = std::min(dram_array_bytes(c, 1), std::max(gibibyte, 32 * device.l2_bytes));
+    const std::size_t bytes =
+        std::min(dram_array_bytes(c, 1), std::max(gibibyte, 32 * last_cache_bytes(device)));
     measure_array(c, bytes, memory == "strided" ? a_line_apart : 0, 1, device.peaks.bandwidth);
   }
 }

@@ -17,7 +17,8 @@ using Word = std::uint32_t;
 
 constexpr int hops = 64;
 constexpr int largest_block = 1024;
-constexpr int ballast_registers = 52;  // with the kernel's own, near the 64 that the largest block may have
+// With the kernel's own, near the most that the largest block may have: 64, or on AMD's cards 128.
+constexpr int ballast_registers = GPU_EITHER(52, 112);
 
 // Never runs, but the compiler must give the kernel the registers for it.
 template <int Registers>
@@ -58,6 +59,7 @@ std::vector<Word> ends_on_host(const std::vector<Word>& table, std::size_t size,
 // A power of two: at most half of L2, and 4 MiB, which is far beyond L1.
 std::size_t table_words(const DeviceInfo& device) {
   std::size_t words = std::size_t{1} << 20U;
+  if (device.l2_bytes == 0) return words / 2;  // older versions of HIP do not tell
   while (words > 1024 && words * sizeof(Word) > device.l2_bytes / 2) words /= 2;
   return words;
 }
@@ -80,7 +82,7 @@ void occupancy_limiting(Case& c) {
       const int half = std::max(1, device.max_threads_per_multiprocessor / 2 / block);
       shared_bytes = shared_bytes_admitting(c, kernel, block, half);
     }
-    const int blocks = blocks_per_multiprocessor(kernel, block, shared_bytes);
+    const int blocks = blocks_per_multiprocessor(device, kernel, block, shared_bytes);
     report_occupancy(c, blocks * block);
     return blocks * device.multiprocessors;
   };

@@ -1,14 +1,22 @@
 // One kernel, compiled under falling register caps. It keeps 72 values alive; those that no longer fit spill
 // to local memory, while more warps become resident.
+#include <algorithm>
 #include <cstdint>
 #include <numeric>
 #include <vector>
 
 #include "assay/assay.hpp"
+#include "suite/common/opaque.cuh"
 #include "suite/simt/residency.cuh"
 
 #if defined(__NVCC__) && CUDART_VERSION >= 12040
 #define ASSAY_REGISTER_CAP(count) __maxnreg__(count)
+#define ASSAY_CAN_CAP_REGISTERS 1
+#elif ASSAY_HIP
+// AMD's compiler takes the number of wavefronts that must fit in a register file, of 32,768 words.
+#define ASSAY_REGISTER_CAP(count) \
+  __launch_bounds__(block_size)   \
+      __attribute__((amdgpu_waves_per_eu(32768 / warpSize / std::max(count, least_amd_cap))))
 #define ASSAY_CAN_CAP_REGISTERS 1
 #else
 #define ASSAY_REGISTER_CAP(count)
@@ -24,6 +32,7 @@ constexpr int block_size = 128;
 constexpr int live_values = 72;
 constexpr int rounds = 64;
 constexpr int ample_cap = 128;
+constexpr int least_amd_cap = 64;
 constexpr Word multiplier = 1664525;  // odd, so a round loses no bits
 
 template <int Cap>
@@ -34,12 +43,13 @@ __global__ void ASSAY_REGISTER_CAP(Cap) stir(const Word* seeds, Word* digests, i
   for (int i = 0; i < live_values; ++i) x[i] = seed + i;
 #pragma unroll 1
   for (int round = 0; round < length; ++round) {
+    // AMD's integer multiply-add would take two registers for each value.
 #pragma unroll
-    for (int i = 0; i < live_values; ++i) x[i] = x[i] * multiplier + x[(i + 1) % live_values];
+    for (int i = 0; i < live_values; ++i) x[i] = opaque(x[i] * multiplier) + x[(i + 1) % live_values];
   }
   Word digest = 0;
 #pragma unroll
-  for (const Word value : x) digest = digest * multiplier + value;
+  for (const Word value : x) digest = opaque(digest * multiplier) + value;
   digests[gpu::thread_index()] = digest;
 }
 
@@ -77,6 +87,8 @@ auto kernel_for(int cap) {
 void register_pressure(Case& c) {
   const int cap = c.get<int>("cap");
   if (ASSAY_CAN_CAP_REGISTERS == 0 && cap != ample_cap) c.skip("a register cap needs CUDA 12.4 or later");
+  if (ASSAY_HIP != 0 && cap < least_amd_cap)
+    c.skip("AMD's cards reach full occupancy at 64 registers, the compiler's lowest cap");
   const auto kernel = kernel_for(cap);
   const auto seeds = c.input<Word>(occupancy_elements(c, 2, block_size));
   const auto digests = c.output<Word>(seeds.size());
