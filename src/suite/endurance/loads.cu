@@ -62,8 +62,23 @@ __host__ __device__ Word orbit(const float* start) {
   return hash;
 }
 
-__device__ unsigned multiprocessor_number() {
 #if ASSAY_HIP
+template <int Register, int First, int Bits>
+__device__ unsigned hardware_field() {
+  return __builtin_amdgcn_s_getreg((Bits - 1) << 11 | First << 6 | Register);
+}
+#endif
+
+// HIP 5.2's __smid drops a bit of gfx90a's shader engine, and on gfx1030 reads a register that is not there.
+__device__ unsigned multiprocessor_number() {
+#if defined(__gfx90a__)
+  constexpr int hw_id = 4;
+  return hardware_field<hw_id, 8, 8>();  // the engine, the array and the compute unit
+#elif defined(__gfx1030__)
+  constexpr int hw_id1 = 23;
+  const unsigned array = hardware_field<hw_id1, 18, 2>() * 2 + hardware_field<hw_id1, 16, 1>();
+  return array * 16 + hardware_field<hw_id1, 10, 4>();
+#elif ASSAY_HIP
   return __smid();
 #else
   unsigned number = 0;  // NOLINT(misc-const-correctness): the assembly writes it
@@ -81,8 +96,7 @@ __global__ void __launch_bounds__(block_size)
 
 std::vector<double> shares_of(std::vector<unsigned long long> counts, std::size_t multiprocessors) {
   counts.erase(std::remove(counts.begin(), counts.end(), 0ULL), counts.end());
-  // One that ran nothing comes last. HIP can give several the same number, so there a missing one says
-  // nothing.
+  // One that ran nothing comes last. HIP's own numbers can repeat, so there a missing one says nothing.
   if (!ASSAY_HIP && counts.size() < multiprocessors) counts.resize(multiprocessors);
   const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
   std::vector<double> shares(counts.begin(), counts.end());

@@ -40,6 +40,11 @@ void check_supported(Case& c, GPU(Error_t) status, const char* what) {
 }  // namespace
 
 Texture::Texture(Case& c, int side, Filtering filtering) {
+#if ASSAY_HIP
+  int has_textures = 0;
+  GPU_CALL(DeviceGetAttribute, &has_textures, hipDeviceAttributeImageSupport, c.device().index);
+  if (has_textures == 0) c.skip("the card has no textures");
+#endif
   const int levels = filtering == Filtering::trilinear ? std::ilogb(side) + 1 : 1;
   const std::size_t first_level = static_cast<std::size_t>(side) * side;
   texels_ = {c.scratch<float>(levels > 1 ? first_level * 4 / 3 : first_level).data(), side};

@@ -100,6 +100,8 @@ void measure_filtering(Case& c) {
 
 void texture_filtering(Case& c) {
   const auto filter = c.get<std::string>("filter");
+  // Newer versions of HIP refuse such a texture themselves.
+  if (filter != "point" && c.device().architecture == "gfx90a") c.skip("the card does not filter textures");
   if (filter == "point") measure_filtering<Filtering::point>(c);
   if (filter == "bilinear") measure_filtering<Filtering::bilinear>(c);
   // Fetching by level does not even compile for AMD's compute cards.

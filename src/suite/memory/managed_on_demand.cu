@@ -44,6 +44,16 @@ void require_page_faults(Case& c) {
   if (supported == 0) c.skip("this card or system cannot migrate pages on demand");
 }
 
+// Without XNACK a kernel on AMD's cards cannot wait for a page, and reads it where it lies on the host.
+void require_replayed_faults([[maybe_unused]] Case& c) {
+#if ASSAY_HIP
+  hipDeviceProp_t properties{};
+  GPU_CALL(GetDeviceProperties, &properties, c.device().index);
+  if (std::string(properties.gcnArchName).find("xnack+") == std::string::npos)
+    c.skip("page faults need a card with XNACK, and HSA_XNACK=1");
+#endif
+}
+
 void managed_on_demand(Case& c) {
   const auto variant = c.get<std::string>("variant");
   const std::size_t bytes =
@@ -54,6 +64,7 @@ void managed_on_demand(Case& c) {
 
   require_managed_memory(c, bytes);
   require_page_faults(c);
+  if (variant == "on_demand") require_replayed_faults(c);
   void* address = nullptr;
   GPU_CALL(MallocManaged, &address, bytes);
   const gpu::Handle<Word*, GPU(Free)> managed(static_cast<Word*>(address));
