@@ -14,7 +14,7 @@ struct Architecture {
 
 // 0 where the figure is not known, or differs between cards of one architecture.
 // clang-format off
-constexpr std::array<Architecture, 9> architectures = {{
+constexpr std::array<Architecture, 10> architectures = {{
     // name    memory  f16  bf16  f32  f64  i32
     {"sm_70",  2,      128,    0,  64,  32,  64},
     {"sm_75",  2,      128,    0,  64,   2,  64},
@@ -24,7 +24,8 @@ constexpr std::array<Architecture, 9> architectures = {{
     {"sm_90",  2,      256,  256, 128,  64,  64},
     {"sm_100", 2,        0,    0, 128,  64,   0},
     {"sm_120", 2,        0,    0, 128,   2,   0},
-    {"gfx90a", 2,        0,    0, 128,  64,   0},
+    {"gfx90a", 2,      128,    0, 128,  64,   0},  // f32 by packed instructions
+    {"gfx1030", 16,    256,    0, 128,   8,   0},  // HIP counts pairs of compute units
 }};
 // clang-format on
 
