@@ -31,6 +31,32 @@ if(ASSAY_BUILD_PROGRAM)
   assay_require_library(GMP FOUND ASSAY_GMP_INCLUDE ASSAY_GMP_LIBRARY APT libgmp-dev CONDA gmp)
 endif()
 
+# A toolkit can be installed in parts. The suite loads these libraries at run time, but needs their headers.
+function(assay_require_cuda_header header package)
+  set(CMAKE_REQUIRED_QUIET ON)
+  set(CMAKE_REQUIRED_INCLUDES ${CUDAToolkit_INCLUDE_DIRS} ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+  string(MAKE_C_IDENTIFIER "ASSAY_HAS_${header}" found)
+  check_cxx_source_compiles("#if __has_include(<${header}>)\nint main() {}\n#endif" ${found})
+  if(NOT ${found})
+    unset(${found} CACHE)
+    set(release "${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR}")
+    string(REPLACE "." "-" suffix "${release}")
+    assay_stop("The CUDA toolkit lacks ${header}. Run one of these, and build again:"
+               "sudo apt-get install cuda-libraries-dev-${suffix}    # from NVIDIA's repository"
+               "conda install -p '${cuda_root}' -c conda-forge ${package} cuda-version=${release}")
+  endif()
+endfunction()
+
+if(backend STREQUAL "cuda")
+  assay_require_cuda_header(cuda_profiler_api.h cuda-profiler-api)
+endif()
+if(backend STREQUAL "cuda" AND ASSAY_BUILD_PROGRAM)
+  assay_require_cuda_header(cublasLt.h libcublas-dev)
+  assay_require_cuda_header(cufft.h libcufft-dev)
+  assay_require_cuda_header(curand_kernel.h libcurand-dev)
+  assay_require_cuda_header(cusparse.h libcusparse-dev)
+endif()
+
 if(ASSAY_BUILD_TESTS)
   find_package(GTest 1.11 CONFIG QUIET)
   assay_require_package(GTest GoogleTest LEAST 1.11 APT libgtest-dev libgmock-dev CONDA gtest gmock)
@@ -57,7 +83,8 @@ target_compile_options(assay_internal INTERFACE
 if(backend STREQUAL "cuda" AND CUDAToolkit_VERSION VERSION_LESS 11.5)
   # These misread `if constexpr`: they miss the returns and the uses in its branches.
   target_compile_options(assay_internal INTERFACE
-    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcudafe=--diag_suppress=implicit_return_from_non_void_function;-Xcudafe=--diag_suppress=set_but_not_used>")
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcudafe=--diag_suppress=implicit_return_from_non_void_function>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcudafe=--diag_suppress=set_but_not_used>")
 endif()
 
 if(ASSAY_BUILD_PROGRAM)

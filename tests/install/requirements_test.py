@@ -104,6 +104,30 @@ class Requirements(unittest.TestCase):
         self.assert_stops(with_nvcc("11.8", too_new), "apt-get install g++-11", "export CUDAHOSTCXX=g++-11")
         self.assert_stops(self.configure("-DCMAKE_CUDA_COMPILER=/absent/nvcc"), "/absent/nvcc does not run")
 
+    def architectures_for(self, cards: str, release: str, known: str) -> subprocess.CompletedProcess[str]:
+        self.program("nvidia-smi", f"echo {cards}")
+        nvcc = self.program("nvcc", f"echo {known}" if known else "exit 1")
+        script = self.write(
+            "choose.cmake",
+            f"""cmake_minimum_required(VERSION 3.22)
+            include({ROOT}/cmake/Requirements.cmake)
+            include({ROOT}/cmake/Architectures.cmake)
+            assay_local_cuda_architectures({nvcc} {release})
+            message("${{local_architectures}}")""",
+        )
+        return self.run_(CMAKE, "-P", str(script))
+
+    def test_the_default_suits_the_card_and_the_toolkit(self) -> None:
+        for cards, release, known, expected in [
+            ("9.0 9.0 8.6", "13.0", "75 86 100 90", "90a-real;86"),
+            ("9.0", "11.8", "70 80 90", "90"),
+            ("12.0", "12.4", "70 80 90", "90-virtual"),
+            ("8.6", "11.0", "", "80-virtual"),
+            ("", "13.0", "75 80", "75"),
+        ]:
+            self.assertEqual(self.architectures_for(cards, release, known).stderr.strip(), expected)
+        self.assert_stops(self.architectures_for("7.0", "13.0", "75 80"), "sm_70", "cuda-toolkit=12")
+
     def test_hip_without_hipcc(self) -> None:
         self.assert_stops(self.configure("-DASSAY_BACKEND=hip"), "apt-get install hipcc", "export CXX=hipcc")
 
