@@ -27,8 +27,11 @@ __device__ void seed_stream(std::uint64_t seed, std::uint64_t stream, State& sta
 }
 
 __device__ inline uint4 draw_four(XorwowState& state) {
-  const auto draw = [&] { return GPU_EITHER(curand, rocrand)(&state); };
-  return {draw(), draw(), draw(), draw()};
+#if ASSAY_HIP
+  return {rocrand(&state), rocrand(&state), rocrand(&state), rocrand(&state)};
+#else
+  return {curand(&state), curand(&state), curand(&state), curand(&state)};
+#endif
 }
 
 __device__ inline uint4 draw_four(PhiloxState& state) { return GPU_EITHER(curand4, rocrand4)(&state); }
