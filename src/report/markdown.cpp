@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "report/console.hpp"
+#include "report/merge/models.hpp"
 #include "report/overview.hpp"
 #include "report/streams.hpp"
 #include "report/tables.hpp"
@@ -76,6 +77,10 @@ std::string markdown_report(const Lineup& lineup) {
     for (const auto& table : tables) text += table.rows.empty() ? "" : table_text(table);
   };
   add({findings_table(lineup), headline_table(lineup), failures_table(lineup), runs_table(lineup)});
+  std::vector<const std::vector<Record>*> runs;
+  runs.reserve(lineup.entrants.size());
+  for (const auto& entrant : lineup.entrants) runs.push_back(&entrant.records);
+  add({accuracy_by_model(runs)});
   add(overlaid(lineup, lineup.chosen(lineup.entrants.size()), tables_of));
   add({warnings_table(lineup), cards_table(lineup)});
   return text;

@@ -51,7 +51,9 @@ std::unique_ptr<Subject> open(const Function& function, gpu::Device* /*device*/)
 std::string version() { return "Fake 1.0"; }
 
 [[maybe_unused]] const bool implemented =
-    implement_provider("cuda-math", version, open) && implement_provider("cuda-fast", version, open);
+    os::environment("ASSAY_FAKE_VENDOR") == "amd"
+        ? implement_provider("hip-math", version, open)
+        : implement_provider("cuda-math", version, open) && implement_provider("cuda-fast", version, open);
 
 }  // namespace
 }  // namespace assay::accuracy

@@ -32,6 +32,13 @@ DeviceInfo describe_device(int index) {
   device.clock_mhz = fake::full_clock_mhz;
   device.memory_clock_mhz = 1000;
   device.peaks = {fake::peak_gb_per_second, 8, 8, 4, 2, 2};
+  if (os::environment("ASSAY_FAKE_VENDOR") == "amd") {
+    device.name = "Fake AMD GPU";
+    device.uuid += "-amd";
+    device.backend = "hip";
+    device.architecture = "gfx90a";
+    device.warp_size = 64;
+  }
   return device;
 }
 

@@ -7,7 +7,8 @@ add_executable(report_tests report/console_test.cpp report/files_test.cpp report
 target_link_libraries(report_tests PRIVATE assay_on_fake_test)
 assay_add_tests(report_tests host)
 
-add_executable(fleet_tests report/compare_test.cpp report/merge_test.cpp cli/fleet_test.cpp)
+add_executable(fleet_tests report/compare_test.cpp report/merge_test.cpp cli/fleet_test.cpp
+               cli/vendors_test.cpp)
 target_link_libraries(fleet_tests PRIVATE assay_on_fake_test)
 target_compile_definitions(fleet_tests PRIVATE "ASSAY_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 add_dependencies(fleet_tests assay_fake)

@@ -6,6 +6,7 @@
 
 #include "report/console.hpp"
 #include "report/headlines.hpp"
+#include "report/merge/models.hpp"
 #include "report/merge/thinning.hpp"
 #include "report/streams.hpp"
 #include "result/numbers.hpp"
@@ -89,6 +90,7 @@ std::string fleet_summary(const Fleet& fleet, const os::Terminal& terminal) {
                  counted(hosts.size(), "host"), fleet.complete() ? "" : "; incomplete")}};
   for (const auto& table : figure_tables(fleet)) tables.push_back(table);
   for (const auto& table : tables_of(fleet.joined)) tables.push_back(table);
+  if (const Table table = accuracy_by_model({&fleet.records}); !table.rows.empty()) tables.push_back(table);
   tables.push_back(findings_table(fleet));
   std::string text = console_text(tables, terminal);
   text.pop_back();  // the last table's blank line
