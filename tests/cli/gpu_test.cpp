@@ -12,7 +12,7 @@ TEST_F(Program, RunsEverythingAndPasses) {
   EXPECT_EQ(ran.exit_code, 0) << ran.err;
   EXPECT_EQ(ran.file["complete"], true);
   const Words kinds = ran.all("kind");
-  EXPECT_EQ(std::count(kinds.begin(), kinds.end(), "accuracy"), 26);
+  EXPECT_EQ(std::count(kinds.begin(), kinds.end(), "accuracy"), 2 * 26);  // the vendor's and LLVM's
   for (const auto& record : ran.file["records"])
     EXPECT_TRUE(record["checked"] == true || record["status"] == "skipped") << record["name"];
 }
