@@ -8,6 +8,9 @@ assay_add_tests(accuracy_tests host)
 
 if(NOT backend STREQUAL "none")
   add_executable(gpu_accuracy_tests accuracy/published_test.cpp)
+  if(backend STREQUAL "hip")
+    target_sources(gpu_accuracy_tests PRIVATE accuracy/hip_math_test.cpp)
+  endif()
   assay_gpu_sources(gpu_accuracy_tests accuracy/gpu_sweep_test.cu)
   target_link_libraries(gpu_accuracy_tests PRIVATE assay_accuracy assay_gpu_judges assay_vendor_math GTest::gtest_main assay
                         assay_test_support)

@@ -130,6 +130,18 @@ TEST_F(LlvmBuild, TakesBitcodeAndGivesEachCardCodeThatRunsOnIt) {
                 ThrowsMessage<gpu::Unavailable>(HasSubstr("LLVM_ARCH=" + card)));
 }
 
+TEST_F(LlvmBuild, GivesEachOfAmdsArchitecturesItsOwnCode) {
+  const auto ran = build({"--arch=gfx90a,gfx1030"});
+  if (ran.err.find("ld.lld was not found") != std::string::npos) GTEST_SKIP() << ran.err;
+  ASSERT_EQ(ran.exit_code, 0) << ran.err;
+  const BuildFile file = built();
+  for (const std::string card : {"gfx90a", "gfx1030"}) {
+    EXPECT_THAT(file.image(file.row({"exp", "f32"}), card),
+                AllOf(StartsWith("\177ELF"), HasSubstr("amdgcn-amd-amdhsa--" + card)));
+  }
+  EXPECT_THAT(file.why_not_for("gfx1031"), HasSubstr("LLVM_ARCH=gfx1031"));
+}
+
 TEST_F(LlvmBuild, SaysWhatIsWrongWithAFile) {
   ASSERT_EQ(build().exit_code, 0);
   const std::string good = sandbox.read(name_of());

@@ -19,7 +19,9 @@ namespace assay::test {
 
 // On a clock that does not follow the multiprocessors'.
 __device__ inline std::uint64_t nanoseconds() {
-#if ASSAY_HIP
+#if defined(__gfx90a__)
+  return 40 * __builtin_amdgcn_s_memrealtime();
+#elif ASSAY_HIP
   return 10 * __builtin_amdgcn_s_memrealtime();
 #else
   std::uint64_t now = 0;  // NOLINT(misc-const-correctness): the assembly writes it
