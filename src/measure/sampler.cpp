@@ -99,11 +99,14 @@ bool Sampler::leaves_work_on_other_streams() {
   for (int attempt = 0; attempt < 3; ++attempt) {
     workload_.reset();
     device_.synchronize();
+    const double start = device_.seconds();
     workload_.call();
     device_.synchronize_stream();
     const double stream_done = device_.seconds();
     device_.synchronize();
-    if (device_.seconds() - stream_done < idle_wait_seconds) return false;
+    // After a long wait the host is slow to ask even an idle device.
+    if (device_.seconds() - stream_done < std::max(idle_wait_seconds, negligible * (stream_done - start)))
+      return false;
   }
   return true;
 }

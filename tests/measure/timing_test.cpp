@@ -100,6 +100,18 @@ TEST_P(BothTimers, WorkOnBothStreamsLastsUntilTheLaterEnds) {
   EXPECT_HAS(warnings_of(record), "another stream");
 }
 
+TEST_P(BothTimers, ABriefLagAfterALongKernelIsNotTakenForAnotherStream) {
+  if (GetParam() == Timer::trace) return;  // which sees every stream
+  for (const double lag : {60, 600}) {
+    const Record record = time([&] {
+      launch_on(0, 25'000);
+      launch_on(1, 25'000 + lag);
+    });
+    EXPECT_NEAR(time_of(record), 25'000 + lag, 100);
+    EXPECT_EQ(warnings_of(record).empty(), lag == 60);
+  }
+}
+
 TEST_P(BothTimers, StreamsThatForkAndJoinAreHeldAndOverlap) {
   const Record record = time([] {
     fake::order_after(1, 0);
