@@ -32,6 +32,7 @@ void Supervisor::send(const Request& request, double patience_seconds) {
   worker.channel().send(line_of(request));
   subject_ = request.subject;
   patience_seconds_ = patience_seconds;
+  grace_seconds_ = 0;
   silent_seconds_ = 0;
   listened_at_ = os::steady_seconds();
 }
@@ -44,6 +45,7 @@ std::optional<Reply> Supervisor::listen(const NewsReader& on_news) {
   const double gap = std::min(now - std::exchange(listened_at_, now), longest_gap_seconds);
   silent_seconds_ = line ? 0 : silent_seconds_ + gap;
   if (line) {
+    grace_seconds_ = 0;
     Reply reply = reply_from(*line);
     if (reply.type != Reply::Type::done) {
       on_news(reply);
@@ -58,9 +60,9 @@ std::optional<Reply> Supervisor::listen(const NewsReader& on_news) {
   if (worker.channel().closed()) {
     lost.record.status = Status::crashed;
     lost.record.message = "the worker process " + worker.stop(leaving_seconds);
-  } else if (silent_seconds_ >= patience_seconds_) {
+  } else if (silent_seconds_ >= patience_seconds_ + grace_seconds_) {
     lost.record.status = Status::timeout;
-    lost.record.message = formatted("no answer in {} s", patience_seconds_);
+    lost.record.message = formatted("no answer in {} s", patience_seconds_ + grace_seconds_);
   } else {
     return std::nullopt;
   }
@@ -122,6 +124,8 @@ std::optional<Record> Supervisor::prepare(const Task& task) {
 
 void Supervisor::begin(const Task& task) {
   send({Request::Type::run, task.subject, task.settings}, task.patience_seconds);
+  // The driver may have to compile the judge from PTX first.
+  if (task.subject.kind == Kind::accuracy) grace_seconds_ = start_up_seconds;
 }
 
 std::optional<Record> Supervisor::poll(const NewsReader& on_news) {

@@ -46,6 +46,7 @@ class Supervisor {
   std::map<int, std::string> lost_devices_;  // why each would not open again
   Record subject_;
   double patience_seconds_ = 0;
+  double grace_seconds_ = 0;  // on top of that, until the worker first speaks
   double silent_seconds_ = 0;
   double listened_at_ = 0;
 };

@@ -57,6 +57,18 @@ TimingInputs timing_inputs(const Reference& reference, const Inputs& inputs) {
   return chosen;
 }
 
+// Kernels are loaded at their first launch, which takes many seconds if they are PTX.
+void load_judge(gpu::Device& device, const Reference& reference, const Plan& plan) {
+  Inputs one = plan.inputs;
+  one.way = Inputs::Way::strata;
+  one.count = 1;
+  const std::size_t bytes = one.format.width / 8;
+  const auto zero = [&](Stream /*stream*/, const Batch& batch) {
+    device.memory().fill(batch.results, 0, bytes);
+  };
+  make_gpu_subject(device, reference, plan.type, {zero})->probe(one);
+}
+
 }  // namespace
 
 Params Job::params() const {
@@ -78,6 +90,10 @@ Record run_job(Record subject, const Params& job, gpu::Device* device, const Pro
     const double rate = function.evaluations_per_second(timing_inputs(*reference, plan.inputs));
     subject.metrics.push_back({"throughput", rate / 1e9, "G/s"});
   };
+
+  if (device != nullptr)
+    load_judge(*device, *reference, plan_for(*reference, {type, true}, Settings::from(job)));
+  progress(0);  // from here on, silence is the function's
 
   if (device != nullptr) {
     const GpuFunction function(file, *device);
