@@ -13,8 +13,20 @@ namespace assay::suite::fused {
 constexpr int head_size = 128;
 constexpr int block_size = 256;
 constexpr int block_queries = block_size / 32 * tensor::warp_rows;
-constexpr int least_architecture = 80;
+constexpr int least_architecture = 75;
+// Turing has neither copies in the background nor the room for a second tile.
+constexpr int least_to_fetch_ahead = 80;
 constexpr MatrixType f16 = MatrixType::f16;
+
+constexpr bool fetches_ahead = tensor::architecture >= least_to_fetch_ahead;
+
+__device__ inline void copy_chunk(unsigned to, const __half* from) {
+  if constexpr (fetches_ahead) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
+  } else {
+    *static_cast<uint4*>(__cvta_shared_to_generic(to)) = *reinterpret_cast<const uint4*>(from);
+  }
+}
 
 // Keys or values in shared memory: a line for each, in two panels. Cards without `wgmma` have less room.
 template <bool Wgmma>
@@ -22,8 +34,11 @@ struct Tile {
   static constexpr int keys = Wgmma ? 128 : 64;
   static constexpr unsigned panel_bytes = keys * tensor::line_bytes;
   static constexpr unsigned bytes = 2 * panel_bytes;
-  // Keys and values, twice over.
-  static constexpr unsigned shared_bytes = 4 * bytes + tensor::panel_alignment;
+
+  // For keys and values, twice over if the next are fetched meanwhile.
+  static constexpr unsigned shared_bytes(int architecture) {
+    return (architecture >= least_to_fetch_ahead ? 4 : 2) * bytes + tensor::panel_alignment;
+  }
 
   // A chunk is 8 elements.
   __device__ unsigned at(unsigned key, unsigned chunk) const {
@@ -35,9 +50,7 @@ struct Tile {
     const unsigned first = at(threadIdx.x / 16, threadIdx.x % 16);
 #pragma unroll
     for (int key = 0; key < keys; key += keys_at_once) {
-      asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(first + key * tensor::line_bytes),
-                   "l"(source + threadIdx.x * 8 + key * head_size)
-                   : "memory");
+      copy_chunk(first + key * tensor::line_bytes, source + threadIdx.x * 8 + key * head_size);
     }
   }
 
@@ -158,8 +171,9 @@ __global__ void __launch_bounds__(block_size, 1)
     extern __shared__ char room[];
     const unsigned base =
         gpu::divide_up(tensor::shared_address(room), tensor::panel_alignment) * tensor::panel_alignment;
-    const auto keys = [&](unsigned tile) { return Keys{base + tile % 2 * Keys::bytes}; };
-    const auto values = [&](unsigned tile) { return Keys{base + (2 + tile % 2) * Keys::bytes}; };
+    constexpr unsigned sets = fetches_ahead ? 2 : 1;
+    const auto keys = [&](unsigned tile) { return Keys{base + tile % sets * Keys::bytes}; };
+    const auto values = [&](unsigned tile) { return Keys{base + (sets + tile % sets) * Keys::bytes}; };
     const std::size_t first_query = std::size_t{blockIdx.x} * block_queries;
     const std::size_t first_key = first_query / length * length;
     const auto start_fetching = [&](int tile) {
@@ -177,15 +191,19 @@ __global__ void __launch_bounds__(block_size, 1)
     RunningSoftmax<1> lower;
     const int tiles = length / Keys::keys;
     for (int tile = 0; tile < tiles; ++tile) {
-      asm volatile("cp.async.wait_all;" ::: "memory");
+      if constexpr (fetches_ahead) asm volatile("cp.async.wait_all;" ::: "memory");
       if constexpr (Wgmma) tensor::publish_to_wgmma();
       __syncthreads();  // this tile is here, and every warp is done with the last
-      if (tile + 1 < tiles) start_fetching(tile + 1);
+      if (fetches_ahead && tile + 1 < tiles) start_fetching(tile + 1);
       score(scores, queries, keys(tile));
       std::uint32_t weights[Keys::keys / 16][4];
       upper.weigh(scores, log2_scale, weights, sums);
       lower.weigh(scores, log2_scale, weights, sums);
       blend(sums, weights, values(tile));
+      if (!fetches_ahead && tile + 1 < tiles) {
+        __syncthreads();
+        start_fetching(tile + 1);
+      }
     }
     upper.store(sums, out + first_query * head_size);
     lower.store(sums, out + first_query * head_size);

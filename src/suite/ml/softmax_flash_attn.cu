@@ -137,9 +137,10 @@ void measure_fused(Case& c, [[maybe_unused]] const Attention& job, [[maybe_unuse
   static_assert(fused::head_size == head_size);
   const bool wgmma = tensor::built_with_wgmma();
   auto* const kernel = wgmma ? fused::attend<true> : fused::attend<false>;
-  if (gpu::compiled_architecture(kernel) < fused::least_architecture)
-    c.skip("it needs code built for sm_80 or later");
-  const int shared_bytes = wgmma ? fused::Tile<true>::shared_bytes : fused::Tile<false>::shared_bytes;
+  const int architecture = gpu::compiled_architecture(kernel);
+  if (architecture < fused::least_architecture) c.skip("it needs code built for sm_75 or later");
+  const auto shared_bytes = static_cast<int>(wgmma ? fused::Tile<true>::shared_bytes(architecture)
+                                                   : fused::Tile<false>::shared_bytes(architecture));
   GPU_CALL(FuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
   c.metric("instruction", wgmma ? "wgmma" : "mma");
   const int blocks = job.heads * (job.length / fused::block_queries);
