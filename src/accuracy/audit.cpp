@@ -22,8 +22,8 @@ std::vector<Input> random_sample(Inputs sample, double most) {
   sample.way = Inputs::Way::strata;
   sample.count = static_cast<std::uint64_t>(std::min(most, sample.domain.size()));
   ++sample.seed;
-  std::vector<Input> inputs;
-  for (std::uint64_t i = 0; i < sample.count; ++i) inputs.push_back(sample.at(i));
+  std::vector<Input> inputs(sample.count);
+  for (std::uint64_t i = 0; i < sample.count; ++i) inputs[i] = sample.at(i);
   return inputs;
 }
 

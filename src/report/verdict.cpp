@@ -177,7 +177,7 @@ Verdict judge(const std::vector<Card>& cards, const std::vector<Record>& records
       add_once(verdict.notes, "Rates are held to the reference run of the " + card.device.name + ".");
     if (card.after.problem && !card.before.problem) {
       verdict.findings.push_back(
-          {"failed", card.device.index, "no answer after the run: " + *card.after.problem});
+          {"failed", card.device.index, "no answer after the run: " + card.after.problem.value_or("")});
     }
   }
   if (rates == Rates::ignored)

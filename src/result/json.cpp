@@ -156,7 +156,7 @@ void fields(V& v, Finding& finding) {
 
 template <class V>
 void fields(V& v, HealthReport& health) {
-  bool healthy = health.findings.empty();
+  bool healthy = health.findings.empty();  // NOLINT(misc-const-correctness): a reader assigns to it
   v.as_a_rule("healthy", healthy);
   v.always("findings", health.findings);
   v.as_a_rule("notes", health.notes);

@@ -79,7 +79,7 @@ TEST(Shards, JoinIntoTheUnsplitRecord) {
 
 TEST(Shards, OfOtherSettingsOrDamagedAreRefused) {
   std::vector<Record> parts = shards_of("logf", test::sample_of(100), 2);
-  std::vector<Record> mixed = {parts[0], shards_of("logf", test::sample_of(101), 2)[1]};
+  const std::vector<Record> mixed = {parts[0], shards_of("logf", test::sample_of(101), 2)[1]};
   EXPECT_THROW(join_shards(mixed), UsageError);
   parts[0].shard = Shard{1, 2, parts[0].shard.value_or(Shard{}).findings.substr(0, 300)};
   EXPECT_THROW(join_shards(parts), UsageError);

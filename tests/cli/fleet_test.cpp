@@ -108,7 +108,7 @@ TEST_F(Commands, ARankWithNoResultLeavesNoOlderFile) {
 TEST_F(Commands, AnEarlierJobsRankMakesUpForNone) {
   for (const int rank : {0, 1}) {
     Words variables = torchrun(rank);
-    variables.push_back(rank == 0 ? "TORCHELASTIC_RUN_ID=today" : "TORCHELASTIC_RUN_ID=yesterday");
+    variables.emplace_back(rank == 0 ? "TORCHELASTIC_RUN_ID=today" : "TORCHELASTIC_RUN_ID=yesterday");
     bench("r.json", variables);
   }
   const Outcome merged = assay({"merge", "r.rank0.json", "r.rank1.json", "-o", "all.json"});

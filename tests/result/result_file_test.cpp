@@ -24,7 +24,7 @@ class Reading : public ::testing::Test {
   }
 
   static std::string whole_document() {
-    Context context{
+    const Context context{
         "0.1.0", "", "today", {"assay", "bench"}, "node1", {{0, "A card"}}, Rank{2, 4, 0, "Slurm"}};
     Document document(context);
     document.add(timed_record("a \"{[\\"));

@@ -17,6 +17,7 @@ enum class Sign : std::uint8_t { zero = 0, plus = 1, minus = 2, either = 3 };
 
 // The sign of a sum, a negation and a product.
 ASSAY_HOST_DEVICE inline Sign operator+(Sign a, Sign b) {
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): any two bits are a Sign
   return static_cast<Sign>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
 }
 
@@ -127,7 +128,7 @@ ASSAY_HOST_DEVICE Ball<A> unbounded_sum(const Ball<A>& a, const Ball<A>& b) {
 
 template <class A>
 ASSAY_HOST_DEVICE Ball<A> product(const Ball<A>& a, const Ball<A>& b) {
-  const Ball<A> of_mids = A::product(a.mid, b.mid);
+  Ball<A> of_mids = A::product(a.mid, b.mid);
   if (a.side + b.side == Sign::zero) return of_mids;
   return widened(of_mids, a.radius * (size_of_mid(b) + b.radius) + b.radius * size_of_mid(a),
                  a.side * sign_of(b) + b.side * sign_of_size(A::rough(a.mid)));
@@ -136,7 +137,7 @@ ASSAY_HOST_DEVICE Ball<A> product(const Ball<A>& a, const Ball<A>& b) {
 // The divisor's radius is under half of its midpoint.
 template <class A>
 ASSAY_HOST_DEVICE Ball<A> quotient(const Ball<A>& a, const Ball<A>& b) {
-  const Ball<A> of_mids = A::quotient(a.mid, b.mid);
+  Ball<A> of_mids = A::quotient(a.mid, b.mid);
   if (a.side + b.side == Sign::zero) return of_mids;
   const auto spread =
       (a.radius + size_of_mid(of_mids) * b.radius + A::least_radius) / (size_of_mid(b) - b.radius);

@@ -17,6 +17,7 @@ struct Evaluated {
 
 // Not bounded if the argument is too wide.
 template <class A>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): on a GPU a reference would force it out of registers
 ASSAY_OUT_OF_LINE Ball<A> applied(Primitive function, Ball<A> a) {
   const bool is_exp_of_zero = function == Primitive::exp && A::rough(a.mid) == 0;
   auto [value, offset] = is_exp_of_zero ? Evaluated<A>{exact_ball<A>(1), 0} : A::at(function, a.mid);
@@ -57,6 +58,7 @@ ASSAY_HOST_DEVICE Ball<A> exponential(const Ball<A>& a) {
 
 // Of a positive number. If that is very wide, this is half of the line.
 template <class A>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): on a GPU a reference would force it out of registers
 ASSAY_OUT_OF_LINE Ball<A> logarithm(Ball<A> a) {
   if (a.radius < size_of_mid(a) / 4) {
     if (Ball<A> narrow = applied(Primitive::log, a); is_bounded(narrow)) return narrow;
@@ -70,7 +72,7 @@ ASSAY_OUT_OF_LINE Ball<A> logarithm(Ball<A> a) {
 // Exact, unless the ball holds a whole number and does not know its side.
 template <class A>
 ASSAY_HOST_DEVICE Ball<A> floored(const Ball<A>& a) {
-  const Ball<A> whole{A::floor(a.mid), 0, Sign::zero};
+  Ball<A> whole{A::floor(a.mid), 0, Sign::zero};
   if (a.side == Sign::zero) return whole;
   const Ball<A> fraction = sum(a, negated(whole));
   const Sign sign = sign_of(fraction);

@@ -9,6 +9,12 @@
 
 namespace assay::accuracy::formula {
 
+template <class Value>
+ASSAY_HOST_DEVICE Value with_operand(Instruction step, const Value& value, const Value& operand) {
+  if (step.op == Op::load || is_unknown(operand)) return operand;
+  return result_of(step.op, step.is_reversed ? operand : value, step.is_reversed ? value : operand);
+}
+
 // A Value is a Number or a Scaled, and `constant(i)` gives one. The first two registers hold x and y.
 template <class Value, class Constants>
 ASSAY_HOST_DEVICE Value interpret(const Instruction* code, std::uint32_t length, const Constants& constant,
@@ -18,11 +24,7 @@ ASSAY_HOST_DEVICE Value interpret(const Instruction* code, std::uint32_t length,
     const Instruction step = code[next++];
     if (step.op >= Op::load) {
       const Value operand = step.takes_constant ? constant(step.index) : registers[step.index];
-      if (step.op == Op::load || is_unknown(operand)) {
-        value = operand;
-      } else {
-        value = result_of(step.op, step.is_reversed ? operand : value, step.is_reversed ? value : operand);
-      }
+      value = with_operand(step, value, operand);
     } else if (step.op >= Op::negate) {
       value = result_of(step.op, step.function, value);
     } else if (step.op == Op::store) {

@@ -96,7 +96,7 @@ namespace detail {
 // The sign of a new NaN differs between processors.
 template <class A>
 ASSAY_HOST_DEVICE Number<A> special(typename A::Size value) {
-  return exact_number<A>(value == value ? value : NAN);
+  return exact_number<A>(std::isnan(static_cast<double>(value)) ? NAN : value);
 }
 
 template <class A>
@@ -120,6 +120,7 @@ ASSAY_HOST_DEVICE Number<A> sum_of_logs(const Number<A>& a, const Number<A>& b) 
 }
 
 template <class A>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): on a GPU a reference would force it out of registers
 ASSAY_OUT_OF_LINE Number<A> unusual_sum(Number<A> a, Number<A> b) {
   const auto if_special = [](const Number<A>& n) { return is_special(n) ? A::rough(n.ball.mid) : 1; };
   if (!is_finite(a) || !is_finite(b) || (is_special(a) && is_special(b)))
@@ -137,6 +138,7 @@ ASSAY_OUT_OF_LINE Number<A> unusual_sum(Number<A> a, Number<A> b) {
 }
 
 template <class A>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): on a GPU a reference would force it out of registers
 ASSAY_OUT_OF_LINE Number<A> unusual_product(Number<A> a, Number<A> b, bool divides) {
   if (is_nan(a) || is_nan(b)) return exact_number<A>(NAN);
   const Sign sign_a = is_special(a) ? Sign::plus : sign_of(a);

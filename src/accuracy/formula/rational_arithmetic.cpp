@@ -135,7 +135,7 @@ Rational A::exact_power(const Rational& a, const Rational& b) {
   if (!power) return exactly(NAN);
   for (mpz_ptr part : {power->get_num_mpz_t(), power->get_den_mpz_t()})
     mpz_pow_ui(part, part, mpz_get_ui(b.value.get_num_mpz_t()));
-  Rational result = from_fraction(b.rough < 0 ? mpq_class(1 / *power) : *power);
+  const Rational result = from_fraction(b.rough < 0 ? mpq_class(1 / *power) : *power);
   return result.rough >= least && result.rough <= most ? result : exactly(NAN);
 }
 

@@ -89,8 +89,10 @@ ASSAY_HOST_DEVICE inline bool wants_scale(Op op, const Scaled& a, const Scaled& 
   const double size_a = size_of_mid(a.ball);
   const double size_b = size_of_mid(b.ball);
   if (op == Op::add) return size_a + size_b > most_unscaled;
-  if (op == Op::multiply) return !(size_a * size_b >= least_unscaled && size_a * size_b < most_unscaled);
-  return !(size_a >= least_unscaled && size_a >= size_b * least_unscaled && size_a < size_b * most_unscaled);
+  const bool fits = op == Op::multiply ? size_a * size_b >= least_unscaled && size_a * size_b < most_unscaled
+                                       : size_a >= least_unscaled && size_a >= size_b * least_unscaled &&
+                                             size_a < size_b * most_unscaled;
+  return !fits;
 }
 
 }  // namespace detail

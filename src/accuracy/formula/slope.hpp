@@ -55,7 +55,10 @@ ASSAY_HOST_DEVICE Slope<Size> slope_within(Size value, Size width) {
 ASSAY_HOST_DEVICE inline Slope<double> digamma(double x, double reach) {
   const double wobble = reach <= x / 2 ? reach / x * (2 + 4 / x) + 0x1p-44 : HUGE_VAL;
   double steps = 0;
-  for (; x < 16; ++x) steps += 1 / x;
+  while (x < 16) {
+    steps += 1 / x;
+    x += 1;
+  }
   const double s = 1 / (x * x);
   const double series = s * (1.0 / 12 - s * (1.0 / 120 - s * (1.0 / 252 - s * (1.0 / 240 - s / 132))));
   return {log(x) - 0.5 / x - series - steps, wobble};

@@ -85,9 +85,9 @@ std::string printable(std::string_view text) {
 std::string complaint_about(std::string_view text) {
   const std::size_t size = printable_size(text);
   if (size == 0) return formatted("unexpected byte 0x{:02x}", static_cast<unsigned char>(text.front()));
-  const std::string_view advice = text.front() == '%'   ? "; write fmod(a, b)"
-                                  : text.front() == '|' ? "; write abs(a), or || for or"
-                                                        : "";
+  std::string_view advice;
+  if (text.front() == '%') advice = "; write fmod(a, b)";
+  if (text.front() == '|') advice = "; write abs(a), or || for or";
   return formatted("unexpected character '{}'{}", text.substr(0, size), advice);
 }
 

@@ -52,8 +52,8 @@ NodeId Tree::folded(Op op, NodeId first, NodeId second) {
   const mpq_class* b = fraction(second);
   if (a == nullptr || b == nullptr || std::max(length_of(*a), length_of(*b)) > longest_folded) return no_node;
   mpq_class value;
-  const auto apply =
-      op <= Op::subtract ? (op == Op::add ? mpq_add : mpq_sub) : (op == Op::multiply ? mpq_mul : mpq_div);
+  auto apply = op == Op::add ? mpq_add : mpq_sub;
+  if (op > Op::subtract) apply = op == Op::multiply ? mpq_mul : mpq_div;
   apply(value.get_mpq_t(), a->get_mpq_t(), b->get_mpq_t());
   return literal(RationalArithmetic::from_fraction(std::move(value)));
 }

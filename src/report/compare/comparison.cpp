@@ -105,6 +105,12 @@ bool changes_sizes(const ResultFile& file) {
          });
 }
 
+[[noreturn]] void refuse_strangers(const ResultFile& old_file, const ResultFile& new_file, bool share_names) {
+  throw UsageError(formatted(
+      "'{}' and '{}' have nothing in common: {}", old_file.path, new_file.path,
+      share_names ? "no record was measured in both" : "no record has the same name and params in both"));
+}
+
 void note_differences(const CardPairs& pairs, std::vector<std::string>& notes) {
   std::set<std::string> lines;
   for (const auto& [index, cards] : pairs) {
@@ -172,11 +178,7 @@ Comparison compare_files(const ResultFile& old_file, const ResultFile& new_file,
     const Change& change = comparison.changes.emplace_back(change_between(before, &record, circumstances));
     has_common_result = has_common_result || (before != nullptr && change.outcome != Outcome::not_compared);
   }
-  if (!has_common_result) {
-    throw UsageError(formatted("'{}' and '{}' have nothing in common: {}", old_file.path, new_file.path,
-                               paired.empty() ? "no record has the same name and params in both"
-                                              : "no record was measured in both"));
-  }
+  if (!has_common_result) refuse_strangers(old_file, new_file, !paired.empty());
   for (const auto& record : old_file.records) {
     if (old_records.like(record, record.device) == &record && paired.count(&record) == 0)
       comparison.changes.push_back(change_between(&record, nullptr, {threshold, no_card, no_card}));

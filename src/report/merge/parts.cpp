@@ -44,15 +44,19 @@ std::string name_of(const FleetRun& run) {
   return run.rank ? formatted("rank {} on {} ({})", run.rank->rank, run.host, run.file) : run.file;
 }
 
+Rank rank_of(const FleetRun* run) { return run->rank.value_or(Rank{}); }
+
 void find_missing_ranks(const std::vector<const FleetRun*>& runs, int size, Fleet& fleet,
                         std::vector<Finding>& findings) {
   // One launch's rank must not make up for another's, and each host may have had a launch of its own.
-  const bool is_by_host = std::all_of(
-      runs.begin(), runs.end(), [](const FleetRun* run) { return run->rank->rank == run->rank->local_rank; });
+  const bool is_by_host = std::all_of(runs.begin(), runs.end(), [](const FleetRun* run) {
+    return rank_of(run).rank == rank_of(run).local_rank;
+  });
   std::map<std::string, std::set<int>> ranks_by_launch;
   for (const FleetRun* run : runs) {
-    const std::string job = run->rank->job.empty() ? "" : " from job " + run->rank->job;
-    ranks_by_launch[job + (is_by_host ? " on " + run->host : "")].insert(run->rank->rank);
+    const Rank rank = rank_of(run);
+    const std::string job = rank.job.empty() ? "" : " from job " + rank.job;
+    ranks_by_launch[job + (is_by_host ? " on " + run->host : "")].insert(rank.rank);
   }
   for (const auto& [launch, ranks] : ranks_by_launch) {
     const Spans missing = absent_from(ranks, size);
@@ -71,7 +75,7 @@ void check_launch(const std::vector<const FleetRun*>& runs, int size, Fleet& fle
     find_missing_ranks(runs, size, fleet, findings);
   std::map<int, std::set<int>> ranks_on_card;
   for (const FleetRun* run : runs) {
-    for (const int device : run->devices) ranks_on_card[device].insert(run->rank->rank);
+    for (const int device : run->devices) ranks_on_card[device].insert(rank_of(run).rank);
   }
   for (const FleetRun* run : runs) {
     if (run->devices.empty() && !ranks_on_card.empty())

@@ -107,6 +107,7 @@ std::vector<Finding> Peers::odd_digests() const {
     }
   }
   std::vector<Finding> findings;
+  findings.reserve(outvoted.size() + tied.size());
   for (const auto& [device, names] : outvoted) {
     findings.push_back(
         {"digest", device,

@@ -147,7 +147,7 @@ inline Expression random_expression(holding::Draws& draws, int depth) {
 // Good to 2^-300 of itself. There is none where it is out of range or depends too much on rounding.
 inline std::optional<Real> value_at(const Expression& expression, double x, double y) {
   Run plain{x, y, 0};
-  const Real value = expression.value(plain);
+  Real value = expression.value(plain);
   if (plain.has_failed) return std::nullopt;
   for (const std::uint64_t shake : {1, 2, 3, 4}) {
     Run shaken{x, y, shake};

@@ -41,7 +41,7 @@ template <class Number, class Function>
 Record sampled(const std::string& against, Function function) {
   return test::assessed_against(
       against, sizeof(Number) == 8 ? Type::f64 : Type::f32, test::sample_of(4096),
-      [&](auto reference) { return make_host_subject(reference, each_on_host<Number>(function)); });
+      [&](const auto& reference) { return make_host_subject(reference, each_on_host<Number>(function)); });
 }
 
 TEST(FormulaSweep, PassesCorrectlyRoundedArithmetic) {
@@ -60,7 +60,7 @@ TEST(FormulaSweep, JudgesAFunctionThatStopsShortOfOne) {
   for (const char* against : {"erf(x/sqrt(2))", "tanh(x)^2", "sigmoid(x)^2"}) {
     accuracy::Settings settings = test::sample_of(600);
     settings.range = "32:4000";
-    const Record record = test::assessed_against(against, Type::f32, settings, [](auto reference) {
+    const Record record = test::assessed_against(against, Type::f32, settings, [](const auto& reference) {
       return make_host_subject(reference, each_on_host<float>([](float, float) { return 0x1.fffffep-1F; }));
     });
     EXPECT_EQ(record.value("max_distance"), 1) << against;
@@ -78,17 +78,20 @@ TEST(FormulaSweep, FindsWhatTheBuiltInReferenceFinds) {
 }
 
 TEST(FormulaSweep, FailsWhatIsWrongWhereTooMuchIsInDoubt) {
-  const auto wrong = [](float x, float) { return x < 64.001F ? 0x1.fffffep-1F : (x < 72 ? 1 : -7.0F); };
+  const auto wrong = [](float x, float) {
+    if (x < 64.001F) return 0x1.fffffep-1F;
+    return x < 72 ? 1 : -7.0F;
+  };
   const Record record = test::assessed_against(
       "(exp(2*x) - 1)/(exp(2*x) + 1)", Type::f32, test::every_input_in("64:79.999995", "4"),
-      [&](auto reference) { return make_host_subject(reference, each_on_host<float>(wrong)); });
+      [&](const auto& reference) { return make_host_subject(reference, each_on_host<float>(wrong)); });
   EXPECT_GT(record.value("undecided"), 0);
   EXPECT_EQ(record.status, Status::wrong);
 }
 
 TEST(FormulaSweep, CountsWhatItCannotSettle) {
   const Record record = test::assessed_against(
-      "exp(x) - exp(x)", Type::f32, test::every_input_in("1:1.00001"), [](auto reference) {
+      "exp(x) - exp(x)", Type::f32, test::every_input_in("1:1.00001"), [](const auto& reference) {
         return make_host_subject(reference, each_on_host<float>([](float, float) { return 0.0F; }));
       });
   EXPECT_EQ(record.value("misrounded"), 0);
