@@ -106,6 +106,12 @@ TEST(Compare, OtherSizesAreComparedByRate) {
   after.context.command = {"assay", "merge"};
   after.health = {{}, {"Rates are not judged, since the sizes are not the defaults."}};
   EXPECT_HAS(text_of(before, after), "unchanged  2 times the work");
+
+  ResultFile earlier_release = before;
+  earlier_release.context.assay_version = "0.0.1";
+  after.health.reset();
+  EXPECT_TRUE(compare_files(before, after, 0.03).fails());
+  EXPECT_HAS(text_of(earlier_release, after), "unchanged  2 times the work");
 }
 
 TEST(Compare, OnlyANewFailureFails) {

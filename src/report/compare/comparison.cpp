@@ -105,6 +105,12 @@ bool changes_sizes(const ResultFile& file) {
          });
 }
 
+// The suite's default sizes can change with Assay. In Primbench's files the commit is the user's.
+bool are_of_two_releases(const Context& a, const Context& b) {
+  return !a.assay_version.empty() &&
+         std::tie(a.assay_version, a.commit) != std::tie(b.assay_version, b.commit);
+}
+
 [[noreturn]] void refuse_strangers(const ResultFile& old_file, const ResultFile& new_file, bool share_names) {
   throw UsageError(formatted(
       "'{}' and '{}' have nothing in common: {}", old_file.path, new_file.path,
@@ -155,7 +161,8 @@ Comparison compare_files(const ResultFile& old_file, const ResultFile& new_file,
   Comparison comparison{old_file, new_file, threshold};
   const CardPairs pairs = pair_cards(old_file.context, new_file.context);
   const bool lists_cards = !old_file.context.devices.empty() && !new_file.context.devices.empty();
-  const bool resized = changes_sizes(old_file) || changes_sizes(new_file);
+  const bool resized = changes_sizes(old_file) || changes_sizes(new_file) ||
+                       are_of_two_releases(old_file.context, new_file.context);
   const Catalogue old_records(old_file);
   const Catalogue new_records(new_file);
   const DeviceInfo no_card;
