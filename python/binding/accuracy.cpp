@@ -54,6 +54,7 @@ class Caller {
     const auto arrays = callbacks_.run_python([&] {
       return nb::cast<std::vector<InputBytes>>(job_.attr("new_inputs")(batch.y != nullptr ? 2 : 1), false);
     });
+    wait();  // its library may have queued a fill, or be reusing memory that its own stream still works on
     const void* source = batch.x;
     for (const InputBytes& array : arrays) {
       require_whole(array.nbytes());

@@ -19,6 +19,11 @@ namespace {
 
 using Output = nb::ndarray<nb::any_contig>;
 
+// nanobind's own count leaves out the lanes, which a packed type such as two FP4 in a byte has.
+std::size_t bytes_of(const Output& output) {
+  return (output.size() * output.dtype().bits * output.dtype().lanes + 7) / 8;
+}
+
 Stream stream_at(std::uintptr_t handle) {
   return reinterpret_cast<Stream>(handle);  // NOLINT(performance-no-int-to-ptr): Python has it as a number
 }
@@ -85,7 +90,7 @@ class Job {
     c.bytes(bytes_);
     c.flops(flops_);
     c.items(items_);
-    for (const auto& output : outputs_) c.poison(output.data(), output.nbytes());
+    for (const auto& output : outputs_) c.poison(output.data(), bytes_of(output));
     if (!reset_.is_none()) c.reset([this] { invoke(reset_); });
     if (!complaint_.is_none()) {
       c.check(

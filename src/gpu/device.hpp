@@ -56,6 +56,8 @@ struct Operation {
   std::uint64_t end_ns = 0;
   bool is_mark = false;
   std::optional<Kernel> kernel;
+
+  bool has_times() const { return start_ns != 0 && end_ns != 0; }
 };
 
 // Records every operation for as long as it exists.

@@ -14,6 +14,7 @@ namespace assay::measure {
 struct TimedCalls {
   std::vector<std::optional<double>> microseconds;  // empty for a call that launched nothing
   std::size_t doubtful = 0;         // calls too short for the timer to know whether they launched anything
+  std::size_t untimed = 0;          // operations that the trace lists with no times
   bool call_escaped = false;        // a call's work was not ordered with the stream
   bool reset_escaped = false;       // nor was work between the calls
   std::size_t most_operations = 0;  // in one call; 0 where the timer cannot tell

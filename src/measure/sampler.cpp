@@ -131,6 +131,7 @@ std::vector<double> Sampler::take(std::size_t calls) {
 
     done += group;
     doubtful_calls_ += timed.doubtful;
+    untimed_operations_ += timed.untimed;
     for (const auto& time : timed.microseconds) {
       count_call(time.has_value());
       if (time) samples.push_back(*time);
@@ -237,6 +238,11 @@ std::vector<std::string> Sampler::warnings() const {
     warnings.push_back(
         formatted("{} of {} calls may have launched nothing: events cannot tell at this length",
                   doubtful_calls_, calls_));
+  }
+  if (untimed_operations_ > 0) {
+    warnings.emplace_back(
+        "the trace has no times for some work (it was still running on another GPU, or the card's memory is "
+        "full), so the time may be too low");
   }
   if (const auto clock = conditions_.warning()) warnings.push_back(*clock);
   return warnings;

@@ -79,6 +79,7 @@ class Sampler {
   std::size_t calls_ = 0;
   std::size_t empty_calls_ = 0;
   std::size_t doubtful_calls_ = 0;
+  std::size_t untimed_operations_ = 0;
   std::size_t empty_calls_in_a_row_ = 0;
 };
 

@@ -61,6 +61,11 @@ class TraceTimer final : public CallTimer {
 
   TimedCalls collect() override {
     std::vector<gpu::Operation> operations = trace_->take();
+    TimedCalls timed;
+    const auto untimed =
+        std::partition(operations.begin(), operations.end(), std::mem_fn(&gpu::Operation::has_times));
+    timed.untimed = operations.end() - untimed;
+    operations.erase(untimed, operations.end());
     std::sort(operations.begin(), operations.end(), [](const auto& a, const auto& b) {
       return std::tie(a.issue_order, a.start_ns) < std::tie(b.issue_order, b.start_ns);
     });
@@ -71,7 +76,6 @@ class TraceTimer final : public CallTimer {
     if (marks.size() != 2 * std::exchange(calls_, 0))
       throw gpu::Error("the trace lost records: use the events timer");
 
-    TimedCalls timed;
     for (std::size_t i = 0; i < marks.size(); i += 2) {
       const Span before = span_of(i == 0 ? operations.cbegin() : marks[i - 1] + 1, marks[i]);
       timed.reset_escaped |=

@@ -32,6 +32,10 @@ class FakeTrace final : public gpu::Trace {
   std::vector<gpu::Operation> take() override {
     std::vector<gpu::Operation> operations = std::exchange(simulator().traced, {});
     if (machine().trace_loses_records && !operations.empty()) operations.pop_back();
+    for (auto& operation : operations) {
+      if (operation.kernel && operation.kernel->name == machine().kernel_without_times)
+        operation.start_ns = operation.end_ns = 0;
+    }
     std::reverse(operations.begin(), operations.end());  // a trace promises no order
     return operations;
   }

@@ -1,7 +1,8 @@
 // A simulated GPU, in place of a back end. Its memory is the host's and its time is virtual.
 //
 // A process starts with the machine that ASSAY_FAKE_MACHINE names: no_driver, old_driver, no_device, one (the
-// default) or two, followed by any of ",no_trace" and ",no_sensors". CUDA_LAUNCH_BLOCKING=1 is honoured.
+// default) or two, followed by any of ",no_trace", ",no_sensors" and ",little_memory". CUDA_LAUNCH_BLOCKING=1
+// is honoured.
 #pragma once
 
 #include <cstddef>
@@ -57,6 +58,7 @@ struct Machine {
   std::size_t memory_bytes = std::size_t{1} << 30U;
   std::string why_no_trace;  // empty if it works
   bool trace_loses_records = false;
+  std::optional<std::string> kernel_without_times;  // in the trace
   bool launches_block = false;
   double empty_kernel_length = empty_kernel_microseconds;
   double launch_microseconds = 4;  // of the host's time

@@ -109,6 +109,23 @@ TEST(OwnFunctions, ThatDoNotCompileStopTheRunAndLeaveNothingBehind) {
   }
 }
 
+TEST(OwnFunctions, NeedNoNvrtcOnTheLoadersPath) {
+  if (!ASSAY_HAS_NVRTC) GTEST_SKIP() << "built without NVRTC";
+  const Outcome outcome = Sandbox().run({"ld.so", "--inhibit-cache", sibling_program("assay"), "math",
+                                         "--provider", "cuda-math", "--against", "exp", "--expr", "typo"},
+                                        {"LD_LIBRARY_PATH=", own_timings});
+  if (outcome.exit_code == 127) GTEST_SKIP() << "the loader is not on PATH";
+  EXPECT_THAT(outcome.err, HasSubstr("--expr(1): error"));
+}
+
+TEST(OwnFunctions, AreRefusedWithFlagsThatMakeNoCode) {
+  if (!ASSAY_HAS_NVRTC) GTEST_SKIP() << "built without NVRTC";
+  const Ran ran =
+      math("assay", {"--provider", "cuda-math", "--against", "exp", "--expr", "x", "--flags=-dlto"});
+  EXPECT_EQ(ran.exit_code, 2);
+  EXPECT_THAT(ran.err, HasSubstr("makes no code"));
+}
+
 TEST(OwnFunctions, AreCheckedByTheGpusCompilerWithOrWithoutAGpu) {
   if (!ASSAY_HAS_NVRTC) GTEST_SKIP() << "built without NVRTC";
   const Words common = {"--provider", "cuda-math", "--against", "exp", "--at", "1"};

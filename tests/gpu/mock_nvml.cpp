@@ -1,5 +1,5 @@
 // A libnvidia-ml.so.1 with two cards, of which the second has every trouble. MOCK_NVML can be
-// "fails_to_start", "not_supported", "hides_processes" or "retires_pages".
+// "fails_to_start", "not_supported", "hides_processes", "retires_pages", "slowdown" or "brief_slowdown".
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <nvml.h>
 
@@ -22,6 +22,9 @@ std::array<nvmlDevice_st, 2> cards = {{
     {"GPU-bbbb", "0000:02:00.0", 72,
      nvmlClocksThrottleReasonSwPowerCap | nvmlClocksThrottleReasonSwThermalSlowdown},
 }};
+
+// Of the second card.
+nvmlDevice_st slice = {"MIG-cccc", "", 0, 0};
 
 bool mode_is(std::string_view mode) {
   const char* chosen = std::getenv("MOCK_NVML");
@@ -58,6 +61,7 @@ nvmlReturn_t nvmlSystemGetDriverVersion(char* version, unsigned length) {
 }
 
 nvmlReturn_t nvmlDeviceGetHandleByUUID(const char* uuid, nvmlDevice_t* device) {
+  if (slice.uuid == uuid) return answer(device, &slice);
   return find(&nvmlDevice_st::uuid, uuid, device);
 }
 
@@ -84,7 +88,11 @@ nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t /*device*/, unsigned* power) {
 
 nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t device,
                                                        unsigned long long* clocksThrottleReasons) {
-  return answer(clocksThrottleReasons, device->throttle_reasons);
+  static bool is_odd_call = false;
+  if (mode_is("brief_slowdown")) is_odd_call = !is_odd_call;
+  const bool is_slowed = mode_is("slowdown") || is_odd_call;
+  return answer(clocksThrottleReasons,
+                device->throttle_reasons | (is_slowed ? nvmlClocksThrottleReasonHwSlowdown : 0));
 }
 
 nvmlReturn_t nvmlDeviceGetTotalEccErrors(nvmlDevice_t device, nvmlMemoryErrorType_t errorType,
@@ -130,6 +138,7 @@ nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t device, unsigned* currentMode, un
 // The ids are left at 0: in a container none of them is the caller's.
 nvmlReturn_t nvmlDeviceGetComputeRunningProcesses(nvmlDevice_t device, unsigned* infoCount,
                                                   nvmlProcessInfo_t* /*infos*/) {
-  const unsigned processes = is_sick(device) ? 3 : 1;
+  if (is_sick(device)) return answer(infoCount, 7U);
+  const unsigned processes = device == &slice ? 3 : 1;
   return answer(infoCount, mode_is("hides_processes") ? 0 : processes);
 }

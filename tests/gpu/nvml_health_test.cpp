@@ -31,13 +31,17 @@ TEST_F(NvmlHealth, SoundCardHasOnlyThisProcess) {
 }
 
 TEST_F(NvmlHealth, SliceGetsItsCardsTroubles) {
-  EXPECT_EQ(read("MIG-cccc", "0000:02:00.0"),
+  EXPECT_EQ(read("GPU-cccc", "0000:02:00.0"),
             "ecc_errors=3 remap_pending=true remap_failed=false pcie_width=8 pcie_max_width=16 "
             "power_limit_watts=450.5 default_power_limit_watts=700 mig=true other_processes=2");
 }
 
 TEST_F(NvmlHealth, HiddenProcessesAreNotCounted) {
-  EXPECT_EQ(read("GPU-bbbb", "", "hides_processes").find("other_processes"), std::string::npos);
+  EXPECT_EQ(read("GPU-aaaa", "", "hides_processes").find("other_processes"), std::string::npos);
+}
+
+TEST_F(NvmlHealth, ProcessesOfOtherSlicesAreNotCounted) {
+  EXPECT_EQ(read("GPU-bbbb", "").find("other_processes"), std::string::npos);
 }
 
 TEST_F(NvmlHealth, OlderCardRetiresPages) {

@@ -40,7 +40,7 @@ TEST_F(Nvml, CardsInAnotherOrderAreMatchedByUuid) {
 }
 
 TEST_F(Nvml, SliceWithAUuidOfItsOwnIsMatchedByAddress) {
-  EXPECT_EQ(open("MIG-cccc", "0000:02:00.0")->read().temperature_celsius, 72);
+  EXPECT_EQ(open("GPU-cccc", "0000:02:00.0")->read().temperature_celsius, 72);
 }
 
 TEST_F(Nvml, UnknownCardGetsNoOtherCardsSensors) {
@@ -48,6 +48,13 @@ TEST_F(Nvml, UnknownCardGetsNoOtherCardsSensors) {
 }
 
 TEST_F(Nvml, IdlingIsNoThrottling) { EXPECT_TRUE(open("GPU-aaaa", "")->read().throttle_reasons.empty()); }
+
+TEST_F(Nvml, HardwareSlowdownCountsOnlyIfItLasts) {
+  ::setenv("MOCK_NVML", "brief_slowdown", 1);
+  EXPECT_TRUE(open("GPU-aaaa", "")->read().throttle_reasons.empty());
+  ::setenv("MOCK_NVML", "slowdown", 1);
+  EXPECT_EQ(joined(open("GPU-aaaa", "")->read().throttle_reasons, " "), "hardware_slowdown");
+}
 
 TEST_F(Nvml, FunctionThatTheDriverLacksIsLeftOut) {
   const auto description = open("GPU-aaaa", "")->describe();

@@ -204,6 +204,16 @@ TEST_F(Timing, TraceThatLosesRecordsIsAnError) {
   EXPECT_HAS(verdict_of(time_kernel(10)), "error: the trace lost records");
 }
 
+TEST_F(Timing, WorkThatTheTraceListsWithNoTimesIsWarnedOf) {
+  fake::machine().kernel_without_times = "second";
+  const Record record = time([] {
+    fake::launch("first", 10);
+    fake::launch("second", 90);
+  });
+  EXPECT_EQ(time_of(record), 10);
+  EXPECT_HAS(warnings_of(record), "the time may be too low");
+}
+
 TEST_F(Timing, EventsThatCannotTellNothingFromAKernelNeverGiveABareTinyTime) {
   fake::machine().empty_kernel_length = 0.1;
   options.timer = Timer::events;

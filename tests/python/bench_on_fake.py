@@ -165,6 +165,24 @@ def test_a_stale_answer_is_wrong_if_poisoned_and_unchecked_if_not() -> None:
         _ = timing.microseconds
 
 
+class PackedArray(DeviceArray):
+    """Two numbers of four bits in each byte, as PyTorch exports FP4."""
+
+    def __dlpack__(self, **options: Any) -> Any:
+        capsule = self.host.__dlpack__()
+        pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+            ("PyCapsule_GetPointer", ctypes.pythonapi)
+        )
+        offset_of_bits = 21  # in a DLTensor; the lanes follow
+        ctypes.memmove(pointer_in(capsule, b"dltensor") + offset_of_bits, bytes([4, 2, 0]), 3)
+        return capsule
+
+
+def test_all_of_a_packed_output_is_poisoned() -> None:
+    out = PackedArray(np.full(64, 7, np.uint8))
+    assert assay.bench(launch, check=lambda: bool(out.host[-1] == 7), outputs=[out]).status == "wrong"
+
+
 def test_a_kernel_that_goes_wrong_later_is_wrong() -> None:
     out = DeviceArray()
     values = iter([7] * 10)

@@ -2,6 +2,7 @@
 #include <cupti.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cstring>
 #include <map>
@@ -59,6 +60,8 @@ struct Cupti {
   // CUPTI's own thread delivers buffers too.
   std::mutex mutex;
   std::vector<Delivered> delivered;
+  // CUPTI cannot give its callbacks back, so between our traces they can get another client's records.
+  std::atomic<bool> is_claimed{false};
 
   template <class Failure>
   void check(CUptiResult result) const {
@@ -103,7 +106,8 @@ std::optional<Delivered> decode(const CUpti_Activity* record) {
 
 void CUPTIAPI provide_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
   *size = std::size_t{256} << 10U;
-  *buffer = new (std::nothrow) std::uint8_t[*size];  // with null, CUPTI counts the records as dropped
+  // Zeroed, as another client may have promised CUPTI. With null, it counts the records as dropped.
+  *buffer = new (std::nothrow) std::uint8_t[*size]();
   *most_records = 0;
 }
 
@@ -111,10 +115,12 @@ void CUPTIAPI receive_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, st
                              std::size_t /*size*/, std::size_t valid_size) {
   const std::scoped_lock lock(cupti().mutex);
   CUpti_Activity* record = nullptr;
-  while (valid_size > 0 && cupti().next_record(buffer, valid_size, &record) == CUPTI_SUCCESS) {
-    // An operation that is still running, on another device, has no end yet.
-    if (auto decoded = decode(record); decoded && decoded->operation.end_ns != 0)
-      cupti().delivered.push_back(std::move(*decoded));
+  while (valid_size > 0 && cupti().is_claimed) {
+    const CUptiResult result = cupti().next_record(buffer, valid_size, &record);
+    if (result == CUPTI_ERROR_INVALID_KIND)
+      cupti().delivered.emplace_back();  // unfinished, so it has no times
+    if (result != CUPTI_SUCCESS) break;
+    if (auto decoded = decode(record)) cupti().delivered.push_back(std::move(*decoded));
   }
   delete[] buffer;
 }
@@ -152,11 +158,13 @@ class Claim {
     if (result != CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) cupti().check<Unavailable>(result);
     // Buffers that an earlier tracer lent must go back to it, before the callbacks become ours.
     if (!subscribed_) cupti().flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    api_.is_claimed = true;
   }
   Claim(const Claim&) = delete;
   Claim& operator=(const Claim&) = delete;
 
   ~Claim() {
+    api_.is_claimed = false;
     for (const auto kind : traced_kinds) api_.disable(kind);
     api_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     if (subscribed_) api_.unsubscribe(handle_);
@@ -180,18 +188,24 @@ class CuptiTrace final : public Trace {
     // Where tracing is not permitted, everything above can succeed and no record arrive.
     launch_mark(stream_);
     GPU_CALL(StreamSynchronize, stream_);
-    if (take().empty()) throw Unavailable("the trace delivers no records here");
+    const std::vector<Operation> probe = take_or<Unavailable>();
+    if (std::none_of(probe.begin(), probe.end(), std::mem_fn(&Operation::has_times)))
+      throw Unavailable("the trace delivers no records here");
   }
 
   void mark() override { launch_mark(stream_); }
 
-  std::vector<Operation> take() override {
-    cupti().check<Error>(cupti().flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
+  std::vector<Operation> take() override { return take_or<Error>(); }
+
+ private:
+  template <class Failure>
+  std::vector<Operation> take_or() {
+    cupti().check<Failure>(cupti().flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
     std::size_t dropped = 0;
-    cupti().check<Error>(cupti().dropped(nullptr, 0, &dropped));
+    cupti().check<Failure>(cupti().dropped(nullptr, 0, &dropped));
     const std::scoped_lock lock(cupti().mutex);
     std::vector<Delivered> delivered = std::exchange(cupti().delivered, {});
-    if (dropped > 0) throw Error(formatted("the trace dropped {} records: use the events timer", dropped));
+    if (dropped > 0) throw Failure(formatted("the trace dropped {} records: use the events timer", dropped));
     std::vector<Operation> operations;
     operations.reserve(delivered.size());
     for (auto& [operation, local_memory] : delivered) {
@@ -208,7 +222,6 @@ class CuptiTrace final : public Trace {
     return operations;
   }
 
- private:
   // Asking for a device's properties takes milliseconds.
   static const OccupancyModel& model_of(int device) {
     static std::map<int, OccupancyModel> models;

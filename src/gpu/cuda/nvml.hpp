@@ -27,18 +27,12 @@ inline os::Library open_nvml() {
   return *library;
 }
 
-// A MIG slice has a UUID of its own, but its card's address.
-enum class Prefer : bool { slice, whole_card };
-
-// Throws Unavailable.
-inline nvmlDevice_t find_card(const os::Library& nvml, const DeviceInfo& device,
-                              Prefer prefer = Prefer::slice) {
+// The whole card: a MIG slice has a UUID of its own, but its card's address. Throws Unavailable.
+inline nvmlDevice_t find_card(const os::Library& nvml, const DeviceInfo& device) {
   nvmlDevice_t card = nullptr;
-  const auto by_uuid = [&] { return NVML_TRY(nvmlDeviceGetHandleByUUID, device.uuid.c_str(), &card); };
-  const auto by_address = [&] {
-    return NVML_TRY(nvmlDeviceGetHandleByPciBusId, device.pci_bus_id.c_str(), &card);
-  };
-  if (prefer == Prefer::slice ? by_uuid() || by_address() : by_address() || by_uuid()) return card;
+  if (NVML_TRY(nvmlDeviceGetHandleByUUID, device.uuid.c_str(), &card) ||
+      NVML_TRY(nvmlDeviceGetHandleByPciBusId, device.pci_bus_id.c_str(), &card))
+    return card;
   throw Unavailable("NVML does not know this device");
 }
 

@@ -1,4 +1,5 @@
 // A card's condition, from NVML.
+#include <algorithm>
 #include <vector>
 
 #include "gpu/cuda/nvml.hpp"
@@ -60,11 +61,14 @@ Health read_health(const DeviceInfo& device) {
   Health health;
   try {
     const os::Library nvml = open_nvml();
-    nvmlDevice_t card = find_card(nvml, device, Prefer::whole_card);
+    nvmlDevice_t card = find_card(nvml, device);
     read_memory(nvml, card, health);
     read_limits(nvml, card, health);
     health.mig = is_partitioned(nvml, card);
-    health.other_processes = count_other_processes(nvml, card);
+    // A partitioned card's own list has the processes of all its slices. NVML's name for one starts with MIG.
+    const std::string slice = "MIG" + device.uuid.substr(std::min(device.uuid.find('-'), device.uuid.size()));
+    if (!health.mig.value_or(false) || NVML_TRY(nvmlDeviceGetHandleByUUID, slice.c_str(), &card))
+      health.other_processes = count_other_processes(nvml, card);
   } catch (const Unavailable& reason) {
     health.problem = reason.what();
   }

@@ -1,6 +1,8 @@
 // Sensors from NVML. The calls that newer headers deprecate are the ones that every driver has.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <array>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 #include "gpu/cuda/nvml.hpp"
@@ -9,7 +11,8 @@
 namespace assay::gpu {
 namespace {
 
-// Idling and sync boost are left out: they do not slow a loaded card.
+// Idling, sync boost and the display's clock are left out: they are no fault. A clock that they lower is
+// warned of all the same.
 constexpr std::array<std::pair<unsigned long long, const char*>, 6> throttle_names = {{
     {nvmlClocksThrottleReasonApplicationsClocksSetting, "clock_setting"},
     {nvmlClocksThrottleReasonSwPowerCap, "power_cap"},
@@ -41,11 +44,9 @@ class NvmlSensors final : public Sensors {
     if (NVML_TRY(nvmlDeviceGetTemperature, card_, NVML_TEMPERATURE_GPU, &value))
       reading.temperature_celsius = value;
     if (NVML_TRY(nvmlDeviceGetPowerUsage, card_, &value)) reading.power_watts = value / 1e3;
-    unsigned long long reasons = 0;
-    if (NVML_TRY(nvmlDeviceGetCurrentClocksThrottleReasons, card_, &reasons)) {
-      for (const auto& [bit, name] : throttle_names) {
-        if ((reasons & bit) != 0) reading.throttle_reasons.emplace_back(name);
-      }
+    const unsigned long long reasons = lasting_throttle_reasons();
+    for (const auto& [bit, name] : throttle_names) {
+      if ((reasons & bit) != 0) reading.throttle_reasons.emplace_back(name);
     }
     return reading;
   }
@@ -61,6 +62,20 @@ class NvmlSensors final : public Sensors {
 #endif
 
  private:
+  unsigned long long throttle_reasons() {
+    unsigned long long reasons = 0;
+    return NVML_TRY(nvmlDeviceGetCurrentClocksThrottleReasons, card_, &reasons) ? reasons : 0;
+  }
+
+  // A sound card can report a hardware slowdown while its clock changes, so that one must be seen twice.
+  unsigned long long lasting_throttle_reasons() {
+    constexpr unsigned long long slowdown = nvmlClocksThrottleReasonHwSlowdown;
+    const unsigned long long reasons = throttle_reasons();
+    if ((reasons & slowdown) == 0) return reasons;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    return (reasons & ~slowdown) | (throttle_reasons() & slowdown);
+  }
+
   os::Library nvml = open_nvml();
   nvmlDevice_t card_;
 };

@@ -14,10 +14,27 @@
 namespace assay::gpu {
 namespace {
 
+namespace fs = std::filesystem;
+
+fs::path folder_of(const os::Library& library) {
+  return fs::path(os::file_of(reinterpret_cast<const void*>(ASSAY_REQUIRE(library, nvrtcVersion))))
+      .parent_path();
+}
+
+os::Library open_nvrtc() {
+  int major = CUDA_VERSION / 1000;
+  int minor = 0;
+  const os::Library library = open_toolkit_library(major == 11 ? os::library_file("nvrtc", "11.2")
+                                                               : os::library_file("nvrtc", major));
+  // NVRTC 13.0 looks for its other half on the loader's path only, and not beside itself.
+  if (ASSAY_REQUIRE(library, nvrtcVersion)(&major, &minor) == NVRTC_SUCCESS)
+    os::Library::open(
+        {folder_of(library) / os::library_file("nvrtc-builtins", formatted("{}.{}", major, minor))});
+  return library;
+}
+
 const os::Library& nvrtc() {
-  constexpr int major = CUDA_VERSION / 1000;
-  static const os::Library library = open_toolkit_library(major == 11 ? os::library_file("nvrtc", "11.2")
-                                                                      : os::library_file("nvrtc", major));
+  static const os::Library library = open_nvrtc();
   return library;
 }
 
@@ -42,10 +59,8 @@ std::string architecture_flag(const std::string& architecture) {
 
 // NVRTC does not know where cuda_fp16.h is.
 std::vector<std::string> include_flags() {
-  namespace fs = std::filesystem;
-  const fs::path library = os::file_of(reinterpret_cast<const void*>(ASSAY_REQUIRE(nvrtc(), nvrtcVersion)));
   std::error_code ignored;
-  for (const fs::path& root : {library.parent_path() / "..", fs::path(os::environment("CUDA_HOME")),
+  for (const fs::path& root : {folder_of(nvrtc()) / "..", fs::path(os::environment("CUDA_HOME")),
                                fs::path(ASSAY_CUDA_ROOT), os::usual_cuda_folder()}) {
     if (!root.empty() && fs::exists(root / "include/cuda_fp16.h", ignored))
       return {"-I" + (root / "include").string(), "-I" + (root / "include/cccl").string()};
@@ -84,6 +99,7 @@ std::string image_of(nvrtcProgram program) {
     NVRTC_CALL(nvrtcGetCUBIN, program, image.data());
   } else {
     NVRTC_CALL(nvrtcGetPTXSize, program, &size);
+    if (size <= 1) return "";  // only the NUL, as with -dlto
     image.resize(size);
     NVRTC_CALL(nvrtcGetPTX, program, image.data());
   }
@@ -114,7 +130,8 @@ Compiled compile(const Compilation& compilation) {
   if (status == NVRTC_ERROR_BUILTIN_OPERATION_FAILURE) throw Unavailable("NVRTC is not whole: " + log);
   if (status == NVRTC_ERROR_COMPILATION || status == NVRTC_ERROR_INVALID_OPTION) return {"", log};
   check_nvrtc(status, "nvrtcCompileProgram");
-  return {image_of(program), log};
+  const std::string image = image_of(program);
+  return {image, image.empty() ? log + "with these flags the compiler makes no code" : log};
 }
 
 std::string compiler_version() {
