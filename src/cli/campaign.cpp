@@ -115,10 +115,11 @@ ExitCode Campaign::run(const std::vector<runner::Stage>& stages, const std::opti
   if (rank_ && is_one_of_many()) shown = rank_->rank == 0 ? runner::Shown::in_lines : runner::Shown::never;
   const ExitCode code = recorder_.record(context, [&] {
     std::vector<report::Card> cards = checkup ? cards_before_the_run(*checkup) : std::vector<report::Card>();
-    runner::run_stages(stages, supervisor_, shown, [&](const Record& record) {
+    const auto add = [&](const Record& record) {
       anything_ran = anything_ran || record.status != Status::skipped;
       recorder_.add(record);
-    });
+    };
+    runner::run_stages(stages, supervisor_, shown, add, [&] { recorder_.catch_up(); });
     if (checkup && !cards.empty()) verdict = conclude(cards, *checkup);
   });
   supervisor_.dismiss();
@@ -158,7 +159,7 @@ std::string Campaign::line_of_rank(const std::optional<report::Verdict>& verdict
     for (const auto& finding : verdict->findings) kinds.insert(finding.kind);
     line += kinds.empty() ? "; healthy" : "; findings: " + joined(kinds, ", ");
   }
-  return report::printable(line + "; in " + flags_.paths.json.value_or("")) + "\n";
+  return report::printable(line + "; in " + json_path()) + "\n";
 }
 
 }  // namespace assay::cli

@@ -47,6 +47,7 @@ class Campaign {
   // Part of what was asked for cannot run here.
   void note_shortfall() { fell_short_ = true; }
   const std::vector<Record>& records() const { return recorder_.records(); }
+  std::string json_path() const { return recorder_.json_path(); }
   // Throws a Fatal unless every GPU has the trace timer.
   void require_trace();
 

@@ -45,7 +45,7 @@ ExitCode cubench(const Invocation& invocation) {
   Campaign campaign(invocation, common, style);
   const ExitCode code = request.run(campaign);
   if (common.paths.json && !campaign.is_one_of_many())
-    report::tell("The results are in " + *common.paths.json);
+    report::tell("The results are in " + campaign.json_path());
   return code;
 }
 

@@ -127,8 +127,8 @@ ExitCode run_program(const std::string& program, const std::vector<std::string>&
     return ExitCode::passed;
   }
 
-  report::Recorder recorder(request.paths);
   const os::InterruptScope interrupts(os::InterruptScope::SecondSignal::ends_process);
+  report::Recorder recorder(request.paths);
   measure::Session session(gpu::open_device(request.options.device));
   if (request.options.timer == Timer::trace && !request.options.profile) require_trace(session.device());
   return recorder.record(Context::now(command, {session.device().info()}),

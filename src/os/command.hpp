@@ -21,7 +21,7 @@ Ended run_forked(const std::function<int()>& work, int patience_seconds);
 // The first word is looked for on PATH. No word passes through a shell.
 Ended run_command(std::vector<std::string> words, int patience_seconds);
 
-// A new folder that only this user can enter, which goes away with the object.
+// A new folder that only this user can enter, which goes away with the object unless it is kept.
 class TemporaryFolder {
  public:
   TemporaryFolder();
@@ -30,9 +30,11 @@ class TemporaryFolder {
   ~TemporaryFolder();
 
   std::string path_of(const std::string& name) const { return path_ + "/" + name; }
+  void keep() { is_kept_ = true; }
 
  private:
   std::string path_;
+  bool is_kept_ = false;
 };
 
 }  // namespace assay::os

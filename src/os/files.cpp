@@ -61,6 +61,12 @@ class Replacement {
   Replacement& operator=(const Replacement&) = delete;
   ~Replacement() { ::unlink(temporary_.c_str()); }
 
+  // A full disk still takes an empty file.
+  void require_room() {
+    write_all(file_.get(), "\n");
+    file_.close();
+  }
+
   void commit(std::string_view contents, Durability durability) {
     struct stat old{};
     // Some file systems have no modes to keep.
@@ -91,7 +97,7 @@ void require_writable(const std::string& path) {
   if (fs::is_directory(path)) throw_errno(EISDIR);
   if (standard_stream_at(path)) return;
   if (fs::exists(path)) checked(::access(path.c_str(), W_OK));
-  if (is_replaceable(path)) Replacement{path};
+  if (is_replaceable(path)) Replacement(path).require_room();
 }
 
 void write_file(const std::string& path, std::string_view contents, Durability durability) {

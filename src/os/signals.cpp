@@ -9,7 +9,7 @@
 namespace assay::os {
 namespace {
 
-constexpr std::array<int, 3> handled = {SIGINT, SIGTERM, SIGPIPE};
+constexpr std::array<int, 4> handled = {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ};
 std::array<struct sigaction, handled.size()> earlier_actions;
 std::atomic<int> noted_signal{0};
 
@@ -20,7 +20,7 @@ void note(int signal) { noted_signal = signal; }
 InterruptScope::InterruptScope(SecondSignal second) {
   for (std::size_t i = 0; i < handled.size(); ++i) {
     struct sigaction action{};
-    action.sa_handler = handled[i] == SIGPIPE ? SIG_IGN : note;
+    action.sa_handler = handled[i] == SIGINT || handled[i] == SIGTERM ? note : SIG_IGN;
     action.sa_flags =
         static_cast<int>(SA_RESTART | (second == SecondSignal::ends_process ? SA_RESETHAND : 0));
     checked(::sigaction(handled[i], &action, &earlier_actions[i]));

@@ -7,8 +7,8 @@ struct Interrupted {
   int signal;
 };
 
-// While one exists, SIGINT and SIGTERM are noted for `throw_if_interrupted`, and a closed pipe is an error
-// rather than the end of the process.
+// While one exists, SIGINT and SIGTERM are noted for `throw_if_interrupted`, and a closed pipe or a file
+// past its size limit is an error rather than the end of the process.
 class InterruptScope {
  public:
   // `ends_process` is the way out for a process that may itself be stuck in a kernel.

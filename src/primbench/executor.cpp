@@ -24,8 +24,8 @@ class executor::Program {
 
   void run(const Request& request, Benchmarks benchmarks) {
     const Selection selection = select(taken_.emplace_back(std::move(benchmarks)), request.filter);
-    Files files(request);
     const os::InterruptScope interrupts(os::InterruptScope::SecondSignal::ends_process);
+    Files files(request);
     if (!session_) open_gpu(request.dry);
     Outputs outputs(std::move(files), context_of(request, selection));
     for (const auto& subject : selection.specializations) {

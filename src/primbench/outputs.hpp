@@ -5,7 +5,7 @@
 #include <string>
 
 #include "primbench/json_file.hpp"
-#include "result/output_file.hpp"
+#include "report/run_file.hpp"
 
 namespace primbench::detail {
 
@@ -13,8 +13,8 @@ namespace primbench::detail {
 struct Files {
   explicit Files(const settings& request);
 
-  std::optional<assay::OutputFile> json;
-  std::optional<assay::OutputFile> csv;
+  std::optional<assay::report::RunFile> json;
+  std::optional<assay::report::RunFile> csv;
   bool has_standard_output = false;
 };
 

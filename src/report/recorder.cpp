@@ -23,28 +23,28 @@ Recorder::Recorder(const OutputPaths& paths, Style style) : style_(std::move(sty
   const auto json_text = [this](bool complete) {
     return style_.json ? style_.json(context_, records_, document_.text(complete)) : document_.text(complete);
   };
-  open(paths.json, json_text, !style_.json);
+  json_ = open(paths.json, json_text, !style_.json);
   open(paths.csv, [this](bool /*complete*/) { return csv_text(records_); });
   open(paths.markdown, [this](bool /*complete*/) { return markdown_text(context_, records_); });
-  if (style_.page && paths.json && os::is_replaceable(*paths.json)) {
-    const auto page = [this, json = *paths.json](bool complete) {
-      return style_.page(json, document_.text(complete));
-    };
-    open(page_path(*paths.json), page, false);
+  if (!paths.json || !os::is_replaceable(*paths.json)) return;
+  if (style_.json)
+    partial_ = open(*paths.json + ".partial", [this](bool /*complete*/) { return document_.text(false); });
+  if (style_.page) {
+    const auto page = [this](bool complete) { return style_.page(json_path(), document_.text(complete)); };
+    page_ = open(page_path(*paths.json), page, false);
   }
 }
 
-void Recorder::open(const std::optional<std::string>& path, std::function<std::string(bool complete)> text,
-                    bool kept_current) {
-  if (!path) return;
-  OutputFile file(*path);
+Recorder::Output* Recorder::open(const std::optional<std::string>& path,
+                                 std::function<std::string(bool complete)> text, bool kept_current) {
+  if (!path) return nullptr;
+  RunFile file(*path);
   for (const auto& output : outputs_) {
     if (os::same_file(output.file.path(), *path))
       throw UsageError("two outputs would both be written to '" + *path + "'");
   }
-  // A file on standard output has it to itself, so that a pipe can read it.
-  if (os::is_standard_output(*path)) prints_tables_ = false;
-  outputs_.push_back({std::move(file), std::move(text), kept_current});
+  if (os::is_standard_output(*path)) has_standard_output_ = true;
+  return &outputs_.emplace_back(Output{std::move(file), std::move(text), kept_current});
 }
 
 ExitCode Recorder::record(const Context& context, const std::function<void()>& work) {
@@ -72,6 +72,12 @@ void Recorder::add(const Record& record) {
   }
 }
 
+void Recorder::catch_up() {
+  for (auto& output : outputs_) {
+    if (output.file.is_behind()) output.file.update([&] { return output.text(false); });
+  }
+}
+
 void Recorder::conclude(const std::string& summary, const std::string& health_json) {
   summary_ = "\n" + summary;
   document_.add_key("health", health_json);
@@ -82,25 +88,34 @@ void Recorder::warn_of(const Record& record) {
   if (record.failed())
     tell(std::string(to_string(record.status)) + ": " + record.title() + ": " + record.message);
   for (const auto& warning : record.warnings) {
-    if (tells_warnings_ && warnings_told_.insert(warning).second) tell(warning_line(record, warning));
+    if (!is_quiet_ && warnings_told_.insert(warning).second) tell(warning_line(record, warning));
   }
 }
 
-void Recorder::finish(bool complete) {
-  // One output that fails must not cost the others.
+// One output that fails must not cost the others.
+std::exception_ptr Recorder::finish_files(bool complete) {
   std::exception_ptr failure;
   for (auto& output : outputs_) {
+    if (&output == partial_) continue;
     try {
+      if (&output == page_ && json_->file.has_moved()) output.file = RunFile(page_path(json_path()));
       output.file.finish(output.text(complete));
     } catch (const Fatal&) {
       failure = std::current_exception();
     }
   }
-  if (prints_tables_) {
+  if (partial_ != nullptr && !failure) partial_->file.discard();
+  return failure;
+}
+
+void Recorder::finish(bool complete) {
+  const std::exception_ptr failure = finish_files(complete);
+  // After a failure the tables may be all that is left, so neither quiet nor a style holds them back.
+  if (!has_standard_output_ && (!is_quiet_ || failure)) {
     std::string text;
     for (const auto& device : context_.devices) text += printable(device_line(device)) + "\n\n";
-    text += style_.console ? style_.console(records_)
-                           : console_text(tables_of(records_), os::terminal_of(stdout));
+    text += style_.console && !failure ? style_.console(records_)
+                                       : console_text(tables_of(records_), os::terminal_of(stdout));
     print(text + summary_line(records_) + (complete ? "\n" : "; stopped early\n") + summary_);
   }
   show_status("");

@@ -1,16 +1,18 @@
 #pragma once
 
+#include <exception>
 #include <functional>
+#include <list>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "assay/record.hpp"
+#include "report/run_file.hpp"
 #include "result/context.hpp"
 #include "result/document.hpp"
 #include "result/exit_code.hpp"
-#include "result/output_file.hpp"
 
 namespace assay::report {
 
@@ -29,7 +31,8 @@ struct Style {
 
   // In place of the tables.
   std::function<std::string(const Records&)> console;
-  // Makes the JSON file from the usual document. The file is then written only once, at the end.
+  // Makes the JSON file from the usual document. The file is then written only once, at the end, and until
+  // then the document is kept in "PATH.partial".
   std::function<std::string(const Context&, const Records&, const std::string& document)> json;
   // Makes a page from the document at the end. It goes beside the JSON file, unless that is a pipe or a
   // device.
@@ -41,35 +44,46 @@ class Recorder {
  public:
   // Throws a Fatal at once if a path cannot be written. Older files stay until there is a record to save.
   explicit Recorder(const OutputPaths& paths, Style style = {});
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
 
   // Calls `work`, which calls `add`. However that ends, what has finished is printed and saved.
   ExitCode record(const Context& context, const std::function<void()>& work);
   void add(const Record& record);
+  // Makes the saves that were put off. Call it while waiting for the next record.
+  void catch_up();
   // What the run comes to: the console's last lines, and the document's key "health".
   void conclude(const std::string& summary, const std::string& health_json);
 
   // No tables and no warnings, which the file has. Failures are still told.
-  void keep_quiet() { prints_tables_ = tells_warnings_ = false; }
+  void keep_quiet() { is_quiet_ = true; }
 
   // Without their samples.
   const std::vector<Record>& records() const { return records_; }
+  // Where the JSON goes, which another run can change. Empty if there is none.
+  std::string json_path() const { return json_ != nullptr ? json_->file.path() : ""; }
 
  private:
   struct Output {
-    OutputFile file;
+    RunFile file;
     std::function<std::string(bool complete)> text;
     bool kept_current;
   };
 
-  void open(const std::optional<std::string>& path, std::function<std::string(bool complete)> text,
-            bool kept_current = true);
+  // Null if there is no path.
+  Output* open(const std::optional<std::string>& path, std::function<std::string(bool complete)> text,
+               bool kept_current = true);
   void warn_of(const Record& record);
+  std::exception_ptr finish_files(bool complete);
   void finish(bool complete);
 
   Style style_;
-  std::vector<Output> outputs_;
-  bool prints_tables_ = true;
-  bool tells_warnings_ = true;
+  std::list<Output> outputs_;
+  Output* json_ = nullptr;
+  Output* partial_ = nullptr;
+  Output* page_ = nullptr;
+  bool has_standard_output_ = false;  // a file has it to itself, so that a pipe can read it
+  bool is_quiet_ = false;
   Context context_;
   Document document_{Context{}};
   std::vector<Record> records_;

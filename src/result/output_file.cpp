@@ -31,13 +31,26 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   });
 }
 
+bool OutputFile::is_due() const {
+  return replaceable_ && (bytes_written_ <= bytes_saved_freely || os::steady_seconds() >= next_save_at_);
+}
+
 void OutputFile::update(const std::function<std::string()>& contents) {
+  if (!is_due()) return;
   const double start = os::steady_seconds();
-  if (!replaceable_ || (bytes_written_ > bytes_saved_freely && start < next_save_at_)) return;
   const std::string bytes = contents();
-  as_output(path_, [&] { os::write_file(path_, bytes, os::Durability::cached); });
+  // A save that fails has its cost too.
   bytes_written_ += bytes.size();
-  next_save_at_ = start + run_time_per_save_time * (os::steady_seconds() - start);
+  const auto space_out = [&] {
+    next_save_at_ = start + run_time_per_save_time * (os::steady_seconds() - start);
+  };
+  try {
+    as_output(path_, [&] { os::write_file(path_, bytes, os::Durability::cached); });
+  } catch (const Fatal&) {
+    space_out();
+    throw;
+  }
+  space_out();
 }
 
 void OutputFile::finish(const std::string& contents) {

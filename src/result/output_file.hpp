@@ -15,8 +15,11 @@ class OutputFile {
   // Saves work in progress. Once a run has grown large this skips some saves, so that their cost stays linear
   // in its size or a small share of its time. A device or a pipe gets only the last.
   void update(const std::function<std::string()>& contents);
+  // Whether `update` would save now.
+  bool is_due() const;
   void finish(const std::string& contents);
 
+  bool is_replaceable() const { return replaceable_; }
   const std::string& path() const { return path_; }
   std::size_t bytes_written() const { return bytes_written_; }
 

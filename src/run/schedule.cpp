@@ -9,8 +9,9 @@ namespace {
 
 class Schedule {
  public:
-  Schedule(const std::vector<Stage>& stages, Shown shown, const std::function<void(const Record&)>& on_record)
-      : progress_(stages, shown), on_record_(on_record) {}
+  Schedule(const std::vector<Stage>& stages, Shown shown, const std::function<void(const Record&)>& on_record,
+           const std::function<void()>& on_wait)
+      : progress_(stages, shown), on_record_(on_record), on_wait_(on_wait) {}
 
   void run(const Stage& stage, Supervisor& supervisor) {
     progress_.start_stage();
@@ -30,7 +31,7 @@ class Schedule {
     os::throw_if_interrupted();
     if (!is_ready(task, supervisor)) return;
     supervisor.begin(task);
-    while (!has_finished(supervisor)) progress_.refresh();
+    while (!has_finished(supervisor)) wait();
   }
 
   void run_at_once(const std::vector<Task>& tasks) {
@@ -52,8 +53,13 @@ class Schedule {
         if (finished) supervisor.dismiss();
         return finished;
       });
-      progress_.refresh();
+      wait();
     }
+  }
+
+  void wait() {
+    progress_.refresh();
+    on_wait_();
   }
 
   bool is_ready(const Task& task, Supervisor& supervisor) {
@@ -79,13 +85,14 @@ class Schedule {
   Progress progress_;
   bool worker_is_fresh_ = true;
   const std::function<void(const Record&)>& on_record_;
+  const std::function<void()>& on_wait_;
 };
 
 }  // namespace
 
 void run_stages(const std::vector<Stage>& stages, Supervisor& supervisor, Shown shown,
-                const std::function<void(const Record&)>& on_record) {
-  Schedule schedule(stages, shown, on_record);
+                const std::function<void(const Record&)>& on_record, const std::function<void()>& on_wait) {
+  Schedule schedule(stages, shown, on_record, on_wait);
   for (const auto& stage : stages) schedule.run(stage, supervisor);
 }
 

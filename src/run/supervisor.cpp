@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "os/host.hpp"
+#include "report/streams.hpp"
 #include "result/exit_code.hpp"
 #include "result/text.hpp"
 #include "run/worker.hpp"
@@ -70,11 +71,20 @@ std::optional<Reply> Supervisor::listen(const NewsReader& on_news) {
   return lost;
 }
 
+// A worker can be killed from outside at any time, which says nothing of the card: a second one is asked.
 Reply Supervisor::ask(const Request& request, double patience_seconds) {
-  send(request, patience_seconds);
-  for (;;) {
-    if (auto reply = listen({})) return *reply;
-  }
+  const auto attempt = [&] {
+    send(request, patience_seconds);
+    for (;;) {
+      if (auto reply = listen({})) return *reply;
+    }
+  };
+  Reply first = attempt();
+  if (first.record.status != Status::crashed) return first;
+  Reply second = attempt();
+  if (!second.record.failed())
+    report::tell("warning: " + first.record.message + "; a new one has taken over");
+  return second;
 }
 
 gpu::Survey Supervisor::survey() {

@@ -1,9 +1,14 @@
 // ASSAY_FAKE_TROUBLE says what the second of the three benchmarks does: wrong, fault, segfault, exit, hang
-// or configured_size.
+// or configured_size, or
+//   wait           it makes the file `waiting`, and goes on once there is one named `go`
+//   long_sweep     it hangs after 400 points
+//   endless_sweep
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
+#include <fstream>
 
 #include "assay/assay.hpp"
 #include "fake/gpu.hpp"
@@ -26,6 +31,19 @@ void first(Case& c) {
 }
 ASSAY_BENCH(first).name("FirstMemory");
 
+void wait_for_go() {
+  std::ofstream("waiting").put('\n');
+  while (!std::filesystem::exists("go")) ::usleep(2000);
+}
+
+[[noreturn]] void sweep_and_hang(Case& c, int points) {
+  const auto value = c.output<int>(1);
+  c.expect(value, 7);
+  for (int point = 0; point < points; ++point)
+    c.sweep({{"point", point}}, [&] { launch("swept", 5, [=] { *value.data() = 7; }); });
+  for (;;) ::pause();
+}
+
 void second(Case& c) {
   c.metric("process", ::getpid());
   const std::string trouble = os::environment("ASSAY_FAKE_TROUBLE");
@@ -33,6 +51,9 @@ void second(Case& c) {
   if (trouble == "segfault") std::raise(SIGSEGV);
   if (trouble == "exit") ::_exit(0);
   if (trouble == "configured_size") c.scratch<char>(suite::config().memory_bytes);
+  if (trouble == "wait") wait_for_go();
+  if (trouble == "long_sweep") sweep_and_hang(c, 400);
+  if (trouble == "endless_sweep") sweep_and_hang(c, 1'000'000);
   while (trouble == "hang") ::pause();  // NOLINT(bugprone-infinite-loop)
   measure_fill(c, trouble == "wrong" ? 8 : 7, 20);
 }

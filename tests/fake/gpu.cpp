@@ -24,6 +24,8 @@ void add_trait(const std::string& word, Machine& machine) {
     machine.why_no_trace = "a profiler is using the trace";
   } else if (word == "no_sensors") {
     machine.has_sensors = false;
+  } else if (word == "little_memory") {
+    machine.memory_bytes = 2048;
   } else if (word != "one") {
     throw std::invalid_argument("ASSAY_FAKE_MACHINE has the unknown word '" + word + "'");
   }

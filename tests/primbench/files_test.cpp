@@ -173,7 +173,9 @@ TEST_F(PrimbenchFiles, APathThatCannotBeWrittenIsFoundBeforeTheWork) {
 }
 
 TEST_F(PrimbenchFiles, AFullDiskForOneFileDoesNotCostTheOther) {
-  expect_failure({"three", "--json-out", "/dev/full", "--csv-out", "out.csv"}, "cannot write '/dev/full'", 4);
+  EXPECT_EQ(run({"three", "--json-out", "/dev/full", "--csv-out", "out.csv"}).exit_code, 4);
+  EXPECT_THAT(last.err, HasSubstr("what was meant for '/dev/full' is in"));
+  EXPECT_THAT(last.err, HasSubstr("cannot write '/dev/full'"));
   EXPECT_THAT(sandbox.read("out.csv"), HasSubstr("type: u8"));
 }
 

@@ -26,7 +26,7 @@ std::string contents_of(const std::filesystem::path& path) {
 pid_t start(const Sandbox& sandbox, const Sandbox& streams, std::vector<std::string> command,
             const std::vector<std::string>& environment) {
   command.insert(command.begin(), environment.begin(), environment.end());
-  command.insert(command.begin(), {"env", "-u", "COLUMNS"});
+  command.insert(command.begin(), {"env", "-u", "COLUMNS", "TMPDIR=" + streams.path().string()});
   std::vector<char*> argv;
   argv.reserve(command.size() + 1);
   for (auto& word : command) argv.push_back(word.data());
