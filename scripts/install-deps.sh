@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs what is missing for the named groups (build, test, python, lint, hip, cache, llvm, package), and says so first.
+# Installs what is missing for the named groups (build, test, python, lint, hip, cache, llvm, sanitizers, package),
+# and says so first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -11,6 +12,7 @@ declare -A packages_of=(
   [package]="dpkg-dev file git pkg-config"
   [cache]="ccache"
   [llvm]="clang-22 llvm-22 python3 xz-utils"
+  [sanitizers]="clang-22 libclang-rt-22-dev llvm-22"
   [hip]="hipcc libamdhip64-dev librocm-smi-dev librocprim-dev librocrand-dev librocsparse-dev lld rocm-device-libs"
 )
 

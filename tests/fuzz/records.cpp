@@ -1,0 +1,57 @@
+// A result file, through every command that reads one.
+#include <utility>
+
+#include "accuracy/shards.hpp"
+#include "fuzz/target.hpp"
+#include "report/compare/outputs.hpp"
+#include "report/csv.hpp"
+#include "report/html/page.hpp"
+#include "report/markdown.hpp"
+#include "report/merge/fleet_summary.hpp"
+#include "report/merge/merger.hpp"
+#include "result/exit_code.hpp"
+
+namespace assay::fuzz {
+namespace {
+
+void try_report(const ResultFile& file) {
+  const report::Lineup lineup({file});
+  require(report::html::page(lineup).find("<script") == std::string::npos,
+          "a file's text stays text in a page");
+  report::markdown_report(lineup);
+  report::csv_report(lineup);
+}
+
+void try_compare(const ResultFile& file) {
+  const report::Comparison comparison = report::compare_files(file, file, 0.03);
+  report::comparison_text(comparison, report::Rows::all, {});
+  report::comparison_json(comparison);
+}
+
+void try_merge(const ResultFile& file) {
+  report::Merger merger;
+  merger.add(file);
+  report::Fleet fleet = std::move(merger).finish(accuracy::join_shards);
+  const std::string merged = report::fleet_file_text(fleet, {});
+  require(report::fleet_summary(fleet, {}).find('\x1b') == std::string::npos,
+          "a file cannot steer a terminal");
+  try {
+    report::fleet_in(read_result_file(file_with(merged)));
+  } catch (const UsageError& error) {
+    require(false, error.what());
+  }
+}
+
+}  // namespace
+
+void try_input(const std::string& input) {
+  const ResultFile file = read_result_file(file_with(input));
+  for (const auto command : {try_report, try_compare, try_merge}) {
+    try {
+      command(file);
+    } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch): the next command may take it
+    }
+  }
+}
+
+}  // namespace assay::fuzz

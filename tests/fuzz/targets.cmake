@@ -1,0 +1,33 @@
+# scripts/fuzz.sh builds these with libFuzzer. Otherwise each is a test that tries its seeds.
+add_library(fuzz_entry STATIC fuzz/entry.cpp)
+target_link_libraries(fuzz_entry PUBLIC assay_on_fake)
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  set(is_fuzzing ON)
+  target_link_options(fuzz_entry INTERFACE -fsanitize=fuzzer)
+else()
+  target_sources(fuzz_entry PRIVATE fuzz/replay.cpp)
+endif()
+
+foreach(name formula range size settings timings records)
+  add_executable(fuzz_${name} fuzz/${name}.cpp)
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_entry)
+  file(GLOB seeds CONFIGURE_DEPENDS fuzz/seeds/${name}.*)
+  add_test(NAME Seeds.${name} COMMAND fuzz_${name} ${seeds})
+  set_tests_properties(Seeds.${name} PROPERTIES LABELS host TIMEOUT 300)
+endforeach()
+
+foreach(name formula range records)
+  target_link_libraries(fuzz_${name} PRIVATE assay_accuracy)
+endforeach()
+target_sources(fuzz_settings PRIVATE "${PROJECT_SOURCE_DIR}/src/cli/config_file.cpp")
+target_include_directories(fuzz_settings SYSTEM PRIVATE "${ASSAY_TOML_INCLUDE}")
+target_link_libraries(fuzz_settings PRIVATE assay_config)
+target_sources(fuzz_timings PRIVATE "${PROJECT_SOURCE_DIR}/src/run/timings.cpp")
+
+# An object library, so that every build compiles and lints it.
+add_library(fuzz_json_mutator OBJECT fuzz/json_mutator.cpp)
+target_link_libraries(fuzz_json_mutator PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(fuzz_json_mutator PRIVATE -fno-sanitize=all)
+if(is_fuzzing)
+  target_link_libraries(fuzz_records PRIVATE fuzz_json_mutator)
+endif()
