@@ -61,24 +61,28 @@ std::string plain_text_of(const std::string& path) {
   std::string text = contents_of(path);
   const std::string mark = text.substr(0, 2);
   if (mark == "\xff\xfe" || mark == "\xfe\xff") text = ascii_of_utf16(text, mark == "\xfe\xff");
+  if (text.rfind("\xef\xbb\xbf", 0) == 0) text.erase(0, 3);
   if (text.find('\0') != std::string::npos) throw UsageError(path + " is not UTF-8 text: save it as that");
   return without_comments(text);
 }
 
-// toml++ has no limit for a dotted key, and recurses once for each of its parts.
-void require_shallow_keys(const std::string& path, const std::string& text) {
+// toml++ has no limit for a dotted key, and recurses once for each of its parts. Version 3.3 also has undefined
+// behaviour on some letters beyond ASCII.
+void require_plain_lines(const std::string& path, const std::string& text) {
   std::istringstream lines(text);
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
     if (std::count(line.begin(), line.end(), '.') > most_dots_in_a_line)
       throw UsageError(
           formatted("{}:{}: too deeply nested: over {} dots", path, number, most_dots_in_a_line));
+    if (std::any_of(line.begin(), line.end(), [](unsigned char byte) { return byte >= 0x80; }))
+      throw UsageError(formatted("{}:{}: outside a comment there is a character that is not ASCII, such as a curly quote", path, number));
   }
 }
 
 toml::table parse(const std::string& path) {
   const std::string text = plain_text_of(path);
-  require_shallow_keys(path, text);
+  require_plain_lines(path, text);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {

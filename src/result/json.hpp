@@ -23,6 +23,7 @@ Json json_of(const Context& context);
 Json json_of(const HealthReport& health);
 
 // These ignore keys that they do not know, and throw where a known one has the wrong type.
+Value value_from(const Json& json);
 Params params_from(const Json& json);
 Record record_from(const Json& json);
 DeviceInfo device_from(const Json& json);

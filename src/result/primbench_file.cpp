@@ -57,7 +57,7 @@ std::vector<Metric> metrics_of(const Json& row, double batches) {
                                  {"time_low", time - half_width, "us"},
                                  {"time_high", time + half_width, "us"},
                                  {"throughput", rate, "items/s"},
-                                 {"items", row.at("items").get<std::uint64_t>(), ""},
+                                 {"items", value_from(row.at("items")), ""},
                                  {"noise", noise, "%"}};
   if (const double bytes = first_of<double>(row, {"/bytes_per_second"}); bytes > 0)
     metrics.push_back({"bandwidth", bytes / 1e9, "GB/s"});

@@ -8,3 +8,5 @@ assay_add_tests(os_tests host)
 
 add_test(NAME Os.NoOtherFolderCallsTheSystem COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/os/boundary_test.py")
 set_tests_properties(Os.NoOtherFolderCallsTheSystem PROPERTIES LABELS host TIMEOUT 60)
+add_test(NAME Layers.DependenciesPointDown COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/os/layers_test.py")
+set_tests_properties(Layers.DependenciesPointDown PROPERTIES LABELS host TIMEOUT 60)

@@ -1,0 +1,173 @@
+// What the writer and the reader of JSON share.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+#include "result/json.hpp"
+
+namespace assay::json_keys {
+
+// Each `fields` lists a struct's keys once, for both directions. The visitor's `always` writes a key whatever
+// its value, and `if_set` leaves out an empty one. `as_a_rule` is always written, but a file may lack it.
+template <class V>
+void fields(V& v, Kernel& kernel) {
+  v.always("name", kernel.name);
+  v.always("grid", kernel.grid);
+  v.always("block", kernel.block);
+  v.always("registers", kernel.registers);
+  v.always("shared_bytes", kernel.shared_bytes);
+  v.always("local_bytes", kernel.local_bytes);
+  v.if_set("occupancy", kernel.occupancy);
+  v.always("launches", kernel.launches);
+}
+
+template <class V>
+void fields(V& v, Series& series) {
+  v.always("name", series.name);
+  v.always("unit", series.unit);
+  v.always("values", series.values);
+}
+
+template <class V>
+void fields(V& v, Example& example) {
+  v.always("class", example.error_class);
+  v.always("input", example.input);
+  v.always("got", example.got);
+  v.always("expected", example.expected);
+  v.if_set("exact", example.exact);
+  v.if_set("error", example.error);
+  v.if_set("distance", example.distance);
+}
+
+template <class V>
+void fields(V& v, DistanceCount& bucket) {
+  v.always("from", bucket.from);
+  v.always("to", bucket.to);
+  v.always("count", bucket.count);
+}
+
+template <class V>
+void fields(V& v, Bound& bound) {
+  v.always("source", bound.source);
+  v.always("metric", bound.metric);
+  v.always("ulps", bound.ulps);
+  v.if_set("text", bound.text);
+}
+
+template <class V>
+void fields(V& v, Shard& shard) {
+  v.always("index", shard.index);
+  v.always("count", shard.count);
+  v.always("findings", shard.findings);
+}
+
+template <class V>
+void fields(V& v, Record& record) {
+  v.always("kind", record.kind);
+  v.always("name", record.name);
+  v.as_a_rule("params", record.params);
+  v.if_set("device", record.device);
+  v.always("status", record.status);
+  v.if_set("message", record.message);
+  v.as_a_rule("checked", record.checked);
+  v.as_a_rule("warnings", record.warnings);
+  v.if_set("timer", record.timer);
+  v.if_set("cache", record.cache);
+  v.if_set("sweep_point", record.sweep_point);
+  v.if_set("best", record.best);
+  v.if_set("coverage", record.coverage);
+  v.if_set("platform", record.platform);
+  v.if_set("provider_version", record.provider_version);
+  v.if_set("bound", record.bound);
+  v.if_set("digest", record.digest);
+  v.as_a_rule("metrics", record.metrics);
+  v.if_set("throttle_reasons", record.throttle_reasons);
+  v.if_set("kernels", record.kernels);
+  v.if_set("series", record.series);
+  v.if_set("samples", record.samples);
+  v.if_set("worst", record.worst);
+  v.if_set("histogram", record.histogram);
+  v.if_set("by_binade", record.by_binade);
+  v.if_set("failures", record.failures);
+  v.if_set("shard", record.shard);
+}
+
+template <class V>
+void fields(V& v, Peaks& peaks) {
+  v.if_set("bandwidth", peaks.bandwidth);
+  v.if_set("f16", peaks.f16);
+  v.if_set("bf16", peaks.bf16);
+  v.if_set("f32", peaks.f32);
+  v.if_set("f64", peaks.f64);
+  v.if_set("i32", peaks.i32);
+}
+
+template <class V>
+void fields(V& v, DeviceInfo& device) {
+  v.always("index", device.index);
+  v.always("name", device.name);
+  v.if_set("host", device.host);
+  v.if_set("uuid", device.uuid);
+  v.if_set("driver", device.driver);
+  v.if_set("runtime", device.runtime);
+  v.if_set("backend", device.backend);
+  v.if_set("architecture", device.architecture);
+  v.if_set("pci_bus_id", device.pci_bus_id);
+  v.if_set("multiprocessors", device.multiprocessors);
+  v.if_set("warp_size", device.warp_size);
+  v.if_set("max_threads_per_block", device.max_threads_per_block);
+  v.if_set("max_threads_per_multiprocessor", device.max_threads_per_multiprocessor);
+  v.if_set("memory_bytes", device.memory_bytes);
+  v.if_set("l2_bytes", device.l2_bytes);
+  v.if_set("clock_mhz", device.clock_mhz);
+  v.if_set("memory_clock_mhz", device.memory_clock_mhz);
+  v.as_a_rule("peaks", device.peaks);
+}
+
+template <class V>
+void fields(V& v, Rank& rank) {
+  v.always("rank", rank.rank);
+  v.always("size", rank.size);
+  v.as_a_rule("local_rank", rank.local_rank);
+  v.if_set("launcher", rank.launcher);
+  v.if_set("job", rank.job);
+}
+
+template <class V>
+void fields(V& v, Context& context) {
+  v.as_a_rule("assay_version", context.assay_version);
+  v.if_set("commit", context.commit);
+  v.as_a_rule("date", context.date);
+  v.as_a_rule("command", context.command);
+  v.as_a_rule("host", context.host);
+  v.as_a_rule("devices", context.devices);
+  v.if_set("launch", context.rank);
+}
+
+template <class V>
+void fields(V& v, Finding& finding) {
+  v.always("kind", finding.kind);
+  v.if_set("device", finding.device);
+  v.always("message", finding.message);
+  v.if_set("of_fleet", finding.of_fleet);
+}
+
+template <class V>
+void fields(V& v, HealthReport& health) {
+  bool healthy = health.findings.empty();  // NOLINT(misc-const-correctness): a reader assigns to it
+  v.as_a_rule("healthy", healthy);
+  v.always("findings", health.findings);
+  v.as_a_rule("notes", health.notes);
+  v.as_a_rule("readings", health.readings);
+}
+
+// JSON has no number for an infinity or a NaN, so they go as text.
+inline Json json_of_real(double real) {
+  if (std::isfinite(real)) return real;
+  if (std::isnan(real)) return "nan";
+  return real > 0 ? "inf" : "-inf";
+}
+
+}  // namespace assay::json_keys
