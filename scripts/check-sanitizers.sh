@@ -23,15 +23,21 @@ mkdir "$reports"
 export ASAN_OPTIONS="log_path='$reports/asan':handle_segv=0" TSAN_OPTIONS="log_path='$reports/tsan'"
 export UBSAN_OPTIONS="log_path='$reports/ubsan':print_stacktrace=1"
 
+# The sanitizers' runtime has an lgammaf of its own, and links libraries that the product does not.
+own_lgammaf=Preloaded.IsFoundUnderTheNamesOfC
+own_libraries=Programs.NeedNoDriverAndNoCudaLibrary
+
 status=0
 if [[ $kind == address ]]; then
   cmake --build "$build" -j "$(nproc)"
-  ctest --test-dir "$build" -j "$(nproc)" --output-on-failure || status=1
+  ctest --test-dir "$build" -j "$(nproc)" --output-on-failure -E "$own_lgammaf|$own_libraries" || status=1
 else
   # The host's sweeps, MPFR's share of them, a user's library, and the reading of files to merge.
   programs=(accuracy_tests foreign_code_tests fleet_tests)
   cmake --build "$build" -j "$(nproc)" --target "${programs[@]}"
-  for program in "${programs[@]}"; do "$build/bin/$program" --gtest_brief=1 || status=1; done
+  for program in "${programs[@]}"; do
+    "$build/bin/$program" --gtest_brief=1 --gtest_filter="-$own_lgammaf" || status=1
+  done
 fi
 
 if [[ -n $(ls "$reports") ]]; then

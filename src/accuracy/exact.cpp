@@ -27,6 +27,11 @@ struct MpfrFunction {
   Binary binary = nullptr;
 };
 
+// A thread's constants would outlive it.
+struct CacheFreer {
+  ~CacheFreer() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
+};
+
 #define ASSAY_EXACT_OF(name, arguments, set, rough, precise, exact, ...) MpfrFunction{exact},
 constexpr std::array exact_functions = {ASSAY_FUNCTION_TABLE(ASSAY_EXACT_OF)};
 #undef ASSAY_EXACT_OF
@@ -71,8 +76,8 @@ void in_parallel_with_mpfr(std::size_t count, const std::function<void(std::size
   const std::size_t slice = std::max<std::size_t>(64, count / (8 * std::size_t{os::core_count()}));
   os::parallel_for(count, mpfr_buildopt_tls_p() != 0 ? slice : count + 1,
                    [&](std::size_t first, std::size_t last) {
+                     const CacheFreer freer;
                      work(first, last);
-                     mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);  // it would outlive the thread
                    });
 }
 

@@ -5,6 +5,10 @@
 #define TOML_ENABLE_FORMATTERS 0
 // No key takes a nested value, so any limit will do that keeps the parser's recursion shallow.
 #define TOML_MAX_NESTED_VALUES 8
+// Some bad files break the parser's assertions, and it goes on to the right error. With NDEBUG it would
+// assume them.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -66,8 +70,8 @@ std::string plain_text_of(const std::string& path) {
   return without_comments(text);
 }
 
-// toml++ has no limit for a dotted key, and recurses once for each of its parts. Version 3.3 also has undefined
-// behaviour on some letters beyond ASCII.
+// toml++ has no limit for a dotted key, and recurses once for each of its parts. Version 3.3 also has
+// undefined behaviour on some letters beyond ASCII.
 void require_plain_lines(const std::string& path, const std::string& text) {
   std::istringstream lines(text);
   int number = 1;
@@ -76,7 +80,9 @@ void require_plain_lines(const std::string& path, const std::string& text) {
       throw UsageError(
           formatted("{}:{}: too deeply nested: over {} dots", path, number, most_dots_in_a_line));
     if (std::any_of(line.begin(), line.end(), [](unsigned char byte) { return byte >= 0x80; }))
-      throw UsageError(formatted("{}:{}: outside a comment there is a character that is not ASCII, such as a curly quote", path, number));
+      throw UsageError(
+          formatted("{}:{}: outside a comment there is a character that is not ASCII, such as a curly quote",
+                    path, number));
   }
 }
 

@@ -21,6 +21,7 @@ Table without_blank_columns(Table table) {
     table.columns.erase(table.columns.begin() + column);
     for (auto& row : table.rows) row.erase(row.begin() + column);
   }
+  if (table.columns.empty()) table.rows.clear();  // a row has at least one cell
   return table;
 }
 

@@ -102,7 +102,9 @@ TEST(Progress, LeavesRoomForTheEchoOfCtrlC) {
 
 TEST(Progress, CtrlCLeavesACleanTerminalAndNoProcess) {
   for (const char* moment : {query, "SecondMatrix"}) {
-    const Session session = watch({"ASSAY_FAKE_TROUBLE=hang"}, {{moment, "\x03"}});
+    // A leak check starts a process of its own, which outlives a worker that is killed meanwhile.
+    const Session session =
+        watch({"ASSAY_FAKE_TROUBLE=hang", "ASAN_OPTIONS=detect_leaks=0"}, {{moment, "\x03"}});
     EXPECT_EQ(session.exit_code, 130);
     EXPECT_THAT(session.screen, EndsWith("cubench: interrupted\r\n"));
     EXPECT_EQ(session.screen.find("ETA", session.screen.rfind("\r\x1b[K")), std::string::npos);

@@ -2,6 +2,7 @@
 // is a fault.
 #pragma once
 
+#include <filesystem>
 #include <fstream>
 #include <stdexcept>
 #include <string>
@@ -20,6 +21,7 @@ inline void require(bool holds, const char* rule) {
 inline std::string file_with(const std::string& contents) {
   static const os::TemporaryFolder folder;
   std::string path = folder.path_of("input");
+  std::filesystem::remove(path);  // truncating would wait for the disk
   std::ofstream(path, std::ios::binary) << contents;
   return path;
 }

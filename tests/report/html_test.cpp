@@ -212,6 +212,13 @@ TEST(Page, KeepsUsersTextAsText) {
     EXPECT_HAS(section_of(page, id), "HOSTILE");
 }
 
+TEST(Page, HasNoTableOfACardThatNothingIsKnownOf) {
+  ResultFile file = file_with({timed_record("a")});
+  EXPECT_HAS(page_of({file}), "Cards");
+  file.context.devices = {DeviceInfo{}};
+  EXPECT_LACKS(page_of({file}), "Cards");
+}
+
 TEST(Page, ValuesThatCannotBeDrawnStayOutOfTheGeometry) {
   for (const double odd : {0.0, -1.0, 1e308, 1e-320, HUGE_VAL, -HUGE_VAL, std::nan("")}) {
     ResultFile file = whole_run();
