@@ -125,8 +125,13 @@ Checkup SuiteRequest::checkup() const {
   const bool is_loaded = soak_seconds_ || std::any_of(benchmarks.begin(), benchmarks.end(), is_thermal_test);
   const std::int64_t seconds = soak_seconds_.value_or(config_.thermal_seconds);
   if (is_loaded && seconds < seconds_to_heat_through) {
-    checkup.notes.push_back(formatted("{} s of load is too short to heat a card through: try --soak {}.",
-                                      seconds, 2 * seconds_to_heat_through));
+    checkup.notes.push_back(
+        formatted("{} s of load is too short to heat a card through: try `assay bench --soak {}`.", seconds,
+                  2 * seconds_to_heat_through));
+  }
+  if (const std::size_t all = harness::registered().size(); benchmarks.size() < all) {
+    checkup.notes.push_back(
+        formatted("The verdict covers only {} of the {} benchmarks.", benchmarks.size(), all));
   }
   return checkup;
 }

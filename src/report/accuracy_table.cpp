@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "report/accuracy_text.hpp"
 #include "report/tables.hpp"
 #include "result/numbers.hpp"
 #include "result/text.hpp"
@@ -12,12 +13,10 @@
 namespace assay::report {
 namespace {
 
+using accuracy_text::count_text;
+using accuracy_text::error_text;
+using accuracy_text::param;
 using Group = std::vector<const Record*>;
-
-std::string param(const Record& record, const char* name) {
-  const Value* value = find(record.params, name);
-  return value != nullptr ? value->to_string() : "";
-}
 
 template <class Key>
 std::vector<Group> grouped(const Group& records, Key key) {
@@ -43,14 +42,6 @@ auto provider_of(const Record& record) { return std::tuple(param(record, "provid
 std::string at_least(const Record& record) {
   const bool is_whole = record.coverage == "exhaustive" && record.shard.value_or(Shard{}).count == 1;
   return is_whole && record.value("undecided").value_or(0) == 0 ? "" : ">= ";
-}
-
-std::string error_text(double error) {
-  return error < 1e6 ? formatted("{:.4f}", error) : formatted("{:.4g}", error);
-}
-
-std::string count_text(const Record& record, const char* metric) {
-  return with_commas(static_cast<std::uint64_t>(record.value(metric).value_or(0)));
 }
 
 bool ran(const Group& records) {
@@ -185,6 +176,27 @@ void add_reference_note(Table& table, const Group& records) {
       (has_throughput(records) ? "; G/s is 10^9 evaluations a second, on a GPU or one core" : ""));
 }
 
+// Among a user's functions that do one job.
+void add_fastest_notes(Table& table, const Group& column, const std::string& heading,
+                       const std::vector<Group>& rows) {
+  const auto job_of = [](const Record& record) {
+    return std::pair(param(record, "against"), param(record, "type"));
+  };
+  for (const Group& rivals : grouped(column, job_of)) {
+    const Record* fastest = nullptr;
+    double best_rate = 0;
+    for (const Record* record : rivals) {
+      const double rate = record->value("throughput").value_or(0);
+      if (record->status != Status::ok || !record->bound || !(rate > best_rate)) continue;
+      fastest = record;
+      best_rate = rate;
+    }
+    if (fastest != nullptr && rivals.size() > 1)
+      table.notes.push_back(
+          formatted("{}: the fastest within its bound is {}", heading, label_of(*fastest, rows)));
+  }
+}
+
 void add_provider_notes(Table& table, const Group& column, const std::string& heading,
                         const std::vector<Group>& rows) {
   add_coverage_note(table, column, heading);
@@ -195,6 +207,7 @@ void add_provider_notes(Table& table, const Group& column, const std::string& he
       table.notes.push_back(formatted("{}: {} on {}: {}", to_string(record->status), label_of(*record, rows),
                                       heading, record->message));
   }
+  add_fastest_notes(table, column, heading, rows);
   for (const auto& [reason, names] : skipped_by_reason) {
     const std::string which =
         names.size() == column.size() && names.size() > 1 ? "" : formatted(" {}", joined(names, ", "));
@@ -253,44 +266,6 @@ Table accuracy_table(const std::vector<Record>& records) {
     table.rows.push_back(row);
   }
   footnotes.add_to(table);
-  return table;
-}
-
-Table input_table(const std::vector<Record>& records) {
-  Table table;
-  table.columns = {{"function", Align::left},
-                   {"provider", Align::left},
-                   {"input"},
-                   {"result"},
-                   {"correctly rounded", Align::right, 2},
-                   {"exact"},
-                   {"error"},
-                   {"distance", Align::right, 1}};
-  bool has_failures = false;
-  for (const auto& record : records) {
-    const auto add = [&](const Example& example) {
-      table.rows.push_back({{record.name},
-                            {param(record, "provider")},
-                            {joined(example.input, ", ")},
-                            {example.got},
-                            {example.expected},
-                            {example.exact},
-                            {example.error ? error_text(*example.error) : ""},
-                            {example.distance ? std::to_string(*example.distance) : ""}});
-    };
-    const auto point = std::find_if(record.worst.begin(), record.worst.end(),
-                                    [](const Example& e) { return e.error_class == "at"; });
-    if (point != record.worst.end()) {
-      add(*point);
-    } else if (!record.failures.empty()) {
-      has_failures = true;
-      std::for_each(record.failures.begin(), record.failures.end(), add);
-      table.notes.push_back(formatted("{} on {}: the first {} of {}", record.name, param(record, "provider"),
-                                      with_commas(record.failures.size()), count_text(record, "over_bound")));
-    }
-  }
-  table.title =
-      has_failures ? "Inputs over the bound, with errors in ULP" : "One input, with its error in ULP";
   return table;
 }
 

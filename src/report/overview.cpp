@@ -52,6 +52,8 @@ std::vector<std::string> notes_of(const Source& run) {
   if (!run.file.complete)
     notes.emplace_back("The run is incomplete: it stopped early, or a part is missing.");
   if (run.cards == 0) notes.emplace_back("No GPU was measured.");
+  if (run.cards > 0 && !run.file.health)
+    notes.emplace_back("The card's speed and condition were not judged.");
   if (run.file.health)
     notes.insert(notes.end(), run.file.health->notes.begin(), run.file.health->notes.end());
   return notes;

@@ -77,6 +77,7 @@ TEST(Verdict, SaysWhatItDoesNotCover) {
   const Ran blind = bench({"--only", "first", "--strict"}, {"ASSAY_FAKE_MACHINE=one,no_sensors"});
   EXPECT_EQ(blind.exit_code, 0);
   EXPECT_THAT(blind.out, ContainsRegex("Not read: ECC errors, .* \\(libnvidia-ml.so.1 was not found\\)"));
+  EXPECT_THAT(blind.out, HasSubstr("The verdict covers only 1 of the 9 benchmarks."));
   const Ran resized =
       bench({"--only", "bandwidth", "--set", "memory_bytes=1KiB"}, {"ASSAY_FAKE_TROUBLE=slow"});
   EXPECT_EQ(kinds_found(resized), Words{});

@@ -6,7 +6,19 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-LAYERS = ["cli", "run", "suite", "accuracy", "primbench", "harness", "report", "measure", "gpu", "result", "os"]
+LAYERS = [
+    "cli",
+    "run",
+    "suite",
+    "accuracy",
+    "primbench",
+    "harness",
+    "report",
+    "measure",
+    "gpu",
+    "result",
+    "os",
+]
 
 
 class Layers(unittest.TestCase):

@@ -161,8 +161,17 @@ TEST(Compare, PointsOutWhatDiffersBetweenTheRuns) {
   after.complete = false;
   for (const char* part :
        {"card differs: A card -> Another card", "driver differs: 570 -> 580", "node1.json is incomplete",
-        "No regression: 1 only in old, 1 only in new, 1 unchanged"})
+        "Incomplete: 1 only in old, 1 only in new, 1 unchanged"})
     EXPECT_HAS(text_of(before, after), part);
+}
+
+TEST(Compare, ARunThatDiedBeforeARecordFailsAndOneThatLeftItOutDoesNot) {
+  const ResultFile before = file_of({kernel_record("first", 9), kernel_record("second", 9)});
+  ResultFile after = file_of({kernel_record("first", 9)});
+  EXPECT_FALSE(compare_files(before, after, 0.03).fails());
+  after.complete = false;
+  EXPECT_TRUE(compare_files(before, after, 0.03).fails());
+  EXPECT_FALSE(compare_files(after, after, 0.03).fails());
 }
 
 TEST(Compare, FindsEachCardByItsIdentity) {

@@ -37,6 +37,28 @@ TEST(Console, BenchmarksShareATableOnlyIfTheyShareItsColumns) {
   EXPECT_HAS(console({timed_record("a"), other_device}), "a on device 1");
 }
 
+Record own_function(const std::string& name, double rate, Status status) {
+  Record record{Kind::accuracy, name, {{"provider", "cuda-math"}, {"against", "tanh"}}, 0, status};
+  record.bound = Bound{"user", "max_error", 2};
+  record.metrics = {{"throughput", rate, "G/s"}};
+  return record;
+}
+
+TEST(Console, NamesTheFastestFunctionThatKeepsItsBound) {
+  std::vector records = {own_function("slow", 10, Status::ok), own_function("quick", 20, Status::ok),
+                         own_function("sloppy", 90, Status::wrong)};
+  EXPECT_HAS(console(records), "cuda-math: the fastest within its bound is quick\n");
+  EXPECT_LACKS(console({records[0]}), "fastest");
+  for (auto& record : records) record.bound.reset();
+  EXPECT_LACKS(console(records), "fastest");
+}
+
+TEST(Console, ShowsAnImpossibleCountAsItIs) {
+  Record record = own_function("f", 1, Status::ok);
+  record.metrics.push_back({"inputs", -1, ""});
+  EXPECT_HAS(console({record}), "a sample of -1.000 inputs");
+}
+
 TEST(Console, MarksWhatIsUncheckedWarnedOrWrong) {
   Record unchecked = timed_record("a");
   unchecked.checked = false;

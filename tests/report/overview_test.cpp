@@ -42,6 +42,12 @@ TEST(Conclusion, ClaimsNoMoreThanTheFilesShow) {
   EXPECT_EQ(report::conclusion_of(on_the_host).verdict.text, "No usable GPU");
 }
 
+TEST(Conclusion, SaysWhenTheCardWasNotJudged) {
+  EXPECT_HAS(joined(report::conclusion_of(Lineup({file_with({timed_record("a")})})).notes, " "),
+             "not judged");
+  EXPECT_LACKS(joined(report::conclusion_of(Lineup({whole_run()})).notes, " "), "not judged");
+}
+
 TEST(Conclusion, SaysWhoseANoteIsUnlessAllHaveIt) {
   ResultFile first = whole_run("a.json");
   first.health = {{}, {"both"}};
@@ -67,6 +73,7 @@ TEST(MarkdownReport, LeadsWithTheVerdictAndTheHeadlines) {
       report::markdown_report(Lineup({file_with({dram_read(950), failed_record("w", "bad")})}));
   EXPECT_EQ(text.substr(0, text.find("## Runs")),
             "# Card X\n\n**1 failure**: 1 ok, 1 wrong.\n\n"
+            "- The card's speed and condition were not judged.\n\n"
             "## Headline figures\n\n| figure | measured | peak | of peak | case |\n|---|--:|--:|--:|---|\n"
             "| DRAM read | 950.0 GB/s | 1000 | 95.0% | variant=read |\n\n"
             "## Failures\n\n| result | case | cause |\n|---|---|---|\n| wrong | w n=1024 | bad |\n\n");

@@ -153,7 +153,12 @@ void note_state(const ResultFile& file, const Catalogue& catalogue, std::vector<
 
 }  // namespace
 
-bool Comparison::fails() const {
+bool Comparison::is_cut_short() const {
+  return !new_file.complete && std::any_of(changes.begin(), changes.end(),
+                                           [](const Change& change) { return change.new_record == nullptr; });
+}
+
+bool Comparison::has_regression() const {
   return std::any_of(changes.begin(), changes.end(), [](const Change& change) { return change.fails(); });
 }
 

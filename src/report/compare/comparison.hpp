@@ -16,7 +16,10 @@ struct Comparison {
   std::vector<Change> changes;
   std::vector<std::string> notes;  // how the runs differ
 
-  bool fails() const;
+  bool has_regression() const;
+  // The new run stopped before it reached some of the old one's records, so it must not pass a gate.
+  bool is_cut_short() const;
+  bool fails() const { return has_regression() || is_cut_short(); }
 };
 
 // Throws a UsageError if the files have no result in common.

@@ -152,7 +152,9 @@ std::string comparison_text(const Comparison& comparison, Rows rows, const os::T
   std::vector<std::string> counts;
   for (const auto& [outcome, count] : counts_of(comparison))
     counts.push_back(formatted("{} {}", count, wording_of(outcome).words));
-  const Table verdict{(comparison.fails() ? "Regression: " : "No regression: ") + joined(counts, ", ")};
+  const char* const short_of_regression = comparison.is_cut_short() ? "Incomplete: " : "No regression: ";
+  const Table verdict{(comparison.has_regression() ? "Regression: " : short_of_regression) +
+                      joined(counts, ", ")};
   std::string text = console_text({table, verdict}, terminal);
   text.pop_back();  // the last table's blank line
   return text;

@@ -21,7 +21,8 @@ FleetRun run_from(const Json& json) {
   FleetRun run{json.at("file"), json.at("host"), json.at("command")};
   if (json.contains("launch")) run.rank = rank_from(json.at("launch"));
   json.at("complete").get_to(run.complete);
-  for (const auto& index : json.at("devices").get<std::vector<Json>>()) run.devices.push_back(value_from(index).as<int>());
+  for (const auto& index : json.at("devices").get<std::vector<Json>>())
+    run.devices.push_back(value_from(index).as<int>());
   run.is_shard = json.value("shard", false);
   return run;
 }

@@ -58,9 +58,10 @@ std::string place_of(int index, const Fleet& fleet) {
                    rank);
 }
 
-Table findings_table(const Fleet& fleet) {
+Table findings_table(const Fleet& fleet, bool has_cards) {
   const std::vector<Finding>& findings = fleet.health.findings;
-  Table table{"Health: " + (findings.empty() ? "healthy" : counted(findings.size(), "finding"))};
+  const char* const at_best = has_cards ? "healthy" : "no findings, and no card was measured";
+  Table table{"Health: " + (findings.empty() ? at_best : counted(findings.size(), "finding"))};
   if (!findings.empty()) table.columns = {{"", Align::left}, {"", Align::left}};
   std::map<std::string, std::size_t> counts;
   for (const auto& finding : findings) {
@@ -91,7 +92,7 @@ std::string fleet_summary(const Fleet& fleet, const os::Terminal& terminal) {
   for (const auto& table : figure_tables(fleet)) tables.push_back(table);
   for (const auto& table : tables_of(fleet.joined)) tables.push_back(table);
   if (const Table table = accuracy_by_model({&fleet.records}); !table.rows.empty()) tables.push_back(table);
-  tables.push_back(findings_table(fleet));
+  tables.push_back(findings_table(fleet, cards > 0));
   std::string text = console_text(tables, terminal);
   text.pop_back();  // the last table's blank line
   return text;
