@@ -2,12 +2,6 @@
 
 target_include_directories(assay_commands SYSTEM PRIVATE "${ASSAY_TOML_INCLUDE}")
 
-if(backend STREQUAL "cuda" AND ASSAY_NVML_INCLUDE)
-  target_sources(assay_backend PRIVATE src/gpu/cuda/nvml_health.cpp)
-else()
-  target_sources(assay_backend PRIVATE src/gpu/none/health.cpp)
-endif()
-
 # cubench is the same program, which looks at the name that it is called by.
 function(assay_add_second_name target name)
   add_custom_command(TARGET ${target} POST_BUILD VERBATIM

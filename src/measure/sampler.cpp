@@ -244,6 +244,8 @@ std::vector<std::string> Sampler::warnings() const {
         "the trace has no times for some work (it was still running on another GPU, or the card's memory is "
         "full), so the time may be too low");
   }
+  if (session_.card_is_shared())
+    warnings.emplace_back("another process is on the card, and its work can count");
   if (const auto clock = conditions_.warning()) warnings.push_back(*clock);
   return warnings;
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "gpu/health.hpp"
 #include "os/signals.hpp"
 #include "result/text.hpp"
 
@@ -39,6 +40,11 @@ void Session::warm_up() {
   }
   warm_clock_mhz_ = level;
   note_activity();
+}
+
+void Session::look_for_other_processes() {
+  card_is_shared_ =
+      device_->sensors() != nullptr && gpu::read_health(device_->info()).other_processes.value_or(0) > 0;
 }
 
 std::optional<double> Session::temperature() {

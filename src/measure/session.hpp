@@ -35,6 +35,10 @@ class Session {
   std::optional<std::string> reach_temperature(const TemperatureRange& range);
   std::optional<double> temperature();
 
+  // Asks the driver, so it is for the start of a program and not for each measurement.
+  void look_for_other_processes();
+  bool card_is_shared() const { return card_is_shared_; }
+
   bool launches_block() const { return launches_block_; }
   void note_that_launches_block() { launches_block_ = true; }
 
@@ -44,6 +48,7 @@ class Session {
   double warm_clock_mhz_;
   bool gave_up_warming_ = false;
   bool gave_up_cooling_ = false;
+  bool card_is_shared_ = false;
   bool launches_block_ = false;
 };
 

@@ -80,8 +80,9 @@ TEST(Json, KnownKeyOfTheWrongTypeIsRefused) {
       {"device", 0.5},
       {"device", true},
       {"device", 1LL << 40},
-      {"kernels", Json::parse(R"([{"name":"k","grid":[1e308,1,1],"block":[1,1,1],"registers":1,"shared_bytes":0,)"
-                              R"("local_bytes":0,"launches":1}])")},
+      {"kernels",
+       Json::parse(R"([{"name":"k","grid":[1e308,1,1],"block":[1,1,1],"registers":1,"shared_bytes":0,)"
+                   R"("local_bytes":0,"launches":1}])")},
       {"histogram", Json::parse(R"([{"from":0,"to":0,"count":-1}])")}};
   for (const auto& [key, value] : changes) {
     Json record = Json::parse(full_record);
