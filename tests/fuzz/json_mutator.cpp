@@ -13,10 +13,14 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-void gather(Json& node, std::vector<Json*>& nodes) {
-  nodes.push_back(&node);
-  if (!node.is_structured()) return;
-  for (auto& child : node) gather(child, nodes);
+std::vector<Json*> nodes_of(Json& root) {
+  std::vector<Json*> nodes = {&root};
+  for (std::size_t next = 0; next < nodes.size(); ++next) {
+    Json& node = *nodes[next];
+    if (!node.is_structured()) continue;
+    for (auto& child : node) nodes.push_back(&child);
+  }
+  return nodes;
 }
 
 void change_one_value(Json& root, std::minstd_rand& random) {
@@ -25,8 +29,7 @@ void change_one_value(Json& root, std::minstd_rand& random) {
     -2147483648, 4294967296, 9223372036854775807, -9223372036854775808, 18446744073709551615, "", "nan", "inf",
     "-inf", "<script>", "\u001b[2J", "=1+1", "wrong", "skipped", "crashed", "accuracy", "speed", null, true, false,
     [], {}])");
-  std::vector<Json*> nodes;
-  gather(root, nodes);
+  const std::vector<Json*> nodes = nodes_of(root);
   Json& node = *nodes[random() % nodes.size()];
   const auto choice = random() % 4;
   if (node.is_structured() && !node.empty() && choice < 3) {
