@@ -19,8 +19,17 @@ constexpr double longest_batch_seconds = 0.05;
 
 double half_width(const Summary& summary) { return (summary.high - summary.low) / 2; }
 
-bool is_known(const Summary& summary, double precision) {
-  return half_width(summary) <= std::max(precision * summary.median, finest_half_width_us);
+// How many times wider the interval is than it may be.
+double excess_width(const Summary& summary, double precision) {
+  return half_width(summary) / std::max(precision * summary.median, finest_half_width_us);
+}
+
+// The interval narrows with the root of the count. That forecast is rough, and each look has a cost.
+std::size_t next_count(const std::vector<double>& samples, double precision) {
+  if (samples.size() < fewest_to_trust) return fewest_to_trust;
+  const double excess = excess_width(summarize(samples), precision);
+  const double growth = excess <= 1 ? 2 : std::clamp(excess * excess, 1.25, 2.0);
+  return std::min(static_cast<std::size_t>(growth * static_cast<double>(samples.size())), most_samples);
 }
 
 }  // namespace
@@ -30,8 +39,7 @@ Samples sample_until_known(Sampler& sampler, gpu::Device& device, const Options&
   std::vector<double> samples;
   const double start = device.seconds();
   for (std::size_t calls = 0;;) {
-    const std::size_t wanted =
-        options.trials > 0 ? options.trials : std::clamp(2 * samples.size(), fewest_to_trust, most_samples);
+    const std::size_t wanted = options.trials > 0 ? options.trials : next_count(samples, options.precision);
     const double affordable = std::max(1.0, longest_batch_seconds / std::max(seconds_per_call, 1e-6));
     const std::size_t batch = std::min(wanted - samples.size(), static_cast<std::size_t>(affordable));
     const std::vector<double> taken = sampler.take(batch);
@@ -43,7 +51,7 @@ Samples sample_until_known(Sampler& sampler, gpu::Device& device, const Options&
     if (options.trials > 0 && samples.size() == options.trials) return {samples, std::nullopt};
     if (options.trials > 0 || samples.empty()) continue;
     const Summary summary = summarize(samples);
-    const bool known = is_known(summary, options.precision);
+    const bool known = excess_width(summary, options.precision) <= 1;
     const bool out_of_time = elapsed >= options.max_seconds && samples.size() >= fewest_when_out_of_time;
     const bool spent = out_of_time || samples.size() >= most_samples;
     if (known && (spent || (samples.size() >= fewest_to_trust && elapsed >= shortest_sampling_seconds)))

@@ -90,6 +90,14 @@ TEST_F(Stopping, NoisyKernelIsSampledUntilThePrecisionIsReached) {
   }
 }
 
+TEST_F(Stopping, SamplingEndsSoonAfterThePrecisionIsReached) {
+  fake::machine().noise = 0.05;
+  constexpr int runs = 100;
+  double mean = 0;
+  for (int i = 0; i < runs; ++i) mean += relative_half_width(time_kernel(100)) / runs;
+  EXPECT_GT(mean, 0.88 * options.precision);  // doubling the count each time ends near 0.84
+}
+
 TEST_F(Stopping, IntervalsHoldTheTrueMedianNineteenTimesInTwenty) {
   fake::machine().noise = 0.05;
   options.precision = 0.02;
