@@ -108,7 +108,10 @@ struct Inputs {
   ASSAY_HOST_DEVICE Input at(std::uint64_t index) const {
     if (way == Way::strata) return at_ordinals(in_stratum(index), domain.y.at_random(draw_for_y(index)));
     if (way == Way::every) return has_y() ? in_turn(domain, index) : Input{run_from(index).first_bits};
-    const Box box = boxes[index >> box_shift];
+    return in_box(boxes[index >> box_shift], index);
+  }
+
+  ASSAY_HOST_DEVICE Input in_box(const Box& box, std::uint64_t index) const {
     const Bits per_box = Bits{1} << box_shift;
     if (box.x.last - box.x.first < per_box && box.y.last - box.y.first < per_box &&
         box.x.count() * box.y.count() <= per_box)

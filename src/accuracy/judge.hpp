@@ -122,7 +122,10 @@ ASSAY_HOST_DEVICE inline double place(const Format& format, double result, const
   const double result_ulps = result * gpu::power_of_two(shift / 2) * gpu::power_of_two(shift - shift / 2);
   verdict.error = fmin(fabs((result_ulps - verdict.ulps) - low_ulps), DBL_MAX);
   verdict.doubt = size.radius * to_ulps;
-  verdict.is_certain = 0.5 - fabs(rest.hi) > verdict.doubt + 0x1p-52 && verdict.doubt < 0.125;
+  // Half of an odd subnormal, as j1 gives, is too near a tie for `rest`, but the low part tells the side.
+  const bool is_beside_a_tie = fabs(verdict.ulps - whole) == 0.5 && fabs(size.value.lo) >= size.radius;
+  const bool is_far = 0.5 - fabs(rest.hi) > verdict.doubt + 0x1p-52;
+  verdict.is_certain = (is_far || is_beside_a_tie) && verdict.doubt < 0.125;
   return rest.hi;
 }
 
@@ -141,6 +144,22 @@ ASSAY_HOST_DEVICE inline double error_if_plainly_right(const NarrowFormat& forma
   const double error = fabs(format.decode(got) - reference.value) * per_ulp;
   const bool same_sign = format.is_negative(got) == detail::has_minus(reference.value);
   return error < 0.5 - doubt && doubt <= most_doubt && same_sign ? error : 0.5;
+}
+
+// The same for a double. It takes a result that is the reference's leading part, and no power of two.
+ASSAY_HOST_DEVICE inline double error_if_plainly_right(const Format& format, Bits got,
+                                                       const Estimate& reference) {
+  const auto lead = gpu::bit_cast<Bits>(reference.value.hi);
+  const int exponent = detail::exponent_of(reference.value.hi);
+  const auto has_full_ulp = [&](int of) {
+    return of >= format.min_exponent + format.digits && of <= format.max_exponent;
+  };
+  if (!has_full_ulp(exponent) || !has_full_ulp(exponent + reference.scale)) return 0.5;
+  if (got != lead + (static_cast<Bits>(reference.scale) << 52U) || lead << 12U == 0) return 0.5;
+  const double to_ulps = gpu::power_of_two(format.digits - 1 - exponent);
+  const double error = fabs(reference.value.lo) * to_ulps;
+  const double doubt = reference.radius * to_ulps;
+  return 0.5 - error > doubt + 0x1p-52 && doubt <= most_doubt ? error : 0.5;
 }
 
 // `knows_sides`: whether the reference is on the true side of 1/2, 1 and 2.

@@ -150,18 +150,22 @@ class Scorer {
     const bool both_nan = detail::is_nan(truth.value) && detail::is_nan(result);
     const bool is_right_without_error =
         truth.band < 0.5 && (both_nan || (fabs(truth.value) == HUGE_VAL && result == truth.value));
-    if (!is_right_without_error) {
-      const double error = error_if_plainly_right(standard_.format, sample.got, truth);
-      if (!(error < fmin(standard_.rule.passing_error, 0.5))) return false;
-      note_error(tag, sample.x, error);
-    }
+    if (!is_right_without_error)
+      return take_if_passing(tag, sample.x, error_if_plainly_right(standard_.format, sample.got, truth));
     ++right_;
     return true;
   }
 
-  ASSAY_HOST_DEVICE static bool take_if_plainly_right(std::uint32_t /*tag*/, const Sample<Word>& /*sample*/,
-                                                      const Estimate& /*truth*/) {
-    return false;
+  ASSAY_HOST_DEVICE bool take_if_plainly_right(std::uint32_t tag, const Sample<Word>& sample,
+                                               const Estimate& truth) {
+    return take_if_passing(tag, sample.x, error_if_plainly_right(standard_.format, sample.got, truth));
+  }
+
+  ASSAY_HOST_DEVICE bool take_if_passing(std::uint32_t tag, Word x, double error) {
+    if (!(error < fmin(standard_.rule.passing_error, 0.5))) return false;
+    note_error(tag, x, error);
+    ++right_;
+    return true;
   }
 
   ASSAY_HOST_DEVICE void note_misrounded(std::uint32_t tag, const Verdict& verdict) {

@@ -31,6 +31,10 @@ struct Identity {
   }
 };
 
+struct Difference {
+  __device__ Bits operator()(Bits x, Bits y) const { return x - y; }
+};
+
 // Halfway between two floats, and wrong, for every input.
 struct AlwaysInDoubt {
   __device__ Rough operator()(double /*x*/, double /*y*/) const { return {1 + 0x1p-24}; }
@@ -119,6 +123,21 @@ TEST_F(GpuSweep, AgreesWithTheHostInEveryTypeAndWay) {
   expect_as_on_the_host<std::uint16_t>("atan2f16", every_input_in("0.5:2"));
   expect_as_on_the_host<Bits>("sin", test::sample_of(100'003));
   expect_as_on_the_host<Bits>("pow", test::sample_of(100'003));
+}
+
+TEST_F(GpuSweep, DrawsFromBoxesWhatTheHostDoes) {
+  Inputs inputs = test::plan_of("pow", test::sample_of(1)).inputs;
+  const std::vector<Box> boxes = {inputs.domain, {{7, 16}, {100, 102}}, {{1U << 30U, 1ULL << 63U}, {5, 5}}};
+  inputs.way = Inputs::Way::boxes;
+  inputs.boxes = boxes.data();
+  // Boxes of fewer inputs than a block draws, as many, and more.
+  for (const unsigned shift : {8U, 11U, 13U}) {
+    inputs.box_shift = shift;
+    inputs.count = boxes.size() << shift;
+    const std::vector<Probe> probes = on_gpu("pow", each_on_gpu<Bits, Difference>())->probe(inputs);
+    for (std::uint64_t i = 0; i < inputs.count; ++i)
+      ASSERT_EQ(probes.at(i).got, inputs.at(i).x - inputs.at(i).y) << shift << " " << i;
+  }
 }
 
 TEST_F(GpuSweep, DropsNothingWhenTheDeferredListOverflows) {

@@ -122,6 +122,38 @@ TEST(Judge, TheQuickTestPassesOnlyWhatTheFullOneDoes) {
   EXPECT_GT(passed, 30);
 }
 
+// Gives how many results around the reference pass it.
+int expect_quick_test_as_full_one(const Estimate& reference) {
+  int passed = 0;
+  const auto lead = gpu::bit_cast<Bits>(std::ldexp(reference.value.hi, reference.scale));
+  const Bits wrapped = gpu::bit_cast<Bits>(reference.value.hi) + (static_cast<Bits>(reference.scale) << 52U);
+  for (const Bits got : {lead - 1, lead, lead + 1, lead ^ format_of(Type::f64).sign, wrapped}) {
+    const double error = error_if_plainly_right(format_of(Type::f64), got, reference);
+    if (error == 0.5) continue;
+    ++passed;
+    const Verdict verdict = judged_double(gpu::bit_cast<double>(got), reference);
+    EXPECT_TRUE(verdict.is_certain && verdict.has_error && verdict.is_right());
+    EXPECT_EQ(verdict.error, error);
+  }
+  return passed;
+}
+
+TEST(Judge, TheQuickTestOfADoublePassesOnlyWhatTheFullOneDoes) {
+  int passed = 0;
+  for (const double hi : {0.0, 0x1.8p-1070, 0x1.8p-969, 1.0, -1.5, 2 - 0x1p-52, DBL_MAX, HUGE_VAL}) {
+    const double ulp = std::abs(hi) - std::nextafter(std::abs(hi), 0);
+    for (const int scale : {-2048, -1074, -1023, -969, -1, 0, 1023, 1024, 4096}) {
+      for (const double offset : {-0.5, -0.3, 0.0, 0x1p-200, 0.5 - 0x1p-20, 0.5 - 0x1p-53, 0.5, 0.7}) {
+        for (const double doubt : {0.0, 0x1p-30, 0x1p-15, 0.01}) {
+          SCOPED_TRACE(testing::Message() << hi << " " << scale << " " << offset << " " << doubt);
+          passed += expect_quick_test_as_full_one({{hi, offset * ulp}, scale, doubt * ulp});
+        }
+      }
+    }
+  }
+  EXPECT_GT(passed, 200);
+}
+
 TEST(Judge, AnUnsettledReferenceJudgesNothing) {
   for (const double value : {0.0, 1.0, 1e300, HUGE_VAL, std::nan("")}) {
     EXPECT_FALSE(judge(f32, f32.encode(value), {value, HUGE_VAL}, false).is_certain) << value;
@@ -143,6 +175,16 @@ TEST(Judge, RoundsADoubleOnce) {
   EXPECT_FALSE(judged_double(1, {{1, 0x1p-53}, 0, 0x1p-80}).is_certain);
   EXPECT_EQ(judged_double(4 + 0x1p-50, {{4, -1e-200}}).error, 2);
   EXPECT_EQ(judged_double(DBL_MAX, {{1}, -1000}).error, DBL_MAX);
+}
+
+TEST(Judge, IsCertainBesideATieIfTheRadiusDoesNotCrossIt) {
+  for (const double lo : {-0x1p-200, 0x1p-200}) {
+    const Verdict verdict = judged_double(0, {{1.5, lo}, -1074, 0x1p-200});
+    EXPECT_TRUE(verdict.is_certain);
+    EXPECT_EQ(verdict.expected, lo < 0 ? 1U : 2U);
+    EXPECT_FALSE(judged_double(0, {{1.5, lo}, -1074, 0x1.1p-200}).is_certain);
+  }
+  EXPECT_FALSE(judged_double(0, {{1.5}, -1074, 0x1p-200}).is_certain);
 }
 
 TEST(Score, KeepsTheOrderOfErrorsOverTheirWholeRange) {

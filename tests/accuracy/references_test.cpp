@@ -135,6 +135,19 @@ TEST(References, JudgeAsMpfrDoesAndAreRarelyInDoubt) {
   }
 }
 
+// j1(x) is just under x / 2, which is a tie for every odd subnormal: far too many for MPFR.
+TEST(References, SettleJ1OfOddSubnormals) {
+  const auto reference = reference_of(*functions_named("j1", {Type::f64}).front()->family);
+  const Format format = format_of(Type::f64);
+  for (const Bits x : {Bits{1}, Bits{3}, Bits{5}, format.smallest_normal - 1, format.smallest_normal + 3}) {
+    const Probe probe{0, reference->precise(format.decode(x), 0)};
+    const Verdict verdict = judge_probe(*reference, format, {x}, x / 2, probe);
+    EXPECT_TRUE(verdict.is_certain) << x;
+    EXPECT_EQ(verdict.expected, x / 2) << x;
+    EXPECT_TRUE(agrees_with_mpfr(*reference, format, {x}, probe)) << x;
+  }
+}
+
 TEST(Exact, KeepsTheSideOfAValueThatADoubleCannotHold) {
   const auto exact_at = [](const char* name, double x) {
     return narrowed(exact_value(*find_family(name), x, 0).estimate).value;

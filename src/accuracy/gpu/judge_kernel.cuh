@@ -113,12 +113,30 @@ __global__ void __launch_bounds__(judge_block) judge_buffer(const Judging job, c
   });
 }
 
+// Known in compiling, so that the judge carries no tests for other formats or for flushing.
+__device__ inline Standard<std::uint32_t> for_unflushed_floats(Rule rule) {
+  rule.flushes = false;
+  return {format_of(Type::f32).in<std::uint32_t>(), rule, true};
+}
+
+// Of the float results in a buffer, for a run of inputs.
+template <class Truth>
+__global__ void __launch_bounds__(judge_block) judge_run(const Judging job) {
+  const auto* results = static_cast<const std::uint32_t*>(job.batch.results);
+  judge_block_of(job, for_unflushed_floats(job.rule), [&](auto& scorer, unsigned first, unsigned end) {
+    std::uint32_t next = results[min(first, end - 1)];
+    for (unsigned i = first; i < end; i += judge_block) {
+      const Sample<std::uint32_t> sample{static_cast<std::uint32_t>(job.batch.first_bits) + i, 0, next};
+      next = results[min(i + judge_block, end - 1)];
+      scorer.take(job.first_index + i, sample.x, sample, Truth{});
+    }
+  });
+}
+
 // Of a float function that is called here, on a run of inputs, so that no result leaves the chip.
 template <class Tested, class Truth>
 __global__ void __launch_bounds__(judge_block) judge_call(const Judging job) {
-  Standard<std::uint32_t> standard{format_of(Type::f32).in<std::uint32_t>(), job.rule, true};
-  standard.rule.flushes = false;
-  judge_block_of(job, standard, [&](auto& scorer, unsigned first, unsigned end) {
+  judge_block_of(job, for_unflushed_floats(job.rule), [&](auto& scorer, unsigned first, unsigned end) {
     for (unsigned i = first; i < end; i += judge_block) {
       const std::uint32_t x = static_cast<std::uint32_t>(job.batch.first_bits) + i;
       const auto got = gpu::bit_cast<std::uint32_t>(Tested{}(gpu::bit_cast<float>(x), 0.0F));
@@ -135,6 +153,17 @@ inline unsigned blocks_for(const Judging& job) { return gpu::divide_up(job.batch
 template <class Word, class Truth>
 void launch_judge(Stream stream, const Judging& job, const Truth& truth = {}) {
   detail::judge_buffer<Word, Truth><<<detail::blocks_for(job), detail::judge_block, 0, stream>>>(job, truth);
+  gpu::check_launch();
+}
+
+// The same for a built-in Truth, with a second kernel for the most common job.
+template <class Truth>
+void launch_quickest_judge(Stream stream, const Judging& job) {
+  if (job.format.width != 32 || job.batch.x != nullptr || job.probes != nullptr || job.rule.flushes) {
+    launch_judge<std::uint32_t, Truth>(stream, job);
+    return;
+  }
+  detail::judge_run<Truth><<<detail::blocks_for(job), detail::judge_block, 0, stream>>>(job);
   gpu::check_launch();
 }
 
