@@ -51,6 +51,7 @@ class GpuSubject final : public Subject {
         judge_(reference.judge_on(device, type)),
         call_and_judge_(std::move(call_and_judge)),
         findings_(gpu::allocate<DeviceFindings>(memory_, 1)) {
+    clear(findings_.get(), 1);
     // Three arrays, and room left for whatever the function under test allocates.
     const auto bytes = static_cast<double>(std::min(most_array_bytes, memory_.free_bytes() / 8));
     batch_size_ = std::min(piece_size(), power_of_two_below(std::max(bytes * 8 / format_.width, 0x1p20)));
@@ -84,12 +85,19 @@ class GpuSubject final : public Subject {
   std::vector<Probe> probe(const Inputs& inputs) override {
     std::vector<Probe> probes(inputs.count);
     auto* on_device = outputs_.with_room_for<Probe>(probes.size());
+    clear(on_device, probes.size());
     run({inputs, 0, inputs.count}, nullptr, on_device);
     download(probes, on_device);
     return probes;
   }
 
  private:
+  // Kernels do not write a struct's padding, and it is downloaded with the rest.
+  template <class T>
+  void clear(T* items, std::size_t count) {
+    memory_.fill(items, 0, count * sizeof(T));
+  }
+
   template <class T>
   void download(std::vector<T>& items, const T* source) {
     if (!items.empty()) memory_.download(items.data(), source, items.size() * sizeof(T));
