@@ -1,10 +1,20 @@
 // How fast the tensor cores can issue, by type: the ceiling over any GEMM. The operands are small integers,
 // so the sums are exact. They also draw less power than real data, which can lower a GEMM's clock.
 #include "assay/assay.hpp"
+#include "gpu/kernel.cuh"
 #include "suite/ml/matrix_load.hpp"
 
 namespace assay::suite {
 namespace {
+
+// About 3 ms. Calls in a row make a card lower its clock at random moments, by up to 7%, for many calls.
+constexpr long long resting_cycles = 6'000'000;
+
+__global__ void rest(long long cycles) {
+  const long long start = clock64();
+  while (clock64() - start < cycles) {
+  }
+}
 
 void tensor_cores(Case& c) {
   const MatrixType type = matrix_type_named(c.get<std::string>("type"));
@@ -13,6 +23,7 @@ void tensor_cores(Case& c) {
   c.flops(load.flops, tensor_peak(c.device(), type));
   c.bytes(0);
   c.metric("instruction", load.instruction);
+  c.reset([&] { rest<<<1, 1, 0, c.stream()>>>(resting_cycles); });
   c.measure(load.launch);
 }
 
