@@ -14,7 +14,9 @@ function(assay_add_tests target label)
                        PROPERTIES LABELS ${label} TIMEOUT 300 RUN_SERIAL ${alone})
 endfunction()
 
-configure_file(../scripts/gpu-tests.sh "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gpu-tests.sh" COPYONLY)
+foreach(script gpu-tests.sh gpu-sanitizers.sh)
+  configure_file(../scripts/${script} "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${script}" COPYONLY)
+endforeach()
 
 include(fake/targets.cmake)
 file(GLOB folders CONFIGURE_DEPENDS */targets.cmake)

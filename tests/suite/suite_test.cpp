@@ -1,5 +1,6 @@
 // The rules that every benchmark of the suite keeps. Sizes are small, and awkward on purpose.
 #include <algorithm>
+#include <set>
 
 #include "harness/case_run.hpp"
 #include "harness/plan.hpp"
@@ -37,10 +38,10 @@ class Suite : public test::GpuTest {
     config().power_seconds = 1;
   }
 
-  Record run(const harness::PlannedCase& planned, const harness::Observer& observer = {}) {
+  Record run(const harness::PlannedCase& planned, const harness::Observer& observer = {},
+             const Options& options = config().options()) {
     return harness::run_case(
-        *session_, planned.subject(), [&](Case& c) { planned.definition->body(c); }, config().options(),
-        observer);
+        *session_, planned.subject(), [&](Case& c) { planned.definition->body(c); }, options, observer);
   }
 
   // Flips a high bit of the last element, whatever its size.
@@ -135,6 +136,22 @@ TEST_F(Suite, NoArithmeticRateIsAboveItsPeak) {
   }
 }
 
+// Their time depends on where the counters land, and `assay compare` knows them by their unit.
+TEST_F(Suite, AtomicsOnFewAddressesAreAllowedTheirDrift) {
+  int cases = 0;
+  for (const auto& planned : harness::plan(harness::registered())) {
+    const std::string title = planned.subject().title();
+    const bool is_global_histogram =
+        planned.subject().name == "Histogram" && title.find("variant=global") != std::string::npos;
+    if (planned.subject().name != "AtomicOps" && !is_global_histogram) continue;
+    const Record record = run(planned);
+    ASSERT_NE(record.metric("throughput"), nullptr) << title;
+    EXPECT_EQ(record.metric("throughput")->unit, "atomics/s") << title;
+    ++cases;
+  }
+  EXPECT_GT(cases, 2);
+}
+
 TEST_F(Suite, ASweepKeepsEveryPointAndNamesTheBest) {
   for (const auto& planned : harness::plan(harness::registered())) {
     if (planned.subject().title() != "MemoryBandwidth variant=copy") continue;
@@ -149,6 +166,33 @@ TEST_F(Suite, ASweepKeepsEveryPointAndNamesTheBest) {
   }
   FAIL() << "the copy benchmark is not registered";
 }
+
+// For gpu-sanitizers.sh, under which a call can take a thousand times as long.
+class EachBenchmark : public Suite, public ::testing::WithParamInterface<std::string> {};
+
+TEST_P(EachBenchmark, IsRightInOneUntimedCall) {
+  Options once = config().options();
+  once.profile = true;
+  config().matrix_size = 256;
+  // These fill the card with blocks that only use shared memory, and racecheck follows every access.
+  if (GetParam() == "BankConflictTest" || GetParam() == "MemoryTypes" || GetParam() == "WarpShuffle")
+    const_cast<DeviceInfo&>(session_->device().info()).multiprocessors = 1;
+  for (const auto& planned : harness::plan(harness::registered())) {
+    const Record subject = planned.subject();
+    if (subject.name != GetParam() || subject.title().find("length=4096") != std::string::npos) continue;
+    const Record record = run(planned, {}, once);
+    EXPECT_FALSE(record.failed()) << record.title() << ": " << record.message;
+  }
+}
+
+std::set<std::string> benchmark_names() {
+  std::set<std::string> names;
+  for (const auto& planned : harness::plan(harness::registered())) names.insert(planned.subject().name);
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(, EachBenchmark, ::testing::ValuesIn(benchmark_names()),
+                         [](const auto& instance) { return instance.param; });
 
 }  // namespace
 }  // namespace assay::suite

@@ -119,7 +119,10 @@ void histogram(Case& c) {
   const int blocks = gpu::resident_blocks(count_in_shared, block_size, c.device());
   const auto copies = c.scratch<unsigned>(std::size_t{bins} * blocks);
   const auto* words = reinterpret_cast<const Words*>(samples.data());
-  if (is_global) c.trials(3);
+  if (is_global) {
+    c.items(static_cast<double>(samples.size()), "atomics");
+    c.trials(3);
+  }
   c.measure([&] {
     GPU_CALL(MemsetAsync, counts.data(), 0, counts.bytes(), c.stream());
     if (is_global) {

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Runs the suite, the timing engine and the sweeps at small sizes under compute-sanitizer: gpu-sanitizers.sh [TOOL...]
+# The build puts this script in build/bin. Run it there, or in a copy of that folder on a GPU host.
+set -uo pipefail
+export logs=${LOGS:-$PWD/sanitizer-logs}
+cd "$(dirname "$0")" && mkdir -p "$logs" || exit 2
+tools=("$@")
+((${#tools[@]})) || tools=(memcheck racecheck initcheck synccheck)
+timeout 300 ./assay devices >/dev/null || exit 3
+
+# A line is a name and a command. Each sweep takes another path through the judge's kernels.
+jobs_to_run() {
+  cat <<'JOBS'
+runs ./assay math --range=1:1.001
+halves ./assay math all --type f16,bf16 --range=1:1.25
+floats ./assay math all --type f32 --samples 5001
+doubles ./assay math all --type f64 --samples 5001
+fast ./assay math all --provider cuda-fast --samples 5001
+searches ./assay math exp pow j1 --type f64 --effort 0.00001
+formula ./assay math --expr 'x / (1 + exp(-x))' --against 'x / (1 + exp(-x))' --type f32,f64 --range=1:1.001 --samples 5001
+timing ./example_first_benchmark --axis n=100003 --trials 2
+JOBS
+  # From the test's own list, since a filter that matches nothing would pass.
+  for name in $(./gpu_suite_tests --gtest_list_tests --gtest_filter='EachBenchmark.*' | grep -oP '^ +\w+/\K\w+'); do
+    echo "$name ./gpu_suite_tests --gtest_filter=EachBenchmark.*/$name"
+  done
+}
+
+check() {
+  local tool=$1 name=$2 log=$logs/$1-$2.log start=$SECONDS verdict=clean
+  shift 2
+  if [[ $name == DynamicParallelism && $tool != memcheck ]]; then
+    echo "$tool $name: skipped, since the tool cannot follow launches from the device"
+    return
+  fi
+  timeout "${JOB_SECONDS:-600}" compute-sanitizer --tool "$tool" --target-processes all --error-exitcode 99 "$@" \
+    >"$log" 2>&1 || verdict="FAILED with exit $?"
+  # A sweep also exits 1 when it finds a library over its bound.
+  [[ $verdict == *"exit 1" && $2 == math ]] && grep -qE '^[0-9]+ ok(, [0-9]+ (skipped|wrong))+$' "$log" && verdict=clean
+  echo "$tool $name: $verdict, $((SECONDS - start)) s"
+  [[ $verdict == clean ]]
+}
+export -f check
+
+if for tool in "${tools[@]}"; do jobs_to_run | grep -E "^(${ONLY:-\S+}) " | sed "s/^/$tool /"; done |
+  xargs -L 1 -P "$(nproc)" bash -c 'check "$@"' check; then
+  echo "All clean."
+else
+  echo "Not clean. The logs are in $logs."
+  exit 1
+fi
