@@ -45,9 +45,10 @@ TEST(Compare, AllowsEachKindOfWorkItsDrift) {
       {[](Record& r) { r.timer = "host"; }, 2.07, 3},
       {[](Record& r) { r.kernels.clear(); }, 1.51, 2},
       {[](Record& r) { r.metrics.back().of_peak = r.metrics.back().value.as<double>() / 63; }, 1.18, 2},
+      {[](Record& r) { r.metrics.push_back({"link", "host", ""}); }, 1.18, 2},
       {[](Record& r) { r.metrics.push_back({"throughput", 1.0, "atomics/s"}); }, 1.2, 1.4},
       {[](Record& r) { r.metrics.push_back({"flops", 4e5 / time_of(r), "TFLOP/s"}); }, 1.072, 1.17},
-      {[](Record& r) { r.kernels.front().launches = 64; }, 1.052, 1.08},
+      {[](Record& r) { r.kernels.front().launches = 64; }, 1.085, 1.15},
       {[](Record& r) { r.metrics.push_back({"spread", 12.0, "%"}); }, 1.08, 1.15},
       {[](Record& r) { r.metrics.push_back({"expected_drift", 10.0, "%"}); }, 1.1, 1.15}};
   for (const auto& work : kinds) {

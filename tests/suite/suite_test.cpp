@@ -152,6 +152,21 @@ TEST_F(Suite, AtomicsOnFewAddressesAreAllowedTheirDrift) {
   EXPECT_GT(cases, 2);
 }
 
+// `assay compare` must know them where the link's peak is unknown too.
+TEST_F(Suite, TransfersNameTheirLink) {
+  const std::set<std::string> transfers = {"PCIeBandwidth", "NUMA_Bandwidth", "AsyncExec"};
+  std::set<std::string> seen;
+  for (const auto& planned : harness::plan(harness::registered())) {
+    if (transfers.count(planned.subject().name) == 0) continue;
+    const Record record = run(planned);
+    if (record.status == Status::skipped) continue;
+    ASSERT_NE(record.metric("link"), nullptr) << record.title();
+    EXPECT_EQ(record.metric("link")->text(), "host") << record.title();
+    seen.insert(record.name);
+  }
+  EXPECT_EQ(seen, transfers);
+}
+
 TEST_F(Suite, ASweepKeepsEveryPointAndNamesTheBest) {
   for (const auto& planned : harness::plan(harness::registered())) {
     if (planned.subject().title() != "MemoryBandwidth variant=copy") continue;

@@ -10,7 +10,8 @@ namespace assay::report {
 namespace {
 
 constexpr double of_any_work = 0.01;
-constexpr double microseconds_a_launch = 0.1;
+constexpr double microseconds_a_kernel = 0.1;
+constexpr double microseconds_a_further_kernel = 0.3;  // the gap before it moves too
 constexpr double share_of_spread = 0.75;
 constexpr double of_tensor_work = 0.11;  // the fall of the clock under it, which sensors see only later
 constexpr double of_atomics = 0.25;
@@ -38,13 +39,21 @@ Drift together(std::initializer_list<Drift> parts) {
   return sum;
 }
 
-// Its bandwidth is held to a link's peak, or it runs no kernel and is far too slow for the card's own memory.
+// It names its link, or its bandwidth is held to a link's peak, or it runs no kernel and is far too slow for
+// the card's own memory.
 bool is_transfer(const Record& record, const DeviceInfo& device) {
   const double rate = figure(record, "bandwidth");
   if (rate == 0) return false;
+  if (const Metric* link = record.metric("link"); link != nullptr && link->text() == "host") return true;
   const double share = record.metric("bandwidth")->of_peak.value_or(0);
   if (share > 0 && rate / share < device.peaks.bandwidth / 2) return true;
   return record.timer == "trace" && record.kernels.empty() && rate < device.peaks.bandwidth / 10;
+}
+
+double microseconds_of_launches(const Record& record) {
+  double launches = 0;
+  for (const auto& kernel : record.kernels) launches += kernel.launches;
+  return microseconds_a_kernel + microseconds_a_further_kernel * std::max(launches - 1, 0.0);
 }
 
 bool counts_atomics(const Record& record) {
@@ -87,10 +96,8 @@ Margins margins_of(const Record& record) {
 }  // namespace
 
 Drift drift_of(const Record& record, const DeviceInfo& device) {
-  double launches = 0;
-  for (const auto& kernel : record.kernels) launches += kernel.launches;
   return together({{of_any_work, "near the threshold"},
-                   {width_of(microseconds_a_launch * std::max(launches, 1.0), record), "short kernels"},
+                   {width_of(microseconds_of_launches(record), record), "short kernels"},
                    {share_of_spread * std::log1p(figure(record, "spread") / 100), "noisy samples"},
                    {std::log1p(figure(record, "expected_drift") / 100), "it declares a drift"},
                    drift_of_the_work(record, device)});

@@ -99,7 +99,7 @@ void async_exec(Case& c) {
   const auto expected = c.scratch<Word>(values.size());
   launch_plainly(c, reference, values.data(), expected.data(), values.size(), all_steps(pipeline.step));
   c.expect(pipeline.results, values.size(), expected);
-  c.bytes(2.0 * static_cast<double>(bytes), 2 * host_link_peak(c.device()));
+  count_link_bytes(c, bytes, 2);
   c.trials(5);
   const Lanes lanes(c.stream(), c.get<int>("streams"));
   c.measure([&] { pipeline.queue(lanes); });

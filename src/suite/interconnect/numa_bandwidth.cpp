@@ -26,7 +26,7 @@ void numa_bandwidth(Case& c) {
   const Pinned host = allocate_on_node(c, layout, node, words);
   const Copy copy =
       c.get<std::string>("copy") == "h2d" ? checked_upload(c, host, words) : checked_download(c, host, words);
-  c.bytes(static_cast<double>(copy.bytes), host_link_peak(c.device()));
+  count_link_bytes(c, copy.bytes);
   if (const auto home = layout.node_of_card(c.device().pci_bus_id))
     c.metric("place", *home == node ? "local" : "remote");
   c.trials(15);

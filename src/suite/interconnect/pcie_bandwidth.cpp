@@ -72,8 +72,7 @@ void pcie_bandwidth(Case& c) {
   const auto copy = c.get<std::string>("copy");
   const std::size_t bytes = bytes_of(c.get<std::string>("size"));
   const std::size_t words = bytes / sizeof(Word);
-  const int ways = copy == "both" ? 2 : 1;
-  c.bytes(static_cast<double>(ways * bytes), ways * host_link_peak(c.device()));
+  count_link_bytes(c, bytes, copy == "both" ? 2 : 1);
   c.metric("each_way", binary_size(static_cast<double>(bytes)));
   // Other traffic on the host disturbs single copies. Pageable ones are too slow to repeat as often.
   c.trials(copy.find("pageable") == std::string::npos ? 15 : 5);

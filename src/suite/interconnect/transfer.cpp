@@ -5,11 +5,9 @@
 #include "suite/interconnect/topology.hpp"
 
 namespace assay::suite {
+namespace {
 
-std::size_t transfer_bytes(std::size_t usual) {
-  return config().transfer_bytes > 0 ? config().transfer_bytes : usual;
-}
-
+// In GB/s each way; 0 if unknown.
 double host_link_peak(const DeviceInfo& device) {
 #if !ASSAY_HIP
   // A card that shares the host's page tables has a faster way to it than PCIe.
@@ -22,6 +20,18 @@ double host_link_peak(const DeviceInfo& device) {
   } catch (const gpu::Unavailable&) {
     return 0;
   }
+}
+
+}  // namespace
+
+std::size_t transfer_bytes(std::size_t usual) {
+  return config().transfer_bytes > 0 ? config().transfer_bytes : usual;
+}
+
+void count_link_bytes(Case& c, std::size_t bytes, int ways) {
+  c.bytes(ways * static_cast<double>(bytes), ways * host_link_peak(c.device()));
+  // `assay compare` knows a transfer by this, even where the link's peak is unknown.
+  c.metric("link", "host");
 }
 
 void copy_bytes(void* to, const void* from, std::size_t bytes, Stream stream) {

@@ -13,8 +13,8 @@ namespace assay::suite {
 // The configured size of the largest copy, or else `usual`: a multiple of 16.
 std::size_t transfer_bytes(std::size_t usual);
 
-// Of the card's link to the host, in GB/s each way; 0 if unknown.
-double host_link_peak(const DeviceInfo& device);
+// A call moves `bytes` each way over the card's link to the host, in one direction or in two.
+void count_link_bytes(Case& c, std::size_t bytes, int ways = 1);
 
 // Queues a copy between any two kinds of memory.
 void copy_bytes(void* to, const void* from, std::size_t bytes, Stream stream);

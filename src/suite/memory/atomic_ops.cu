@@ -17,6 +17,9 @@ constexpr int block_size = 1024;
 // Contention makes an atomic some thirty times slower.
 constexpr int steps_alone = 2048;
 constexpr int steps_contended = 128;
+// With one counter a block, the time is that of the L2 slice that most counters fall on, and differs by half
+// from one address to another. So a call goes through several sets of counters.
+constexpr std::size_t sets_of_few_counters = 16;
 
 enum class Op : std::uint8_t { add, min, max, cas };
 
@@ -24,6 +27,8 @@ struct Job {
   const unsigned* seeds;  // one a thread, and the counters' first values
   unsigned sharers;
   int steps;
+
+  Job from(std::size_t thread) const { return {seeds + thread, sharers, steps}; }
 };
 
 __device__ unsigned operand(unsigned seed, int step) { return seed + step * 0x9e3779b1U; }
@@ -92,8 +97,11 @@ __global__ void reference(Job job, unsigned* counters, std::size_t size) {
 template <Op op>
 void measure_op(Case& c) {
   const int blocks = c.device().multiprocessors;
-  const auto seeds = c.input<unsigned>(static_cast<std::size_t>(blocks) * block_size);
+  const std::size_t threads = static_cast<std::size_t>(blocks) * block_size;
+  const bool in_shared = c.get<std::string>("memory") == "shared";
   const auto sharers = c.get<unsigned>("sharers");
+  const std::size_t sets = !in_shared && sharers == block_size ? sets_of_few_counters : 1;
+  const auto seeds = c.input<unsigned>(sets * threads);
   const Job job{seeds.data(), sharers, sharers == 1 ? steps_alone : steps_contended};
 
   const auto counters = c.inout(seeds.host());
@@ -111,8 +119,11 @@ void measure_op(Case& c) {
   c.trials(7);
   c.bytes(0);
   c.items(static_cast<double>(seeds.size()) * job.steps, "atomics");
-  const auto kernel = c.get<std::string>("memory") == "shared" ? atomics<op, true> : atomics<op, false>;
-  c.measure([&] { kernel<<<blocks, block_size, 0, c.stream()>>>(job, counters.data(), all_swaps); });
+  const auto kernel = in_shared ? atomics<op, true> : atomics<op, false>;
+  c.measure([&] {
+    for (std::size_t first = 0; first < seeds.size(); first += threads)
+      kernel<<<blocks, block_size, 0, c.stream()>>>(job.from(first), counters.data() + first, all_swaps);
+  });
 }
 
 void atomic_ops(Case& c) {
