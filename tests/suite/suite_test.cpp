@@ -152,6 +152,16 @@ TEST_F(Suite, AtomicsOnFewAddressesAreAllowedTheirDrift) {
   EXPECT_GT(cases, 2);
 }
 
+TEST_F(Suite, OfTheBarriersOnlyTheGridsDeclaresADrift) {
+  std::set<std::string> drifting;
+  for (const auto& planned : harness::plan(harness::registered())) {
+    if (planned.subject().name != "CooperativeGroups") continue;
+    const Record record = run(planned);
+    if (record.value("expected_drift")) drifting.insert(record.title());
+  }
+  EXPECT_EQ(drifting, std::set<std::string>{"CooperativeGroups scope=grid"});
+}
+
 // `assay compare` must know them where the link's peak is unknown too.
 TEST_F(Suite, TransfersNameTheirLink) {
   const std::set<std::string> transfers = {"PCIeBandwidth", "NUMA_Bandwidth", "AsyncExec"};

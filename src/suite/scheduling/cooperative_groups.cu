@@ -112,6 +112,8 @@ void barriers(Case& c) {
   std::sort(counts.begin(), counts.end());
   c.metric("latency", static_cast<double>(counts[counts.size() / 2]) / rounds, "cycles");
   c.metric("threads", group);
+  // The grid meets at one address, which differs from process to process.
+  if (scope == "grid") c.metric("expected_drift", 5, "%");
 }
 
 ASSAY_BENCH(barriers)
