@@ -141,6 +141,9 @@ class Device {
   virtual double load_and_read_clock() = 0;
   // Runs a kernel that watches the clock, until it has had the GPU for this long.
   virtual Preemptions watch_preemptions(double microseconds) = 0;
+  // Returns whether kernels that need nearly every thread of the GPU had to wait for other work just now. It
+  // holds the stream for a moment, so launches must not block.
+  virtual bool is_shared() = 0;
 
   // Throws Unavailable.
   virtual std::unique_ptr<Trace> start_trace() = 0;

@@ -194,13 +194,13 @@ class Passes {
 
   void note_rounds(const Samples& rounds) { rounds_ = rounds; }
 
-  void check_after_timing(const Options& options) {
+  void check_after_timing(const Options& options, bool is_variant = false) {
     const bool tries_the_checks = is_thorough() && !subject_.checks.empty();
     step([&] {
       if (options.sustained_seconds > 0 && !options.profile) time_sustained(options.sustained_seconds);
       if (tries_the_checks && !options.profile) repeat_checked_calls();
       if (!options.profile) checker_.verify_guards();
-      if (tries_the_checks) checker_.verify_input_names();
+      if (tries_the_checks) checker_.verify_input_names(is_variant);
       const std::optional<std::string> doubt = tries_the_checks ? checker_.why_unproven() : std::nullopt;
       if (doubt) {
         record_.checked = false;
@@ -429,7 +429,7 @@ std::vector<Measured> measure_variants(Session& session, std::vector<CheckedWork
   std::vector<Measured> all;
   for (Passes& subject : subjects) {
     const bool was_wrong = subject.is_wrong();
-    subject.check_after_timing(options);
+    subject.check_after_timing(options, has_company);
     if (subject.is_wrong() && (!was_wrong || subject.guards().verify())) repair_after(subject);
     all.push_back(subject.measured());
   }

@@ -44,6 +44,12 @@ TEST(Command, GivesItsOutputAndExitCode) {
   EXPECT_HAS(os::run_command({"assay-absent"}, 60).output, "cannot start assay-absent: No such file");
 }
 
+TEST(Command, KeepsBothEndsOfALongOutput) {
+  const std::string output = os::run_command({"sh", "-c", "echo first; seq 1000000; echo last"}, 60).output;
+  EXPECT_EQ(output.size(), 1U << 20U);
+  EXPECT_EQ(output.substr(0, 6) + output.substr(output.size() - 5), "first\nlast\n");
+}
+
 TEST(Command, ThatNeverStopsPrintingIsTimedOut) {
   const os::ProcessResult result = os::run_command({"yes"}, 1);
   EXPECT_EQ(result.trouble, "did not finish in 1 s");

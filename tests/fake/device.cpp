@@ -125,6 +125,14 @@ class FakeDevice final : public gpu::Device {
     return {microseconds, lost, count};
   }
 
+  bool is_shared() override {
+    if (machine().other_thread.every_microseconds > 0) {
+      launch_own(Task::own_kernel, {"grid_barriers", 20});
+      synchronize_stream();
+    }
+    return gpu::random_fraction(machine().noise_seed, probes_++) < machine().shared_part_of_the_time;
+  }
+
   std::unique_ptr<gpu::Trace> start_trace() override { return std::make_unique<FakeTrace>(); }
   std::unique_ptr<gpu::Events> start_events() override { return std::make_unique<FakeEvents>(); }
 
@@ -153,6 +161,7 @@ class FakeDevice final : public gpu::Device {
   Stream stream_;
   std::unique_ptr<gpu::Memory> memory_ = make_memory();
   std::unique_ptr<gpu::Sensors> sensors_;
+  std::uint64_t probes_ = 0;
 };
 
 }  // namespace

@@ -76,6 +76,7 @@ struct Machine {
   double traced_gap_microseconds = 0;  // a trace adds this before each operation
   Periodic other_process;              // takes the GPU away after it has worked for this long
   Periodic other_thread;               // launches a kernel after this much of the host's time
+  double shared_part_of_the_time = 0;  // for which another process runs beside this one, as under MPS
 
   bool has_sensors = true;
   bool sensors_answer = true;

@@ -144,9 +144,12 @@ TEST_F(GpuVerdicts, AnotherThreadsKernelsMarkTheTime) {
     }
   });
   const Record record = time([](Stream stream) { spin(stream, 200); });
+  options.timer = Timer::events;
+  const Record by_events = time([](Stream stream) { spin(stream, 20); });
   is_wanted = false;
   other.get();
   EXPECT_TRUE(record.disturbed) << verdict_of(record) << time_of(record);
+  EXPECT_TRUE(by_events.disturbed || time_of(by_events) < 27) << time_of(by_events);
   EXPECT_FALSE(time([](Stream stream) { spin(stream, 3000); }).disturbed);
 }
 

@@ -123,6 +123,23 @@ TEST_F(Disturbance, AnotherThreadOnEitherStreamMarksTheTime) {
   }
 }
 
+TEST_F(Disturbance, AnotherThreadMarksATimeByEvents) {
+  options.timer = Timer::events;
+  EXPECT_FALSE(time([] { fake::launch({"beside", 500, nullptr, 1}), fake::launch("kernel", 50); }).disturbed);
+  fake::machine().other_thread = {10, 200, 1};
+  const Record record = time_kernel(50);
+  EXPECT_GT(time_of(record), 100);
+  EXPECT_HAS(warnings_of(record), "another thread or process");
+  EXPECT_TRUE(record.disturbed);
+}
+
+TEST_F(Disturbance, AProcessThatRunsBesideOursMarksTheTimeUnlessItIsMostlyIdle) {
+  for (const double part : {0.05, 0.95}) {
+    fake::machine().shared_part_of_the_time = part;
+    EXPECT_EQ(time_kernel(50).disturbed, part > 0.5);
+  }
+}
+
 TEST_F(Disturbance, AThreadThatSeldomLaunchesIsNone) {
   fake::machine().other_thread = {500, 20, 0};
   const Record record = time_kernel(50);

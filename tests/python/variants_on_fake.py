@@ -90,6 +90,21 @@ def test_work_in_place_on_an_input_is_undone_for_the_others(check_names_the_inpu
     assert np.array_equal(2 * x.host, expected)
 
 
+def test_no_variant_gets_a_verdict_if_one_gives_the_input_another_array() -> None:
+    data = {"x": DeviceArray(np.arange(64, dtype=np.float32))}
+
+    def doubled() -> DeviceArray:
+        launch(20)
+        return DeviceArray(2 * data["x"].host)
+
+    def on_ones() -> DeviceArray:
+        data["x"] = DeviceArray(np.ones(64, dtype=np.float32))
+        return doubled()
+
+    with pytest.raises(assay.Error, match=r"one of the variants gave data\['x'\]"):
+        assay.bench({"a": doubled, "b": on_ones}, check=lambda y: np.array_equal(y.host, 2 * data["x"].host))
+
+
 @pytest.mark.parametrize("lists_outputs", [True, False])
 def test_variants_may_share_an_output_but_not_an_answer(lists_outputs: bool) -> None:
     out = DeviceArray()

@@ -187,7 +187,8 @@ void Child::hand_over(const std::string& line) {
 }
 
 ProcessResult run_forked(const std::function<int()>& work, int timeout_seconds) {
-  constexpr std::size_t most_output_bytes = std::size_t{1} << 20U;
+  // A compiler's first error is at the start of its output, and a program's last words are at the end.
+  constexpr std::size_t kept_bytes = std::size_t{1} << 19U;
   Child child(Child::Role::command, [&](Channel& /*parent*/) { return work(); });
   std::string output;
   for (RunningTime time; !child.channel().closed();) {
@@ -198,7 +199,7 @@ ProcessResult run_forked(const std::function<int()>& work, int timeout_seconds) 
     const std::size_t size = output.size();
     child.channel().read_into(output);
     if (has_exited && output.size() == size) break;  // a process that it left behind holds the pipe
-    output.resize(std::min(output.size(), most_output_bytes));
+    if (output.size() > 2 * kept_bytes) output.erase(kept_bytes, output.size() - 2 * kept_bytes);
   }
   const ProcessResult& result = child.stop(timeout_seconds);
   return {result.exit_code, result.trouble, output};

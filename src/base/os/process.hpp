@@ -32,7 +32,7 @@ class Channel {
 struct ProcessResult {
   int exit_code = -1;   // -1 if the process did not exit by itself
   std::string trouble;  // why not: "was killed by signal 11 (Segmentation fault)", "did not finish in 60 s"
-  std::string output;   // the start of what it wrote to standard output and error
+  std::string output;   // its standard output and error; over 1 MiB, the middle is left out
 };
 
 // A forked copy of this process, which dies when this one does.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <thread>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "base/os/host.hpp"
@@ -148,6 +149,24 @@ class RuntimeDevice final : public Device {
     return mailbox_->preemptions;
   }
 
+  bool is_shared() override {
+    // A neighbour with under 2% of the threads is left room, since it can hardly delay anything.
+    const int threads = info_.multiprocessors * info_.max_threads_per_multiprocessor * 98 / 100;
+    constexpr double longest_alone_microseconds = GPU_EITHER(60, 200);
+    const auto patience_cycles = static_cast<long long>(longest_alone_microseconds * info_.clock_mhz);
+    // A kernel's first launch can wait for the device, which a hold would keep busy.
+    if (!std::exchange(has_loaded_barriers_, true)) launch_grid_barriers(stream_, threads, 0);
+    launch_clear_arrivals(stream_);
+    hold(0.01);
+    clock_events_.mark();
+    launch_grid_barriers(stream_, threads, patience_cycles);
+    clock_events_.mark();
+    const bool was_held = keep_holding();
+    release();
+    synchronize_stream();
+    return clock_events_.take().front() > longest_alone_microseconds && was_held;
+  }
+
   std::unique_ptr<Trace> start_trace() override { return gpu::start_trace(info_, stream_); }
   std::unique_ptr<Events> start_events() override { return std::make_unique<RuntimeEvents>(stream_); }
 
@@ -189,6 +208,7 @@ class RuntimeDevice final : public Device {
   std::unique_ptr<Memory> memory_;
   Handle<Mailbox*, GPU_EITHER(cudaFreeHost, hipHostFree)> mailbox_;
   RuntimeEvents clock_events_;
+  bool has_loaded_barriers_ = false;
   // HIP does not report the last-level cache behind L2, which is up to 256 MiB.
   std::size_t cache_bytes_ = std::max<std::size_t>(info_.l2_bytes, ASSAY_HIP ? 256U << 20U : 0);
   Owned<> flush_zeros_;

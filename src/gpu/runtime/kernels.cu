@@ -74,6 +74,21 @@ __global__ void watch_preemptions(double microseconds, [[maybe_unused]] double c
   *result = seen;
 }
 
+constexpr int grid_barriers = 4;
+__device__ unsigned arrivals[grid_barriers];  // NOLINT(*-avoid-non-const-global-variables)
+
+__global__ void clear_arrivals() { arrivals[threadIdx.x] = 0; }
+
+__global__ void grid_barrier(int which, long long patience_cycles) {
+  if (threadIdx.x == 0) {
+    atomicAdd(&arrivals[which], 1U);
+    const volatile unsigned& arrived = arrivals[which];
+    for (Cycles cycles; arrived < gridDim.x && cycles.elapsed() < patience_cycles;) {
+    }
+  }
+  __syncthreads();  // the other warps keep their places meanwhile
+}
+
 // Reads only: a fill would leave dirty lines for the measured kernel to write back.
 __global__ void flush(uint4* zeros, std::size_t count) {
   unsigned seen = 0;
@@ -189,6 +204,18 @@ void launch_fill_pattern(Stream stream, int blocks, const Pattern& pattern) {
 
 void launch_digest(Stream stream, int blocks, const Region& region, Digest* whole) {
   digest<<<blocks, block_size, 0, stream>>>(region, whole);
+  check_launch();
+}
+
+void launch_clear_arrivals(Stream stream) {
+  clear_arrivals<<<1, grid_barriers, 0, stream>>>();
+  check_launch();
+}
+
+void launch_grid_barriers(Stream stream, int threads, long long patience_cycles) {
+  constexpr int block = 2 * block_size;
+  for (int i = 0; i < grid_barriers; ++i)
+    grid_barrier<<<threads / block, block, 0, stream>>>(i, patience_cycles);
   check_launch();
 }
 

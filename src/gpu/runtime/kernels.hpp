@@ -26,6 +26,10 @@ void launch_flush(Stream stream, int blocks, void* zeros, std::size_t bytes);
 // The load keeps the GPU busy for this many cycles.
 void launch_load(Stream stream, int blocks, long long cycles);
 void launch_watch_preemptions(Stream stream, double microseconds, double clock_mhz, Preemptions* result);
+// Launches a few grids in which each block waits for all the others, or for `patience_cycles`. Their counts
+// of arrivals must have been cleared.
+void launch_grid_barriers(Stream stream, int threads, long long patience_cycles);
+void launch_clear_arrivals(Stream stream);
 
 void launch_fill_random(Stream stream, int blocks, const RandomFill& fill);
 // Each block writes one element of `parts`.

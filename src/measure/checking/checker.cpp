@@ -1,6 +1,7 @@
 #include "measure/checking/checker.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "base/numbers.hpp"
 #include "base/os/signals.hpp"
@@ -166,10 +167,14 @@ void Checker::verify_guards() {
   if (const auto damage = checks_.guards.verify()) fail(*damage);
 }
 
-void Checker::verify_input_names() {
+void Checker::verify_input_names(bool is_variant) {
   if (subject_.user_arrays == nullptr || subject_.user_arrays->call().rebindings().empty()) return;
   call_unchecked();
   if (const auto name = subject_.user_arrays->replaced_input(subject_.workload, checks_)) {
+    // The name cannot be given back, so every variant has been timed on the other array.
+    if (is_variant)
+      throw std::runtime_error("one of the variants gave " + *name +
+                               ", which the check reads, another array");
     throw WrongResult{
         "the call gave " + *name +
         ", which its check reads, another array; return it if it is a result, or restore it with reset"};

@@ -66,7 +66,7 @@ class Checker {
   // Fails if an input or a guard band has changed.
   void verify_guards();
   // Fails a call that binds another array to the name of an input, which no guard can see.
-  void verify_input_names();
+  void verify_input_names(bool is_variant);
 
   // Returns the memory in which the latest call has left its answer.
   std::vector<gpu::Region> outputs();

@@ -1,6 +1,8 @@
 // Processes take turns on a GPU, of about 2 ms each. The trace shows nothing of that: a kernel that is
 // stopped only seems longer. So a kernel that watches the clock finds out how often the GPU is taken away,
 // and for how long. Other threads of this process share the GPU at once, and the trace does show their work.
+// Where there is no trace, and for processes that run at the same time (as under MPS), a short probe asks for
+// the whole GPU and sees whether it has to wait.
 #include "measure/timing/neighbours.hpp"
 
 #include <algorithm>
@@ -22,6 +24,8 @@ constexpr double seconds_between_looks = 0.04;
 constexpr double least_share_hit = 0.4;
 constexpr double least_delay = 0.02;
 constexpr std::size_t fewest_to_compare = 3;
+constexpr double seconds_between_probes = 0.002;
+constexpr int probes_in_a_close_look = 16;
 
 }  // namespace
 
@@ -53,6 +57,16 @@ void Neighbours::look() {
   last_look_at_ = device_.seconds();
 }
 
+void Neighbours::probe(const std::function<bool()>& meets_other_work) {
+  if (last_probe_at_ && device_.seconds() - *last_probe_at_ < seconds_between_probes) return;
+  // One late probe may be chance, and says little of how often the GPU is shared.
+  do {
+    ++probes_;
+    late_probes_ += meets_other_work() ? 1 : 0;
+  } while (late_probes_ > 0 && probes_ < probes_in_a_close_look);
+  last_probe_at_ = device_.seconds();
+}
+
 std::optional<std::string> Neighbours::disturbance() const {
   if (samples_.empty()) return std::nullopt;
   const double time = typical(samples_);
@@ -64,6 +78,12 @@ std::optional<std::string> Neighbours::disturbance() const {
                      100 * lost / (running + lost));
   }
   const std::size_t crowded = samples_.size() - uncrowded_samples_.size();
+  if (crowded == 0 && late_probes_ > 0 && late_probes_ >= least_share_hit * probes_) {
+    return formatted(
+        "another thread or process was using the GPU at {} of {} moments between calls, and its "
+        "work counts in this time",
+        late_probes_, probes_);
+  }
   const double least_crowded = by_mean_ ? 1 : least_share_hit * static_cast<double>(samples_.size());
   if (static_cast<double>(crowded) < least_crowded) return std::nullopt;
   if (uncrowded_samples_.size() >= fewest_to_compare &&

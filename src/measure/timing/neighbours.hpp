@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@ class Neighbours {
   // Watches for another process's turns on the GPU, if the samples are long enough to have met them. The
   // device must be idle.
   void look();
+  // Asks now and then whether other work is running beside ours. The device must be idle.
+  void probe(const std::function<bool()>& meets_other_work);
   // Says how the median, or else the mean, was delayed, or nothing if there is no evidence that it was.
   std::optional<std::string> disturbance() const;
 
@@ -30,6 +33,9 @@ class Neighbours {
   std::size_t samples_at_last_look_ = 0;
   std::optional<double> last_look_at_;
   gpu::Preemptions preemptions_;
+  std::optional<double> last_probe_at_;
+  int probes_ = 0;
+  int late_probes_ = 0;
 };
 
 }  // namespace assay::measure

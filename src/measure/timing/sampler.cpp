@@ -132,7 +132,19 @@ Samples Sampler::take(std::size_t calls) {
     neighbours_.add_sample(microseconds, is_crowded);
   }
   neighbours_.look();
+  if (!session_.launches_block() && !workload_.on_host_clock)
+    neighbours_.probe([this] { return meets_other_work(); });
   return times;
+}
+
+// Events around a fenced call also count the wait for any other thread's kernel, however small it is.
+bool Sampler::meets_other_work() {
+  bool is_shared = false;
+  const auto probe = [&] { is_shared = device_.is_shared(); };
+  if (pacing_ == Pacing::fenced && timer_->sees_only_the_stream())
+    return outlasts_the_stream(device_, probe) || is_shared;
+  probe();
+  return is_shared;
 }
 
 std::optional<double> Sampler::host_microseconds() const {

@@ -89,6 +89,7 @@ class Sampler {
   void avoid_trace_blind_spots();
   void avoid_trace_overhead();
   bool launches_block();
+  bool meets_other_work();
   std::vector<Sample> run_calls(std::size_t calls);
   std::optional<double> whole_time(const TimedCall& call, double host_microseconds);
   void count_call(bool launched);
