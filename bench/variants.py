@@ -4,6 +4,7 @@ A slowdown of 1% must be caught 19 times in 20, in 0.5 s. Equal code may be call
 Tuning 100 configurations must be 5 times quicker than Triton's, and pick one within 1% of the best.
 """
 
+import collections
 import functools
 import itertools
 import statistics
@@ -28,7 +29,7 @@ def gemm(percent: int) -> Call:
 
 
 def copy(percent: int) -> Call:
-    source = torch.randn(percent << 19, device="cuda")
+    source = torch.randn(percent << 21, device="cuda")
     target = torch.empty_like(source)
     return lambda: target.copy_(source)
 
@@ -48,9 +49,13 @@ def report(is_met: bool, text: str) -> bool:
 
 def pairs_of(make: Callable[[int], Call], percent: int, tries: int) -> tuple[list[assay.Variant], float]:
     """Returns the second variant of each try, and the median seconds. Each try has buffers of its own."""
-    kept = [(make(100), make(percent)) for _ in range(tries)]
+    kept = collections.deque[tuple[Call, Call]](
+        maxlen=11 if make is copy else None
+    )  # so that the allocator gives other addresses
     results, seconds = [], []
-    for old, new in kept:
+    for _ in range(tries):
+        old, new = make(100), make(percent)
+        kept.append((old, new))
         old(), new(), torch.cuda.synchronize()
         start = time.perf_counter()
         results.append(assay.bench({"old": old, "new": new})["new"])

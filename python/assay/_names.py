@@ -76,7 +76,11 @@ class _Search:
         elif isinstance(value, functools.partial | FunctionType | MethodType):
             if self._follows_code:
                 yield from _named_by(value, name, self._words)
-        elif not isinstance(value, ModuleType | type | str | int | float):
+        # A Triton kernel holds its module's globals and the whole compiler.
+        elif not (
+            isinstance(value, ModuleType | type | str | int | float)
+            or str(type(value).__module__).startswith("triton.runtime.")
+        ):
             yield from self._attributes_of(value, name or "self")
 
     def _attributes_of(self, value: object, name: str) -> Iterator[tuple[str, object]]:
@@ -113,11 +117,16 @@ def _named_by(fn: Any, name: str, words: set[str]) -> Iterator[tuple[str, object
     yield from _loaded_by(code, scope, function.__globals__)
 
 
+@functools.lru_cache(maxsize=1024)
+def _steps_of(code: CodeType) -> list[dis.Instruction]:
+    return [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+
+
 def _loaded_by(
     code: CodeType, scope: Mapping[str, object], module: Mapping[str, object]
 ) -> Iterator[tuple[str, object]]:
     """Yields each variable, after any attributes and constant subscripts: `data.inputs["x"]`."""
-    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    steps = _steps_of(code)
     for at, step in enumerate(steps):
         if isinstance(step.argval, CodeType):
             yield from _loaded_by(step.argval, scope, module)

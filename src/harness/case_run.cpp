@@ -117,7 +117,12 @@ void CaseRun::measure_point(const Params& point, const Callback<void>& call) {
   record.params.insert(record.params.end(), point.begin(), point.end());
   record.sweep_point = true;
   measure::CheckedWorkload workload = checked_workload(call);
-  workload.checking_seconds = observer_.seconds_checking_a_point.value_or(workload.checking_seconds);
+  if (observer_.seconds_checking_a_point) {
+    workload.checking_seconds = [best = tuning.best_microseconds(), full = workload.checking_seconds,
+                                 brief = *observer_.seconds_checking_a_point](double time) {
+      return time > best ? brief : full(time);
+    };
+  }
 
   context_.unfinished_point = point;
   if (options.every_point) {

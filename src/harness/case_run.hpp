@@ -27,7 +27,7 @@ struct Observer {
   std::function<void()> before_timing = [] {};
   bool reports_the_mean = false;
   measure::UserArrays* user_arrays = nullptr;
-  std::optional<double> seconds_checking_a_point;  // limits the checked calls of each tuning point
+  std::optional<double> seconds_checking_a_point;  // for the checked calls of a point that is not the best
   std::optional<double> seconds_timing_a_point;    // likewise its samples, before the leaders are paired
 };
 

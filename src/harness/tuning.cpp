@@ -40,9 +40,9 @@ void Tuning::add(const Record& point) {
     leaders_.pop_back();
 }
 
-double Tuning::clearly_slow_microseconds() const {
-  return leaders_.empty() ? HUGE_VAL : clearly_slow_from * time_of(leaders_.front());
-}
+double Tuning::best_microseconds() const { return leaders_.empty() ? HUGE_VAL : time_of(leaders_.front()); }
+
+double Tuning::clearly_slow_microseconds() const { return clearly_slow_from * best_microseconds(); }
 
 std::optional<Record> Tuning::summary() const {
   if (first_failed_ && (needs_every_point_ || leaders_.empty()))

@@ -22,6 +22,7 @@ class Tuning {
       : case_params_(std::move(case_params)), needs_every_point_(needs_every_point) {}
 
   void add(const Record& point);
+  double best_microseconds() const;
   // Returns the time above which a point cannot be the best, whatever the clock has done since.
   double clearly_slow_microseconds() const;
   // Returns the few points that may be the best, fastest first.

@@ -189,7 +189,7 @@ class Passes {
     if (const auto on_host = sampler.host_microseconds())
       add_metrics(record_, Metric::Role::statistic, {{"host_time", to_nanosecond(*on_host), "us"}});
     add_metrics(record_, Metric::Role::condition, sampler.conditions().metrics());
-    if (timing.is_pruned) subject_.checking_seconds = 0;
+    is_pruned_ = timing.is_pruned;
   }
 
   void note_rounds(const Samples& rounds) { rounds_ = rounds; }
@@ -263,8 +263,8 @@ class Passes {
   void repeat_checked_calls() {
     double seconds_a_call = record_.value("time").value_or(0) / 1e6;
     const double start = device_.seconds();
-    const double deadline =
-        start + subject_.checking_seconds - seconds_a_call * static_cast<double>(checker_.checked_calls());
+    const double allowed = is_pruned_ ? 0 : subject_.checking_seconds(seconds_a_call * 1e6);
+    const double deadline = start + allowed - seconds_a_call * static_cast<double>(checker_.checked_calls());
     for (std::size_t i = 0;
          checker_.checked_calls() < wanted_checked_calls && device_.seconds() + seconds_a_call <= deadline;
          ++i) {
@@ -287,6 +287,7 @@ class Passes {
   Samples rounds_;
   bool poisons_timed_calls_ = false;
   bool skips_work_ = false;
+  bool is_pruned_ = false;
   bool queues_calls_ = false;
 };
 

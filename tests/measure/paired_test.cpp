@@ -54,6 +54,20 @@ TEST(Speedup, TheIntervalHoldsHoweverOftenItIsLookedAt) {
   EXPECT_LE(misses, runs / 100);
 }
 
+TEST(Speedup, OfWorkThatScattersMustExceedWhatContentionCauses) {
+  const auto is_called_slower = [](double ratio, double scatter) {
+    Samples rounds;
+    for (int round = 0; round < 2000; ++round)
+      rounds.push_back(100 * ratio * (1 + scatter * (2 * gpu::random_fraction(1, round) - 1)));
+    const auto interval =
+        measure::speedup_of(rounds, Samples(2000, 100)).value_or(measure::Speedup{}).interval;
+    return interval && interval->high < 1;
+  };
+  EXPECT_TRUE(is_called_slower(1.007, 0.0005));
+  EXPECT_FALSE(is_called_slower(1.007, 0.005));
+  EXPECT_TRUE(is_called_slower(1.01, 0.005));
+}
+
 struct Scenario {
   double microseconds;  // of a call
   double seconds;       // that the sampling may take

@@ -126,11 +126,13 @@ TEST_F(Disturbance, AnotherThreadOnEitherStreamMarksTheTime) {
 TEST_F(Disturbance, AnotherThreadMarksATimeByEvents) {
   options.timer = Timer::events;
   EXPECT_FALSE(time([] { fake::launch({"beside", 500, nullptr, 1}), fake::launch("kernel", 50); }).disturbed);
-  fake::machine().other_thread = {10, 200, 1};
-  const Record record = time_kernel(50);
-  EXPECT_GT(time_of(record), 100);
-  EXPECT_HAS(warnings_of(record), "another thread or process");
-  EXPECT_TRUE(record.disturbed);
+  for (const int stream : {0, 1}) {
+    fake::machine().other_thread = {4, 200, stream};
+    const Record record = time_kernel(50);
+    EXPECT_GT(time_of(record), 100);
+    EXPECT_HAS(warnings_of(record), "another thread or process");
+    EXPECT_TRUE(record.disturbed);
+  }
 }
 
 TEST_F(Disturbance, AProcessThatRunsBesideOursMarksTheTimeUnlessItIsMostlyIdle) {

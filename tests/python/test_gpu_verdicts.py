@@ -199,7 +199,7 @@ def test_a_busy_thread_or_process_marks_the_time(torch: Any, kernels: Any, x: An
     finally:
         done.set()
         thread.join()
-    assert timing.disturbed or timing.microseconds < 105, timing
+    assert timing.disturbed or timing.microseconds < 105, (timing.timer, timing.warnings)
 
     script = "import cupy\nx = cupy.ones(1 << 28)\nx += 1\nprint(flush=True)\nwhile True: x += 1"
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as other:

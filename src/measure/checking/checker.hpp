@@ -27,7 +27,8 @@ struct CheckedWorkload {
   Checks& checks;
   Checking checking = Checking::thorough;
   UserArrays* user_arrays = nullptr;  // where the call's arrays are not Assay's own buffers
-  double checking_seconds = 0.05;     // for all of its checked calls
+  // Returns how long all of its checked calls may take, given the time of one.
+  std::function<double(double microseconds)> checking_seconds = [](double /*microseconds*/) { return 0.05; };
   // Runs between a checked call and its checks.
   std::function<void()> before_verifying = [] {};
   // Runs after the first check.

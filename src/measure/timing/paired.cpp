@@ -12,8 +12,10 @@ namespace assay::measure {
 namespace {
 
 constexpr double chance_of_a_miss = 0.01;
-// On Hopper, the same atomic additions differ by this much between buffers that lie elsewhere.
+// On Hopper, the same copy differs by up to this much between buffers that lie elsewhere. Work that contends
+// for addresses, as atomics do, differs by more, and also scatters more from round to round.
 constexpr double effect_of_addresses = 0.005;
+constexpr double effect_of_contention = 0.008;
 constexpr double tick_microseconds = 0.032;
 // A speed-up is known more closely than a time, so that 1% shows beyond the allowance for addresses.
 constexpr double share_of_precision = 0.4;
@@ -134,7 +136,13 @@ std::optional<Speedup> speedup_of(const Samples& rounds, const Samples& baseline
   if (const auto interval = interval_of_median(ratios)) {
     const double allowance =
         std::max({std::log1p(effect_of_addresses), log_tick(rounds), log_tick(baseline_rounds)});
-    speedup.interval = {std::exp(interval->low - allowance), std::exp(interval->high + allowance)};
+    const double middle = median(ratios);
+    std::vector<double> deviations(ratios.size());
+    std::transform(ratios.begin(), ratios.end(), deviations.begin(),
+                   [&](double ratio) { return std::abs(ratio - middle); });
+    const double least_reach = std::min(allowance + 2 * median(deviations), effect_of_contention);
+    speedup.interval = {std::exp(std::min(interval->low - allowance, middle - least_reach)),
+                        std::exp(std::max(interval->high + allowance, middle + least_reach))};
   }
   return speedup;
 }

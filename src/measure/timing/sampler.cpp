@@ -28,6 +28,7 @@ constexpr double held_slack_around_copies_us = 30;
 constexpr double fenced_slack_us = 40;  // on top of the host's time in the call
 constexpr double unheld_slack_us = 100;
 constexpr double slack_share = 0.02;
+constexpr double longest_stand_in_us = 500;
 
 double blocks_in(const std::vector<Kernel>& kernels) {
   double blocks = 0;
@@ -87,8 +88,10 @@ void Sampler::leave_trace_if_unfit() {
 // or host functions. The marks around each call show such work, and events then time it all.
 void Sampler::avoid_trace_blind_spots() {
   if (calls_with_unseen_work_ == 0) return;
-  trial_times(2);  // one call may just have been delayed
-  if (calls_with_unseen_work_ > 1 && !has_met_a_thread_) timer_.use_events();
+  // A slow host delays some calls, but hidden work is in all of them.
+  constexpr std::size_t calls_to_prove_it = 4;
+  while (calls_with_unseen_work_ == calls_ && calls_ < calls_to_prove_it) trial_times(1);
+  if (calls_with_unseen_work_ == calls_ && !has_met_a_thread_) timer_.use_events();
 }
 
 // The trace has every block stamp its start and end, which can slow a kernel of many short blocks by a tenth,
@@ -137,14 +140,23 @@ Samples Sampler::take(std::size_t calls) {
   return times;
 }
 
-// Events around a fenced call also count the wait for any other thread's kernel, however small it is.
+// Events also count another thread's smallest kernel, if that enters our stream or a fenced call waits for
+// it. So they time a stand-in that takes as long on the host as a call does, and launches nothing.
 bool Sampler::meets_other_work() {
-  bool is_shared = false;
-  const auto probe = [&] { is_shared = device_.is_shared(); };
-  if (pacing_ == Pacing::fenced && timer_->sees_only_the_stream())
-    return outlasts_the_stream(device_, probe) || is_shared;
-  probe();
-  return is_shared;
+  if (device_.is_shared()) return true;
+  if (!timer_->sees_only_the_stream() || host_samples_.empty()) return false;
+  const auto stand_in = [&] { device_.sleep(std::min(host_samples_.back(), longest_stand_in_us) / 1e6); };
+  if (pacing_ == Pacing::fenced) return outlasts_the_stream(device_, stand_in);
+  bool was_held = false;
+  {
+    Hold hold(device_);
+    timer_->begin();
+    stand_in();
+    timer_->end();
+    was_held = hold.intact();
+  }
+  device_.synchronize();
+  return timer_->collect().calls.front().bracket_microseconds > held_slack_us && was_held;
 }
 
 std::optional<double> Sampler::host_microseconds() const {
