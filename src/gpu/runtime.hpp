@@ -52,10 +52,10 @@ inline void check_launch() { check(GPU(GetLastError)(), "a launch"); }
 
 // Returns how many blocks of this size the whole device holds at once.
 template <class Kernel>
-int resident_blocks(Kernel* kernel, int block, const DeviceInfo& device) {
+int resident_blocks(Kernel* kernel, int block, const DeviceInfo& device, std::size_t shared_bytes = 0) {
   int blocks = 0;
   GPU_CALL(OccupancyMaxActiveBlocksPerMultiprocessor, &blocks, reinterpret_cast<const void*>(kernel), block,
-           0);
+           shared_bytes);
   return blocks * device.multiprocessors;
 }
 

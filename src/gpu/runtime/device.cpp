@@ -152,7 +152,8 @@ class RuntimeDevice final : public Device {
   bool is_shared() override {
     // A neighbour with under 2% of the threads is left room, since it can hardly delay anything.
     const int threads = info_.multiprocessors * info_.max_threads_per_multiprocessor * 98 / 100;
-    constexpr double longest_alone_microseconds = GPU_EITHER(60, 200);
+    // On Hopper the probe takes 15 us alone, and from 24 us beside another MPS client's short kernels.
+    const double longest_alone_microseconds = GPU_EITHER(is_mps_client_on_hopper() ? 23 : 60, 200);
     const auto patience_cycles = static_cast<long long>(longest_alone_microseconds * info_.clock_mhz);
     // A kernel's first launch can wait for the device, which a hold would keep busy.
     if (!std::exchange(has_loaded_barriers_, true)) launch_grid_barriers(stream_, threads, 0);
@@ -192,6 +193,14 @@ class RuntimeDevice final : public Device {
   volatile Mailbox& mailbox() { return *mailbox_; }
 
 #if !ASSAY_HIP
+  bool is_mps_client_on_hopper() const {
+#if CUDART_VERSION >= 12030
+    return major_capability(info_) == 9 && attribute(cudaDevAttrMpsEnabled, info_) != 0;
+#else
+    return false;
+#endif
+  }
+
   // Empty where the runtime refuses the question, as it may before Ampere, on a MIG slice and under MPS.
   static std::optional<std::size_t> cache_set_aside() {
     std::size_t bytes = 0;

@@ -36,4 +36,11 @@ __device__ T opaque(T value) {
   return value;
 }
 
+// Asks the L2 cache to fetch this address, without waiting for it. HIP has no such hint.
+__device__ inline void prefetch([[maybe_unused]] const void* address) {
+#if !ASSAY_HIP
+  asm("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 }  // namespace assay::suite

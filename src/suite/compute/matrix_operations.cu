@@ -11,6 +11,10 @@
 #include "suite/config.hpp"
 #include "suite/cuda/cublas.hpp"
 
+#if !ASSAY_HIP
+#include "suite/compute/tensor_dgemm.cuh"
+#endif
+
 namespace assay::suite {
 namespace {
 
@@ -26,6 +30,32 @@ __global__ void naive_gemm(const T* a, const T* b, T* product, int n) {
   T sum = 0;
   for (int k = 0; k < n; ++k) sum += a[row * n + k] * b[static_cast<std::size_t>(k) * n + column];
   product[row * n + column] = sum;
+}
+
+template <class Tiling, class T>
+void measure_tiled(Case& c, const T* a, const T* b, T* product, int n) {
+  const double flops = 2.0 * n * n * n;
+  const Peaks& peaks = c.device().peaks;
+#if !ASSAY_HIP
+  if constexpr (std::is_same_v<T, double>) {
+    if (peaks.matrix_f64 > peaks.f64 &&
+        gpu::compiled_architecture(dgemm::multiply) >= dgemm::least_architecture) {
+      GPU_CALL(FuncSetAttribute, dgemm::multiply, cudaFuncAttributeMaxDynamicSharedMemorySize,
+               dgemm::shared_bytes);
+      c.flops(flops, peaks.matrix_f64);
+      c.drift(5, tensor_drift.reason);
+      c.metric("instruction", "mma");
+      const dim3 tiles(n / dgemm::tile_rows, n / dgemm::tile_columns);
+      c.measure([&] {
+        dgemm::multiply<<<tiles, dgemm::block_size, dgemm::shared_bytes, c.stream()>>>(a, b, product, n);
+      });
+      return;
+    }
+  }
+#endif
+  c.flops(flops, std::is_same_v<T, float> ? peaks.f32 : peaks.f64);
+  const dim3 tiles(n / Tiling::columns, n / Tiling::rows);
+  c.measure([&] { tiled_gemm<Tiling><<<tiles, Tiling::threads, 0, c.stream()>>>(a, b, product, n); });
 }
 
 template <class T>
@@ -61,10 +91,7 @@ void matrix_operations(Case& c) {
       naive_gemm<<<patches, dim3(patch, patch), 0, c.stream()>>>(a.data(), b.data(), product.data(), n);
     });
   } else if (variant == "tiled") {
-    const dim3 tiles(n / Tiling::columns, n / Tiling::rows);
-    c.measure([&] {
-      tiled_gemm<Tiling><<<tiles, Tiling::threads, 0, c.stream()>>>(a.data(), b.data(), product.data(), n);
-    });
+    measure_tiled<Tiling>(c, a.data(), b.data(), product.data(), n);
   } else {
 #if ASSAY_HIP
     c.skip("cuBLAS needs CUDA");

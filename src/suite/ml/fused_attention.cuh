@@ -1,11 +1,13 @@
 // Attention in one kernel, by FlashAttention's method. A block keeps 128 queries in registers and walks along
 // the keys in tiles, fetching the next while it works on this one. The scores never leave the registers.
+// This kernel is for any card with `mma`; hopper_attention.cuh has a faster one for Hopper.
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 
 #include "gpu/half.cuh"
+#include "suite/common/async_copy.cuh"
+#include "suite/ml/online_softmax.cuh"
 #include "suite/ml/tensor_instructions.cuh"
 
 namespace assay::suite::fused {
@@ -20,18 +22,9 @@ constexpr Element f16 = Element::f16;
 
 constexpr bool fetches_ahead = tensor::architecture >= least_to_fetch_ahead;
 
-__device__ inline void copy_chunk(unsigned to, const __half* from) {
-  if constexpr (fetches_ahead) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
-  } else {
-    *static_cast<uint4*>(__cvta_shared_to_generic(to)) = *reinterpret_cast<const uint4*>(from);
-  }
-}
-
-// Keys or values in shared memory: a line for each, in two panels. Cards without `wgmma` have less room.
-template <bool Wgmma>
+// Keys or values in shared memory: a line for each, in two panels.
 struct Tile {
-  static constexpr int keys = Wgmma ? 128 : 64;
+  static constexpr int keys = 64;
   static constexpr unsigned panel_bytes = keys * tensor::line_bytes;
   static constexpr unsigned bytes = 2 * panel_bytes;
 
@@ -51,7 +44,8 @@ struct Tile {
     const unsigned first = at(threadIdx.x / 16, threadIdx.x % 16);
 #pragma unroll
     for (int key = 0; key < keys; key += keys_at_once) {
-      copy_chunk(first + key * tensor::line_bytes, source + threadIdx.x * 8 + key * head_size);
+      start_copy(__cvta_shared_to_generic(first + key * tensor::line_bytes),
+                 source + threadIdx.x * 8 + key * head_size);
     }
   }
 
@@ -59,15 +53,7 @@ struct Tile {
 };
 
 // scores = queries times the transposed keys
-__device__ inline void score(float (&scores)[16][4], const std::uint32_t (&queries)[8][4], Tile<true> keys) {
-  tensor::run_wgmmas(scores, [&] {
-#pragma unroll
-    for (int s = 0; s < 8; ++s)
-      tensor::wgmma<f16>(scores, queries[s], tensor::describe(keys.at(0, 2 * s)), s > 0);
-  });
-}
-
-__device__ inline void score(float (&scores)[8][4], const std::uint32_t (&queries)[8][4], Tile<false> keys) {
+__device__ inline void score(float (&scores)[8][4], const std::uint32_t (&queries)[8][4], Tile keys) {
   const unsigned lane = threadIdx.x % 32;
 #pragma unroll
   for (int i = 0; i < 8 * 4; ++i) scores[i / 4][i % 4] = 0;
@@ -87,17 +73,7 @@ __device__ inline void score(float (&scores)[8][4], const std::uint32_t (&querie
 }
 
 // sums += weights times values
-__device__ inline void blend(float (&sums)[16][4], std::uint32_t (&weights)[8][4], Tile<true> values) {
-  tensor::pin(weights);
-  tensor::run_wgmmas(sums, [&] {
-#pragma unroll
-    for (int s = 0; s < 8; ++s)
-      tensor::wgmma<f16, true>(sums, weights[s],
-                               tensor::describe(values.at(16 * s, 0), Tile<true>::panel_bytes));
-  });
-}
-
-__device__ inline void blend(float (&sums)[16][4], const std::uint32_t (&weights)[4][4], Tile<false> values) {
+__device__ inline void blend(float (&sums)[16][4], const std::uint32_t (&weights)[4][4], Tile values) {
   const unsigned lane = threadIdx.x % 32;
 #pragma unroll
   for (int s = 0; s < 4; ++s) {
@@ -113,101 +89,61 @@ __device__ inline void blend(float (&sums)[16][4], const std::uint32_t (&weights
   }
 }
 
-__device__ inline float power_of_two(float x) {
-  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
-  return x;
+__device__ inline void store(const float (&sums)[16][4], __half* block_rows) {
+  std::uint32_t pairs[8][4];
+  round_to_halves(sums, pairs);
+  auto* const own =
+      reinterpret_cast<std::uint32_t*>(block_rows + tensor::own_row() * head_size) + tensor::own_pair();
+#pragma unroll
+  for (int i = 0; i < 32; ++i) own[i % 2 * 8 * head_size / 2 + i / 2 * 4] = pairs[i / 4][i % 4];
 }
 
-// The online softmax of one of a thread's two rows, which it shares with three neighbours.
-template <int Row>
-struct RunningSoftmax {
-  // Turns a tile's scores into weights, and brings the sums so far to the same scale.
-  template <int Groups>
-  __device__ void weigh(const float (&scores)[Groups][4], float log2_scale,
-                        std::uint32_t (&weights)[Groups / 2][4], float (&sums)[16][4]) {
-    const float before = largest;
-#pragma unroll
-    for (const auto& four : scores) largest = fmaxf(largest, fmaxf(four[2 * Row], four[2 * Row + 1]));
-    largest = fmaxf(largest, gpu::from_lane_xor(largest, 1));
-    largest = fmaxf(largest, gpu::from_lane_xor(largest, 2));
-
-    const float shrink = power_of_two((before - largest) * log2_scale);
-    total *= shrink;
-#pragma unroll
-    for (auto& four : sums) {
-      four[2 * Row] *= shrink;
-      four[2 * Row + 1] *= shrink;
-    }
-    const float shift = -largest * log2_scale;
-#pragma unroll
-    for (int group = 0; group < Groups; ++group) {
-      const float left = power_of_two(fmaf(scores[group][2 * Row], log2_scale, shift));
-      const float right = power_of_two(fmaf(scores[group][2 * Row + 1], log2_scale, shift));
-      total += left + right;
-      weights[group / 2][group % 2 * 2 + Row] = gpu::bit_cast<std::uint32_t>(__floats2half2_rn(left, right));
-    }
-  }
-
-  __device__ void store(const float (&sums)[16][4], __half* block_rows) {
-    total += gpu::from_lane_xor(total, 1);
-    total += gpu::from_lane_xor(total, 2);
-    const float factor = 1 / total;
-    auto* row = reinterpret_cast<__half2*>(block_rows + (tensor::own_row() + 8 * Row) * head_size);
-#pragma unroll
-    for (int group = 0; group < 16; ++group)
-      row[group * 4 + tensor::own_pair()] =
-          __floats2half2_rn(sums[group][2 * Row] * factor, sums[group][2 * Row + 1] * factor);
-  }
-
-  float largest = -INFINITY;
-  float total = 0;  // of this thread's weights
-};
-
 // The grid has a block for every 128 queries, head after head. `length` is a multiple of 128.
-template <bool Wgmma>
+template <bool Causal>
 __global__ void __launch_bounds__(block_size, 1)
     attend(const __half* q, const __half* k, const __half* v, __half* out, int length, float scale) {
-  if constexpr (Wgmma ? tensor::has_wgmma : tensor::architecture >= least_architecture) {
-    using Keys = Tile<Wgmma>;
+  if constexpr (tensor::architecture >= least_architecture) {
     extern __shared__ char room[];
     const unsigned base =
         gpu::divide_up(tensor::shared_address(room), tensor::panel_alignment) * tensor::panel_alignment;
     constexpr unsigned sets = fetches_ahead ? 2 : 1;
-    const auto keys = [&](unsigned tile) { return Keys{base + tile % sets * Keys::bytes}; };
-    const auto values = [&](unsigned tile) { return Keys{base + (sets + tile % sets) * Keys::bytes}; };
+    const auto keys = [&](unsigned tile) { return Tile{base + tile % sets * Tile::bytes}; };
+    const auto values = [&](unsigned tile) { return Tile{base + (sets + tile % sets) * Tile::bytes}; };
     const std::size_t first_query = std::size_t{blockIdx.x} * block_queries;
     const std::size_t first_key = first_query / length * length;
     const auto start_fetching = [&](int tile) {
-      keys(tile).start_fetching(k + (first_key + tile * Keys::keys) * head_size);
-      values(tile).start_fetching(v + (first_key + tile * Keys::keys) * head_size);
+      keys(tile).start_fetching(k + (first_key + tile * Tile::keys) * head_size);
+      values(tile).start_fetching(v + (first_key + tile * Tile::keys) * head_size);
     };
 
     start_fetching(0);
     std::uint32_t queries[8][4];
     tensor::load_rows(queries, reinterpret_cast<const std::uint32_t*>(q + first_query * head_size));
-    const float log2_scale = scale * 1.44269504F;
     float sums[16][4] = {};
-    float scores[Keys::keys / 8][4] = {};
-    RunningSoftmax<0> upper;
-    RunningSoftmax<1> lower;
-    const int tiles = length / Keys::keys;
+    float scores[Tile::keys / 8][4] = {};
+    OnlineSoftmax softmax(scale);
+    const auto own_place = static_cast<int>(first_query - first_key);
+    const int tiles = (Causal ? own_place + block_queries : length) / Tile::keys;
     for (int tile = 0; tile < tiles; ++tile) {
-      if constexpr (fetches_ahead) asm volatile("cp.async.wait_all;" ::: "memory");
-      if constexpr (Wgmma) tensor::publish_to_wgmma();
+      end_copy_group();
+      wait_for_copy_groups<0>();
       __syncthreads();  // this tile is here, and every warp is done with the last
       if (fetches_ahead && tile + 1 < tiles) start_fetching(tile + 1);
       score(scores, queries, keys(tile));
-      std::uint32_t weights[Keys::keys / 16][4];
-      upper.weigh(scores, log2_scale, weights, sums);
-      lower.weigh(scores, log2_scale, weights, sums);
+      if (const int lead = own_place - tile * Tile::keys; Causal && lead < Tile::keys)
+        hide_later_keys(scores, lead + static_cast<int>(threadIdx.x / 32) * tensor::warp_rows);
+      softmax.exponentiate(scores);
+      softmax.rescale(sums);
+      std::uint32_t weights[Tile::keys / 16][4];
+      round_to_halves(scores, weights);
       blend(sums, weights, values(tile));
       if (!fetches_ahead && tile + 1 < tiles) {
         __syncthreads();
         start_fetching(tile + 1);
       }
     }
-    upper.store(sums, out + first_query * head_size);
-    lower.store(sums, out + first_query * head_size);
+    softmax.normalize(sums);
+    store(sums, out + first_query * head_size);
   }
 }
 

@@ -1,7 +1,7 @@
 // Softmax over rows of a given length, and attention over sequences of that length. Softmax is bound by the
 // DRAM: three passes read the matrix three times and the online form once, and both count one read and one
-// write. Attention is f16, not causal, with heads of 128: naive through scores in memory, or fused on the
-// tensor cores.
+// write. Attention is f16, with heads of 128: naive through scores in memory, or fused on the tensor cores,
+// without and with a causal mask.
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
@@ -17,6 +17,7 @@
 
 #if !ASSAY_HIP
 #include "suite/ml/fused_attention.cuh"
+#include "suite/ml/hopper_attention.cuh"
 #endif
 
 namespace assay::suite {
@@ -31,6 +32,20 @@ constexpr std::int64_t default_queries =
 constexpr std::size_t most_scores = std::size_t{1}
                                     << 26U;  // that the naive form keeps at once, unless a head has more
 
+// A softmax must subtract each row's maximum, or it overflows or underflows on three of these four kinds of
+// row. They lie around 0, 200 or -200, or around 0 with one value near 200.
+__device__ float level_of(std::size_t row) {
+  if (row % 4 == 0) return 0;
+  return row % 4 == 2 ? -200 : 200;
+}
+
+__global__ void move_to_levels(float* matrix, std::size_t rows, int length) {
+  for (std::size_t i = gpu::thread_index(); i < rows * length; i += gpu::thread_count()) {
+    const std::size_t row = i / length;
+    if (row % 4 != 3 || i % length == row / 4 % length) matrix[i] += level_of(row);
+  }
+}
+
 // A reference as large as the output would not fit on a small card, so this compares as it goes: a warp to a
 // row.
 __global__ void count_wrong_weights(const float* in, const float* out, std::size_t rows, int length,
@@ -41,11 +56,11 @@ __global__ void count_wrong_weights(const float* in, const float* out, std::size
   const int lane = static_cast<int>(threadIdx.x % warpSize);
   for (std::size_t row = gpu::thread_index() / warpSize; row < rows; row += gpu::thread_count() / warpSize) {
     double sum = 0;
-    for (int i = lane; i < length; i += warpSize) sum += expf(in[row * length + i]);
+    for (int i = lane; i < length; i += warpSize) sum += expf(in[row * length + i] - level_of(row));
     const auto factor = static_cast<float>(1 / gpu::warp_sum(sum));
     unsigned long long count = 0;
     for (int i = lane; i < length; i += warpSize) {
-      const float expected = expf(in[row * length + i]) * factor;
+      const float expected = expf(in[row * length + i] - level_of(row)) * factor;
       count += fabsf(out[row * length + i] - expected) <= tolerance * expected ? 0 : 1;
     }
     if (count > 0) atomicAdd(wrong, count);
@@ -55,6 +70,7 @@ __global__ void count_wrong_weights(const float* in, const float* out, std::size
 void measure_softmax(Case& c, int length, bool online) {
   const auto rows = static_cast<unsigned>(gpu::divide_up(dram_array_bytes(c, 2), length * sizeof(float)));
   const auto in = c.input<float>(std::size_t{rows} * length, {-8, 8});
+  launch_plainly(c, move_to_levels, in.data(), rows, length);
   const auto out = c.output<float>(in.size());
   const auto summaries = c.scratch<softmax::Summary>(rows);
   const auto wrong = c.scratch<unsigned long long>(1);
@@ -83,6 +99,7 @@ struct Attention {
   const __half* v;
   int heads;
   int length;
+  bool is_causal;
 };
 
 // Eight lanes to a query. These scores are too small to overflow, so it needs no maximum.
@@ -97,13 +114,15 @@ __global__ void reference_attention(Attention job, float* out) {
   const Piece q = reinterpret_cast<const Piece*>(job.q)[gpu::thread_index()];
   float sums[own] = {};
   float total = 0;
-  for (int key = 0; key < job.length; ++key) {
+  // A warp's queries go on together, for the sake of the shuffles.
+  const int last = job.is_causal ? static_cast<int>(query % job.length) : job.length - 1;
+  for (int key = 0; key <= (last | 7); ++key) {
     const Piece k = reinterpret_cast<const Piece*>(job.k)[first + key * lanes];
     const Piece v = reinterpret_cast<const Piece*>(job.v)[first + key * lanes];
     float score = 0;
     for (int i = 0; i < own; ++i) score += __half2float(q.at[i]) * __half2float(k.at[i]);
     for (int mask = 1; mask < lanes; mask *= 2) score += gpu::from_lane_xor(score, mask);
-    const float weight = expf(score * score_scale);
+    const float weight = key <= last ? expf(score * score_scale) : 0;
     total += weight;
     for (int i = 0; i < own; ++i) sums[i] += weight * __half2float(v.at[i]);
   }
@@ -130,19 +149,41 @@ void measure_naive(Case& c, const Attention& job, __half* out) {
   });
 }
 
+#if !ASSAY_HIP && ASSAY_HAS_TMA
+template <bool Causal>
+void measure_on_hopper(Case& c, const Attention& job, __half* out) {
+  namespace attention = hopper::attention;
+  const auto map_of = [&](const __half* matrix, unsigned box_rows = attention::tile_rows) {
+    return hopper::map_of(matrix, static_cast<std::size_t>(job.heads) * job.length, head_size, box_rows);
+  };
+  const attention::Problem problem{
+      map_of(job.q), map_of(job.k), map_of(job.v), map_of(out, tensor::warp_rows),
+      job.heads,     job.length,    score_scale};
+  const hopper::PersistentKernel attend(attention::attend<Causal>, attention::cluster_size<Causal>,
+                                        hopper::block_size, attention::shared_bytes, c.stream());
+  c.metric("instruction", "wgmma");
+  c.measure([&] { attend(problem); });
+}
+#endif
+
+template <bool Causal>
 void measure_fused(Case& c, [[maybe_unused]] const Attention& job, [[maybe_unused]] __half* out) {
 #if ASSAY_HIP
   c.skip("the fused kernel is written for NVIDIA's matrix instructions");
 #else
+#if ASSAY_HAS_TMA
+  if (tensor::built_with_wgmma()) {
+    measure_on_hopper<Causal>(c, job, out);
+    return;
+  }
+#endif
   static_assert(fused::head_size == head_size);
-  const bool wgmma = tensor::built_with_wgmma();
-  auto* const kernel = wgmma ? fused::attend<true> : fused::attend<false>;
+  auto* const kernel = fused::attend<Causal>;
   const int architecture = gpu::compiled_architecture(kernel);
   if (architecture < fused::least_architecture) c.skip("it needs code built for sm_75 or later");
-  const auto shared_bytes = static_cast<int>(wgmma ? fused::Tile<true>::shared_bytes(architecture)
-                                                   : fused::Tile<false>::shared_bytes(architecture));
+  const auto shared_bytes = static_cast<int>(fused::Tile::shared_bytes(architecture));
   GPU_CALL(FuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
-  c.metric("instruction", wgmma ? "wgmma" : "mma");
+  c.metric("instruction", "mma");
   const int blocks = job.heads * (job.length / fused::block_queries);
   c.measure([&] {
     kernel<<<blocks, fused::block_size, shared_bytes, c.stream()>>>(job.q, job.k, job.v, out, job.length,
@@ -151,23 +192,28 @@ void measure_fused(Case& c, [[maybe_unused]] const Attention& job, [[maybe_unuse
 #endif
 }
 
-void measure_attention(Case& c, int length, bool is_fused) {
+void measure_attention(Case& c, int length, bool is_fused, bool is_causal) {
   const std::int64_t elements = config().elements > 0 ? config().elements : default_queries * head_size;
   const auto heads = static_cast<int>(gpu::divide_up<std::int64_t>(elements, length * head_size));
   const std::size_t size = static_cast<std::size_t>(heads) * length * head_size;
   // Large queries give a few keys most of the weight. Even weights would average every answer to nearly 0.
-  const Attention job{c.input<__half>(size, {-8, 8}).data(), c.input<__half>(size).data(),
-                      c.input<__half>(size).data(), heads, length};
+  const Attention job{c.input<__half>(size, {-8, 8}).data(),
+                      c.input<__half>(size).data(),
+                      c.input<__half>(size).data(),
+                      heads,
+                      length,
+                      is_causal};
   const auto out = c.output<__half>(size);
   const auto expected = c.scratch<float>(size);
   reference_attention<<<size / 16 / 256, 256, 0, c.stream()>>>(job, expected.data());
   gpu::check_launch();
   // Values are under 1, so rounding the weights to f16 costs at most 2^-11, and so does rounding the answer.
   c.expect(out, expected, absolute(0x1p-10));
-  c.flops(4.0 * length * static_cast<double>(size), is_fused ? "f16" : "f32");
+  // By convention, a causal mask halves the count.
+  c.flops((is_causal ? 2.0 : 4.0) * length * static_cast<double>(size), is_fused ? "f16" : "f32");
   c.bytes(0);
   if (is_fused) {
-    measure_fused(c, job, out.data());
+    (is_causal ? measure_fused<true> : measure_fused<false>)(c, job, out.data());
   } else {
     measure_naive(c, job, out.data());
   }
@@ -183,7 +229,7 @@ void softmax_flash_attn(Case& c) {
   if (variant == "three_pass" || variant == "online") {
     measure_softmax(c, length, variant == "online");
   } else {
-    measure_attention(c, length, variant == "fused");
+    measure_attention(c, length, variant != "naive", variant == "fused_causal");
   }
 }
 
@@ -191,7 +237,7 @@ ASSAY_BENCH(softmax_flash_attn)
     .name("SoftmaxFlashAttn")
     .order(46)
     .weight(0.6)
-    .choices("variant", {"three_pass", "online", "naive", "fused"})
+    .choices("variant", {"three_pass", "online", "naive", "fused", "fused_causal"})
     .axis("length", {1024, 4096});
 
 }  // namespace

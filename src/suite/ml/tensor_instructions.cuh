@@ -131,7 +131,8 @@ __device__ void wgmma(SumOf<Type> (&sums)[16][4], const std::uint32_t (&a)[4], s
 template <class T, int Count>
 __device__ void pin(T (&registers)[Count][4]) {
 #pragma unroll
-  for (auto& four : registers) {
+  for (int i = 0; i < Count; ++i) {  // NOLINT(modernize-loop-convert): nvcc may fail to unroll a range
+    auto& four = registers[i];
     if constexpr (std::is_same_v<T, float>) {  // NOLINT(bugprone-branch-clone): the constraints differ
       asm volatile("" : ASSAY_4_SUMS("+f", four)::"memory");
     } else {

@@ -29,6 +29,10 @@ struct Grid {
   std::size_t input_cells() const { return static_cast<std::size_t>(plane()) * (depth + 2 * halo); }
   ASSAY_HOST_DEVICE int wrapped(int position) const { return position & (side - 1); }
   ASSAY_HOST_DEVICE std::size_t start_of(int z) const { return static_cast<std::size_t>(plane()) * z; }
+  // An index of 32 bits takes half the instructions and registers of an address.
+  ASSAY_HOST_DEVICE unsigned index_of(int x, int y, int z) const {
+    return static_cast<unsigned>(plane()) * z + (wrapped(y) * side + wrapped(x));
+  }
 
   // The first cell of a thread's brick of this size. Bricks are numbered down strips of `least_side` cells,
   // so a block's threads are neighbours in y too, and share what they read.

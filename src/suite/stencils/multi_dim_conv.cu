@@ -6,6 +6,7 @@
 
 #include "assay/assay.hpp"
 #include "gpu/kernel.cuh"
+#include "suite/common/compiler_hints.cuh"
 #include "suite/common/packet.cuh"
 #include "suite/stencils/grid.hpp"
 
@@ -21,56 +22,91 @@ struct Filter {
   float weights[Depth][Width][Width];
 };
 
-// Adds a row of three packets, under one row of the filter, to the sums for the middle packet.
+// A packet and its two neighbours in x.
+struct Row {
+  Packet<float> parts[3];
+};
+
+__device__ Row row_at(Grid grid, const float* input, int x, int y, int z) {
+  const auto load = [&](int dx) { return *packets(input + grid.index_of(x + dx, y, z)); };
+  return {{load(-lanes), load(0), load(lanes)}};
+}
+
+// Returns the sums for the middle packet, with a row under one row of the filter added.
 template <int Width>
-__device__ void add_row(const float (&weights)[Width], const Packet<float>* row, Packet<float>& sums) {
+__device__ Packet<float> with_row(Packet<float> sums, const float (&weights)[Width], const Row& row) {
 #pragma unroll
-  for (int k = 0; k < Width; ++k) {
-#pragma unroll
-    for (int x = 0; x < lanes; ++x) {
-      const int from = lanes + x + k - Width / 2;
-      sums.lanes[x] = fmaf(weights[k], row[from / lanes].lanes[from % lanes], sums.lanes[x]);
-    }
+  for (int i = 0; i < Width * lanes; ++i) {
+    const int from = lanes + i % lanes + i / lanes - Width / 2;
+    sums.lanes[i % lanes] =
+        fmaf(weights[i / lanes], row.parts[from / lanes].lanes[from % lanes], sums.lanes[i % lanes]);
   }
+  return sums;
 }
 
-// Adds one plane of the input to the sums of all the output planes that it reaches, the earliest first.
-template <int Width, int Depth, int Rows>
-__device__ void add_plane(const Filter<Width, Depth>& filter, Grid grid, const float* plane, Cell at,
-                          Packet<float> (&sums)[Depth][Rows]) {
-#pragma unroll
-  for (int line = 0; line < Rows + Width - 1; ++line) {
-    const float* start = plane + grid.wrapped(at.y + line - Width / 2) * grid.side;
-    const Packet<float> row[] = {*packets(start + grid.wrapped(at.x - lanes)), *packets(start + at.x),
-                                 *packets(start + grid.wrapped(at.x + lanes))};
-#pragma unroll
-    for (int z = 0; z < Depth; ++z) {
-#pragma unroll
-      for (int y = 0; y < Rows; ++y) {
-        if (line >= y && line - y < Width) add_row(filter.weights[Depth - 1 - z][line - y], row, sums[z][y]);
-      }
-    }
-  }
-}
-
-// Each thread makes a brick of one packet by `Rows` by `Planes`, with its unfinished sums in registers.
-template <int Width, int Depth, int Rows, int Planes>
+// Each thread walks down `Rows` rows of one packet. It adds each row of the input to all the sums that the
+// row reaches, and loads the next meanwhile.
+template <int Width, int Rows>
 __global__ void __launch_bounds__(block_size)
-    convolve(Filter<Width, Depth> filter, Grid grid, const float* __restrict__ input,
-             float* __restrict__ output) {
+    convolve_planes(Filter<Width, 1> filter, Grid grid, const float* __restrict__ input,
+                    float* __restrict__ output) {
+  const Cell at = grid.corner_of(static_cast<unsigned>(gpu::thread_index()), {lanes, Rows, 1});
+  Packet<float> sums[Width + 1] = {};  // the earliest row first
+  Row next = row_at(grid, input, at.x, at.y - Width / 2, at.z);
+  const auto add_line = [&](int line, int first, int last) {
+    const Row row = next;
+    next = row_at(grid, input, at.x, at.y - Width / 2 + line + 1, at.z);
+    // A long walk leaves too few threads to cover the DRAM's latency.
+    if (Rows > 32) prefetch(input + grid.index_of(at.x, at.y - Width / 2 + line + 4, at.z));
+#pragma unroll
+    for (int y = 0; y < Width; ++y) {
+      if (y >= first && y <= last) sums[y] = with_row(sums[y + 1], filter.weights[0][Width - 1 - y], row);
+    }
+    if (first == 0)
+      *packets(output + (grid.index_of(at.x, at.y, at.z) + (line - (Width - 1)) * grid.side)) = sums[0];
+  };
+  // The first and the last lines reach fewer of this thread's rows.
+#pragma unroll
+  for (int line = 0; line < Width - 1; ++line) add_line(line, Width - 1 - line, Width - 1);
+#pragma unroll 2
+  for (int line = Width - 1; line < Rows; ++line) add_line(line, 0, Width - 1);
+#pragma unroll
+  for (int line = 0; line < Width - 1; ++line) add_line(Rows + line, 0, Width - 2 - line);
+}
+
+// Each thread walks through `Planes` planes of one packet by `Rows`, in the same way.
+template <int Width, int Rows, int Planes>
+__global__ void __launch_bounds__(block_size)
+    convolve_volume(Filter<Width, Width> filter, Grid grid, const float* __restrict__ input,
+                    float* __restrict__ output) {
   const Cell at = grid.corner_of(static_cast<unsigned>(gpu::thread_index()), {lanes, Rows, Planes});
-  Packet<float> sums[Depth][Rows] = {};
+  Packet<float> sums[Width + 1][Rows] = {};  // the earliest plane first
 #pragma unroll 1
-  for (int step = 0; step < Planes + Depth - 1; ++step) {
-    add_plane(filter, grid, input + grid.start_of(at.z + step), at, sums);
-    const int finished = step - (Depth - 1);
+  for (int step = 0; step < Planes + Width - 1; ++step) {
+    Row rows[Rows + Width - 1];
+#pragma unroll
+    for (int y = 0; y < Rows + Width - 1; ++y)
+      rows[y] = row_at(grid, input, at.x, at.y + y - Width / 2, at.z + step);
+    const int finished = step - (Width - 1);
 #pragma unroll
     for (int y = 0; y < Rows; ++y) {
-      if (finished >= 0)
-        *packets(output + grid.start_of(at.z + finished) + ((at.y + y) * grid.side + at.x)) = sums[0][y];
+      if (finished + 2 < Planes) prefetch(input + grid.index_of(at.x, at.y + y, at.z + step + 2));
+    }
 #pragma unroll
-      for (int z = 0; z + 1 < Depth; ++z) sums[z][y] = sums[z + 1][y];
-      sums[Depth - 1][y] = {};
+    for (int z = 0; z < Width; ++z) {
+      // Sums outside the brick are never stored. Only a wide filter gains by skipping them.
+      if (Width > 3 && (finished + z < 0 || finished + z >= Planes)) continue;
+#pragma unroll
+      for (int i = 0; i < Width * Rows; ++i) {
+        const int y = i % Rows;
+        const int line = i / Rows;
+        sums[z][y] =
+            with_row(sums[line == 0 ? z + 1 : z][y], filter.weights[Width - 1 - z][line], rows[y + line]);
+      }
+    }
+#pragma unroll
+    for (int y = 0; y < Rows; ++y) {
+      if (finished >= 0) *packets(output + grid.index_of(at.x, at.y + y, at.z + finished)) = sums[0][y];
     }
   }
 }
@@ -83,9 +119,10 @@ void report_roofline(Case& c, double bytes, double flops) {
   c.metric("roofline", 100 * least_microseconds / c.microseconds(), "%", Better::higher);
 }
 
-template <int Width, int Depth, int Rows, int Planes>
-void measure_filter(Case& c) {
-  static_assert(Grid::depth_step % Planes == 0 && Width / 2 <= lanes);
+template <int Width, int Depth>
+void measure_filter(Case& c, void (*kernel)(Filter<Width, Depth>, Grid, const float*, float*),
+                    int packets_a_thread) {
+  static_assert(Width / 2 <= lanes);
   Filter<Width, Depth> filter{};
   std::vector<Tap> taps;
   for (int i = 0; i < Depth * Width * Width; ++i) {
@@ -102,20 +139,18 @@ void measure_filter(Case& c) {
   const auto flops = static_cast<double>(2 * taps.size() * grid.cells());
   c.flops(flops, c.device().peaks.f32);
   c.trials(7);
-  const auto blocks = static_cast<unsigned>(grid.cells() / (lanes * Rows * Planes * block_size));
-  c.measure([&] {
-    convolve<Width, Depth, Rows, Planes>
-        <<<blocks, block_size, 0, c.stream()>>>(filter, grid, input.data(), output.data());
-  });
+  const auto blocks = static_cast<unsigned>(grid.cells() / (lanes * packets_a_thread * block_size));
+  c.measure(
+      [&] { kernel<<<blocks, block_size, 0, c.stream()>>>(filter, grid, input.data(), output.data()); });
   report_roofline(c, static_cast<double>(input.bytes() + output.bytes()), flops);
 }
 
 void multi_dim_conv(Case& c) {
   const auto filter = c.get<std::string>("filter");
-  if (filter == "5x5") measure_filter<5, 1, 4, 1>(c);
-  if (filter == "9x9") measure_filter<9, 1, 4, 1>(c);
-  if (filter == "3x3x3") measure_filter<3, 3, 2, 16>(c);
-  if (filter == "5x5x5") measure_filter<5, 5, 2, 32>(c);
+  if (filter == "5x5") measure_filter(c, convolve_planes<5, 8>, 8);
+  if (filter == "9x9") measure_filter(c, convolve_planes<9, Grid::least_side>, Grid::least_side);
+  if (filter == "3x3x3") measure_filter(c, convolve_volume<3, 2, 16>, 2 * 16);
+  if (filter == "5x5x5") measure_filter(c, convolve_volume<5, 4, 16>, 4 * 16);
 }
 
 ASSAY_BENCH(multi_dim_conv)
