@@ -30,6 +30,7 @@ struct Invocation {
 ExitCode everything(const Invocation& invocation);
 ExitCode devices(const Invocation& invocation);
 ExitCode bench(const Invocation& invocation);
+ExitCode check(const Invocation& invocation);
 ExitCode math(const Invocation& invocation);
 
 // The whole program, when it is called by that name.

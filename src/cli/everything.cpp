@@ -23,6 +23,7 @@ ExitCode everything(const Invocation& invocation) {
       "Commands (each has its own --help):\n"
       "  devices                     Each GPU, its peaks, and which timers, sensors and providers work\n"
       "  bench                       The hardware benchmarks\n"
+      "  check                       Whether this node is fit for work, and which part is not\n"
       "  math                        The worst ULP error of math functions\n"
       "  compare                     What has changed between two result files\n"
       "  ab                          Which of two benchmark programs is faster, from many runs of each\n"

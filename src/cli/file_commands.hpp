@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -59,6 +60,10 @@ struct MergeRequest {
   std::string output;
   bool strict = false;
   std::vector<std::string> command;  // for the file's context
+  // These paths may be absent.
+  std::optional<std::string> policy;
+  std::optional<std::string> drain_list;
+  std::optional<std::string> prometheus;
 };
 
 struct MergeResult {

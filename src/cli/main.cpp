@@ -20,7 +20,7 @@ bool is_cubench(const std::vector<std::string>& command) {
 
 ExitCode run_subcommand(Invocation invocation) {
   Commands subcommands = file_commands();
-  subcommands.insert({{"bench", bench}, {"devices", devices}, {"math", math}});
+  subcommands.insert({{"bench", bench}, {"check", check}, {"devices", devices}, {"math", math}});
   const std::string word = invocation.arguments.front();
   invocation.subcommand = word;
   invocation.arguments.erase(invocation.arguments.begin());

@@ -6,8 +6,10 @@
 #include <set>
 
 #include "accuracy/sweep/shards.hpp"
+#include "analysis/health/actions.hpp"
 #include "analysis/health/verdict.hpp"
 #include "analysis/merge/merger.hpp"
+#include "analysis/policy/policy.hpp"
 #include "base/os/files.hpp"
 #include "base/os/host.hpp"
 #include "base/streams.hpp"
@@ -15,6 +17,7 @@
 #include "cli/file_commands.hpp"
 #include "harness/flags.hpp"
 #include "record/output_file.hpp"
+#include "report/prometheus.hpp"
 #include "report/summary.hpp"
 
 namespace assay::cli {
@@ -87,6 +90,32 @@ ExitCode exit_code_of(const analysis::Fleet& fleet, bool strict) {
   return is_undecided ? ExitCode::undecided : by_health;
 }
 
+// Opens a further output, which must not be a file that the merge reads or another that it writes.
+std::optional<OutputFile> further_output(const std::optional<std::string>& path, const Inputs& inputs,
+                                         std::vector<std::string>& in_use) {
+  if (!path) return std::nullopt;
+  require_not_an_input(*path, inputs);
+  for (const std::string& other : in_use) {
+    if (*path == other || os::same_file(*path, other))
+      throw UsageError("'" + *path + "' is named twice: each file needs a path of its own");
+  }
+  if (result_file_at(*path)) refuse_to_replace_run(*path);
+  in_use.push_back(*path);
+  return OutputFile(*path);
+}
+
+void hold_to(const analysis::Policy& policy, analysis::Fleet& fleet) {
+  analysis::Site site;
+  site.is_fleet = true;
+  for (const auto& run : fleet.runs) site.cards_by_host.emplace(run.host, 0);
+  for (const DeviceInfo& device : fleet.devices) {
+    if (device.backend == host_backend) continue;
+    site.cards.push_back(device);
+    ++site.cards_by_host[device.host];
+  }
+  analysis::hold_to_policy(policy, site, fleet.records, fleet.health);
+}
+
 }  // namespace
 
 MergeResult save_merge(const MergeRequest& request, const os::Terminal& terminal) {
@@ -94,34 +123,67 @@ MergeResult save_merge(const MergeRequest& request, const os::Terminal& terminal
   require_not_an_input(output, request.inputs);
   OutputFile file(output);
   const std::optional<analysis::Fleet> older = older_fleet_at(output);
+  std::optional<analysis::Policy> policy;
+  std::vector<std::string> in_use = {output};
+  if (request.policy) {
+    assay::require_not_an_input(output, {*request.policy});
+    policy = analysis::read_policy(*request.policy);
+    in_use.push_back(*request.policy);
+  }
+  std::optional<OutputFile> drain_list = further_output(request.drain_list, request.inputs, in_use);
+  std::optional<OutputFile> prometheus = further_output(request.prometheus, request.inputs, in_use);
 
   analysis::Merger merger;
   read_into(merger, request.inputs);
   analysis::Fleet fleet = std::move(merger).finish(accuracy::join_shards);
+  if (policy) hold_to(*policy, fleet);
   const std::string text = analysis::fleet_file_text(fleet, Context::now(request.command, {}));
   if (older && has_more(*older, fleet, request.inputs))
     tell(formatted("The earlier '{}' is kept as '{}'", output, set_aside(output)));
   file.finish(text);
+  if (drain_list) {
+    std::string lines;
+    for (const std::string& host : analysis::hosts_to_drain(fleet.health, fleet.devices))
+      lines += printable(host) + "\n";
+    drain_list->finish(lines);
+  }
+  if (prometheus) prometheus->finish(report::prometheus_text(fleet.devices, fleet.records, fleet.health));
   show_status("");
-  return {report::fleet_summary(fleet, terminal), exit_code_of(fleet, request.strict)};
+  const bool breaks_policy =
+      policy && analysis::action_for(fleet.health.findings) > analysis::Action::monitor;
+  return {report::fleet_summary(fleet, terminal),
+          breaks_policy ? ExitCode::failed : exit_code_of(fleet, request.strict)};
 }
 
 ExitCode merge(const Invocation& invocation) {
-  Inputs inputs;
+  MergeRequest request;
+  request.command = invocation.command;
   std::optional<std::string> output;
-  bool strict = false;
-  harness::Flags flags("assay merge",
-                       "Joins the result files of many cards or shards, and names the cards that stand out.");
+  harness::Flags flags(
+      "assay merge", "Joins the result files of many cards or shards, and names the cards that stand out.",
+      "Example:\n  assay merge node*.json -o fleet.json --expect policy.toml --drain hosts.txt\n\n"
+      "Exit codes: 1 for a failed record, a missing part or, with --expect, any finding that needs a\n"
+      "reset or isolation; 5 if a run stopped early or is undecided; otherwise 0.");
   flags.add_positionals("FILE", "Result files, merged ones too",
-                        [&](const auto& path) { inputs.push_back({path}); });
+                        [&](const auto& path) { request.inputs.push_back({path}); });
   flags.add("-o,--output", "OUT.json", "The file to write", [&](const auto& path) { output = path; });
-  flags.add_switch("--strict", "Exit 1 on any finding, and 5 if a card could not be judged", strict);
+  flags.add("--expect", "FILE", "Hold the fleet to this policy",
+            [&](const auto& path) { request.policy = path; });
+  flags.add("--drain", "FILE", "Write the hosts that need a reset or isolation, one a line",
+            [&](const auto& path) { request.drain_list = path; });
+  flags.add("--prometheus", "FILE", "Write the verdicts and readings in Prometheus's text format",
+            [&](const auto& path) { request.prometheus = path; });
+  flags.add_switch("--strict", "Exit 1 on any finding, and 5 if a card could not be judged", request.strict);
   if (!invocation.parse(flags)) return ExitCode::passed;
-  if (inputs.empty() || !output)
+  if (request.inputs.empty() || !output)
     throw UsageError("merge needs files and an output: assay merge FILE... -o OUT.json");
-  const MergeResult result =
-      save_merge({inputs, *output, strict, invocation.command}, os::terminal_of(stdout));
-  if (!os::is_standard_output(*output)) print(result.summary);
+  request.output = *output;
+  const MergeResult result = save_merge(request, os::terminal_of(stdout));
+  const auto is_printed = [](const std::optional<std::string>& path) {
+    return path && os::is_standard_output(*path);
+  };
+  if (!is_printed(output) && !is_printed(request.drain_list) && !is_printed(request.prometheus))
+    print(result.summary);
   return result.exit_code;
 }
 

@@ -10,9 +10,12 @@
 namespace assay::cli {
 namespace {
 
-constexpr std::int64_t longest_soak_seconds = 604'800;  // as for thermal_seconds
 // A cooler and the air in a case take minutes to settle.
 constexpr std::int64_t seconds_to_heat_through = 300;
+
+bool is_thermal_test(const detail::Definition* benchmark) {
+  return benchmark->duration_key == "thermal_seconds";
+}
 
 bool contains(const std::string& word, const std::string& pattern) {
   return lower_case(word).find(lower_case(pattern)) != std::string::npos;
@@ -68,8 +71,8 @@ void SuiteRequest::declare(harness::Flags& flags) {
   flags.add("--timer", "trace|events", "The timer (default: the trace where it works)",
             [this](const auto& text) { config_.timer = harness::parse_timer(text); });
   flags.add_switch("--print-config", "Print the configuration as a TOML file and exit", print_config_);
-  flags.add("--soak", "SECONDS", "Then load all selected cards at once, and pattern-test their memory",
-            [this](const auto& text) { soak_seconds_ = parse_integer(text, 1, longest_soak_seconds); });
+  flags.add("--soak", "SECONDS", "Then burn all selected cards in, as `assay check --burn` does",
+            [this](const auto& text) { soak_seconds_ = parse_integer(text, 1, longest_burn_seconds); });
   declare_strict(flags);
 }
 
@@ -105,12 +108,8 @@ harness::Definitions SuiteRequest::selected() const {
 
 Stages SuiteRequest::stages_on(const std::vector<DeviceInfo>& gpus) const {
   for (const auto& gpu : gpus) suite::require_launchable(config_, gpu);
-  harness::Definitions benchmarks = selected();
-  // The soak is the thermal test's long form.
-  if (soak_seconds_)
-    benchmarks.erase(std::remove_if(benchmarks.begin(), benchmarks.end(), is_thermal_test), benchmarks.end());
   Stages stages;
-  add_benchmarks(stages, benchmarks, config_, gpus);
+  add_benchmarks(stages, selected(), config_, gpus);
   if (soak_seconds_) add_soak(stages, *soak_seconds_, config_, gpus);
   return stages;
 }

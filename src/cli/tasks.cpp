@@ -6,14 +6,13 @@
 
 #include "base/text.hpp"
 #include "harness/plan.hpp"
-#include "suite/soak/soak.hpp"
+#include "suite/check/node_tests.hpp"
 
 namespace assay::cli {
 namespace {
 
 // A sweep reports progress several times a second.
 constexpr double sweep_timeout_seconds = 120;
-constexpr double pattern_test_weight = 5;
 // A test that runs by the clock also stops to check its output and read the sensors.
 constexpr double timeout_per_fixed_second = 1.25;
 
@@ -53,13 +52,6 @@ runner::Stage empty_stage(const detail::Definition& benchmark, const suite::Benc
   return stage;
 }
 
-void add_for_all_at_once(Stages& stages, runner::Stage stage, const Record& subject,
-                         const suite::BenchmarkConfig& config, const std::vector<DeviceInfo>& gpus) {
-  stage.all_at_once = true;
-  for (const auto& gpu : gpus) stage.tasks.push_back(task_for(stage, subject, config, gpu));
-  stages.push_back(stage);
-}
-
 }  // namespace
 
 void add_benchmarks(Stages& stages, const harness::Definitions& benchmarks,
@@ -78,21 +70,16 @@ void add_benchmarks(Stages& stages, const harness::Definitions& benchmarks,
   }
 }
 
-void add_soak(Stages& stages, std::int64_t seconds, suite::BenchmarkConfig config,
+void add_soak(Stages& stages, std::int64_t seconds, const suite::BenchmarkConfig& config,
               const std::vector<DeviceInfo>& gpus) {
-  config.thermal_seconds = seconds;
-  for (const auto& planned : harness::plan(harness::registered())) {
-    if (!is_thermal_test(planned.definition)) continue;
-    runner::Stage load = empty_stage(*planned.definition, config);
-    load.title = "Soak: load";
-    add_for_all_at_once(stages, load, planned.subject(), config, gpus);
+  runner::Stage& stage = stages.emplace_back(runner::Stage{"Soak", {}, 1, static_cast<double>(seconds)});
+  stage.all_at_once = true;
+  // The burn reports its progress, so its time-out need not grow with its length.
+  for (const auto& gpu : gpus) {
+    stage.tasks.push_back({suite::node_test_subject(suite::burn_name, gpu.index),
+                           {{"seconds", seconds}, {"seed", static_cast<std::uint64_t>(config.seed)}},
+                           static_cast<double>(config.timeout_seconds)});
   }
-  // Last, while the memory is hot.
-  Record patterns;
-  patterns.name = suite::pattern_test_name;
-  patterns.tests_condition = true;
-  config.trials = 0;  // its own few: each writes all the memory
-  add_for_all_at_once(stages, {"Soak: memory patterns", {}, pattern_test_weight}, patterns, config, gpus);
 }
 
 void add_accuracy_stages(Stages& stages, const std::vector<const accuracy::Function*>& functions,

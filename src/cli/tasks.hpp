@@ -13,16 +13,13 @@ namespace assay::cli {
 
 using Stages = std::vector<runner::Stage>;
 
-// Whether this is the benchmark that a soak prolongs.
-inline bool is_thermal_test(const detail::Definition* benchmark) {
-  return benchmark->duration_key == "thermal_seconds";
-}
+inline constexpr std::int64_t longest_burn_seconds = 604'800;  // as for thermal_seconds
 
 void add_benchmarks(Stages& stages, const harness::Definitions& benchmarks,
                     const suite::BenchmarkConfig& config, const std::vector<DeviceInfo>& gpus);
 
-// The thermal test for this long and then the pattern test, each on all the cards at once.
-void add_soak(Stages& stages, std::int64_t seconds, suite::BenchmarkConfig config,
+// The burn for this long, on all the cards at once.
+void add_soak(Stages& stages, std::int64_t seconds, const suite::BenchmarkConfig& config,
               const std::vector<DeviceInfo>& gpus);
 
 // A provider that cannot run on these GPUs gets skipped records.

@@ -20,6 +20,24 @@ void each_reading(MaybeConstHealth& health, Visit visit) {
   visit("nvlinks_up", health.nvlinks_up);
   visit("virtual_machine", health.virtual_machine);
   visit("cards_in_machine", health.cards_in_machine);
+  visit("corrected_errors", health.corrected_errors);
+  visit("lifetime_ecc_errors", health.lifetime_ecc_errors);
+  visit("lifetime_corrected_errors", health.lifetime_corrected_errors);
+  visit("ecc_enabled", health.ecc_enabled);
+  visit("ecc_by_default", health.ecc_by_default);
+  visit("remapped_rows", health.remapped_rows);
+  visit("xids", health.xids);
+  visit("recovery", health.recovery);
+  visit("temperature_celsius", health.temperature_celsius);
+  visit("max_temperature_celsius", health.max_temperature_celsius);
+  visit("memory_temperature_celsius", health.memory_temperature_celsius);
+  visit("max_memory_temperature_celsius", health.max_memory_temperature_celsius);
+  visit("pcie_generation", health.pcie_generation);
+  visit("pcie_max_generation", health.pcie_max_generation);
+  visit("pcie_replays", health.pcie_replays);
+  visit("nvlink_errors", health.nvlink_errors);
+  visit("serial", health.serial);
+  visit("vbios", health.vbios);
   visit("problem", health.problem);
 }
 

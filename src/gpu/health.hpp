@@ -24,12 +24,38 @@ struct Health {
   std::optional<int> nvlinks;
   std::optional<int> nvlinks_up;
   std::optional<bool> virtual_machine;
-  std::optional<int> cards_in_machine;  // those that this process may see
-  std::optional<std::string> problem;   // why nothing could be read
+  std::optional<int> cards_in_machine;            // those that this process may see
+  std::optional<std::uint64_t> corrected_errors;  // since the driver was loaded
+  std::optional<std::uint64_t> lifetime_ecc_errors;
+  std::optional<std::uint64_t> lifetime_corrected_errors;
+  std::optional<bool> ecc_enabled;
+  std::optional<bool> ecc_by_default;
+  std::optional<std::uint64_t> remapped_rows;  // before Ampere, retired pages
+  std::optional<std::string> xids;      // such as "48,63": those since this process first read the card
+  std::optional<std::string> recovery;  // what the driver asks for: "none", "reset" or "reboot"
+  std::optional<double> temperature_celsius;
+  std::optional<double> max_temperature_celsius;  // the card slows itself above this
+  std::optional<double> memory_temperature_celsius;
+  std::optional<double> max_memory_temperature_celsius;
+  std::optional<int> pcie_generation;
+  std::optional<int> pcie_max_generation;  // that the card and its slot allow
+  std::optional<std::uint64_t> pcie_replays;
+  std::optional<std::uint64_t> nvlink_errors;  // the replays, recoveries and CRC errors of all its links
+  std::optional<std::string> serial;
+  std::optional<std::string> vbios;
+  std::optional<std::string> problem;  // why nothing could be read
 };
 
 // The caller must have the device open, since it is counted among the card's processes.
 Health read_health(const DeviceInfo& device);
+
+// Reads one of those fields, quickly enough to follow a load.
+std::optional<double> read_memory_celsius(const DeviceInfo& device);
+
+// The names of the readings that only grow, until the driver is loaded again.
+inline constexpr const char* counter_names[] = {
+    "ecc_errors",    "corrected_errors", "lifetime_ecc_errors", "lifetime_corrected_errors",
+    "remapped_rows", "pcie_replays",     "nvlink_errors"};
 
 // Each field becomes a parameter of the same name.
 Params params_of(const Health& health);

@@ -16,6 +16,9 @@ struct Finding {
   std::string message;
   bool of_fleet = false;  // found by a merge, and not by the card's own run
   Params further_keys;    // as in a Record
+  std::string action;     // "monitor", "reset" or "isolate"; empty in older files, where the kind decides
+  std::string host;       // of a finding that is a machine's and no one card's
+  std::string waiver;     // the reason why a policy sets it aside
 };
 
 // Something that could not be judged. A note says why.
@@ -36,7 +39,8 @@ struct HealthReport {
   std::vector<std::string> notes;  // what the verdict does not cover
   std::vector<Params> readings;    // one set a card, with its "device"
   std::vector<Gap> gaps;
-  Params further_keys;  // as in a Record
+  Params further_keys;          // as in a Record
+  std::vector<Finding> waived;  // these do not count
 
   HealthVerdict verdict() const;
 };

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <set>
 
+#include "analysis/health/actions.hpp"
 #include "analysis/health/gaps.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
@@ -25,6 +26,7 @@ Counts counts_of(const Report& report) {
   for (const auto& run : report.runs) {
     if (run.file.health) {
       for (const Finding& finding : run.file.health->findings) counts.health.findings.push_back(finding);
+      for (const Finding& finding : run.file.health->waived) counts.health.waived.push_back(finding);
     }
     counts.incomplete_runs += run.file.complete ? 0 : 1;
     for (const Gap& gap : run.gaps) counts.health.gaps.push_back(gap);
@@ -103,6 +105,11 @@ Conclusion conclusion_of(const Report& report) {
     }
   }
   return conclusion;
+}
+
+Tone tone_of(const Finding& finding) {
+  return !finding.action.empty() && analysis::action_of(finding) > analysis::Action::monitor ? Tone::bad
+                                                                                             : Tone::caution;
 }
 
 std::vector<analysis::HeadlineFigure> headlines_of(const DeviceResults& results) {

@@ -22,6 +22,9 @@ struct Conclusion {
 
 Conclusion conclusion_of(const Report& report);
 
+// Only a finding that takes a card out of service is shown as bad.
+Tone tone_of(const Finding& finding);
+
 std::vector<analysis::HeadlineFigure> headlines_of(const DeviceResults& results);
 // The same figure in the reference run for that model. Null if there is none, or if sizes were changed.
 const Metric* reference_of(const Report& report, const DeviceResults& results,

@@ -136,7 +136,8 @@ Table cards_table(const Report& report) {
 }
 
 Table findings_table(const Report& report) {
-  Table table = text_table("Findings", {"finding", report.label_heading(), "UUID", "what was found"});
+  Table table =
+      text_table("Findings", {"finding", report.label_heading(), "UUID", "what was found", "action"});
   for (const auto& run : report.runs) {
     if (!run.file.health) continue;
     for (const auto& finding : analysis::findings_and_undecided(*run.file.health)) {
@@ -148,7 +149,8 @@ Table findings_table(const Report& report) {
         whose = results.label;
         if (results.device && !results.device->host.empty()) uuid = results.device->uuid;
       }
-      table.rows.push_back({{finding.kind, Tone::bad}, {whose}, {uuid}, {finding.message}});
+      table.rows.push_back(
+          {{finding.kind, tone_of(finding)}, {whose}, {uuid}, {finding.message}, {finding.action}});
     }
   }
   return without_blank_columns(table);

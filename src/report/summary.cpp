@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/health/actions.hpp"
 #include "analysis/health/gaps.hpp"
 #include "analysis/health/headlines.hpp"
 #include "analysis/health/verdict.hpp"
@@ -60,14 +61,18 @@ Table table_of_several(const std::vector<analysis::Card>& cards, const std::vect
   return table;
 }
 
+std::vector<Cell> row_of(const Finding& finding, const std::string& place) {
+  return {{finding.action, tone_of(finding)}, {finding.kind, tone_of(finding)}, {place + finding.message}};
+}
+
 Table table_of(const HealthReport& health, bool several_cards) {
   Table table{"Health: " + analysis::verdict_text(health)};
   for (const auto& finding : analysis::findings_and_undecided(health)) {
     const std::string where =
         several_cards && finding.device ? formatted("device {}: ", *finding.device) : "";
-    table.rows.push_back({{finding.kind, Tone::bad}, {where + finding.message}});
+    table.rows.push_back(row_of(finding, where));
   }
-  if (!table.rows.empty()) table.columns = {{"", Align::left}, {"", Align::left}};
+  if (!table.rows.empty()) table.columns.assign(3, {"", Align::left});
   table.notes = health.notes;
   return table;
 }
@@ -119,19 +124,22 @@ Table findings_table(const analysis::Fleet& fleet, bool has_cards) {
   const bool is_of_hosts = !has_cards && fleet.health.verdict() == HealthVerdict::not_judged;
   Table table{"Health: " +
               (is_of_hosts ? "no findings, and no card was measured" : analysis::verdict_text(fleet.health))};
-  if (!findings.empty()) table.columns = {{"", Align::left}, {"", Align::left}};
+  if (!findings.empty()) table.columns.assign(3, {"", Align::left});
   std::map<std::string, std::size_t> counts;
   for (const auto& finding : findings) {
     if (++counts[finding.kind] > most_findings_of_a_kind) continue;
     const std::string place = finding.device ? place_of(*finding.device, fleet) + ": " : "";
-    table.rows.push_back({{finding.kind, Tone::bad}, {place + finding.message}});
+    table.rows.push_back(row_of(finding, place));
   }
   for (const auto& [kind, count] : counts) {
     if (count > most_findings_of_a_kind)
       table.rows.push_back(
-          {{kind, Tone::bad}, {formatted("and {} more, in the file", count - most_findings_of_a_kind)}});
+          {{}, {kind, Tone::bad}, {formatted("and {} more, in the file", count - most_findings_of_a_kind)}});
   }
   table.notes = fleet.health.notes;
+  if (const auto hosts = analysis::hosts_to_drain(fleet.health, fleet.devices); !hosts.empty())
+    table.notes.insert(table.notes.begin(), formatted("{} to drain: {}.", counted(hosts.size(), "host"),
+                                                      analysis::short_list(hosts)));
   std::set<std::string> undecided;
   for (const auto& record : fleet.records) {
     if (record.undecided) undecided.insert(record.name);

@@ -20,7 +20,7 @@ struct Takeover {
 };
 
 struct Request {
-  enum class Type : std::uint8_t { survey, open, try_trace, describe, read_health, run, take_over };
+  enum class Type : std::uint8_t { survey, open, try_trace, describe, read_health, run, take_over, leave };
 
   Type type = Type::survey;
   Record subject;  // names the device, and for `run` the task

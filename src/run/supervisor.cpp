@@ -32,12 +32,12 @@ void Supervisor::send(const Request& request, double timeout_seconds) {
   is_busy_ = true;
 }
 
-std::optional<Reply> Supervisor::listen(const UpdateHandler& on_update) {
+std::optional<Reply> Supervisor::listen(const UpdateHandler& on_update, int poll_ms) {
   os::throw_if_interrupted();
   if (isolation_ == Isolation::in_process) return own_worker_->answer(request_, on_update);
   if (!child_) throw std::logic_error("no worker has been asked anything");
   os::Child& child = *child_;
-  if (const auto line = child.channel().receive()) {
+  if (const auto line = child.channel().receive(poll_ms)) {
     silence_ = {};
     grace_seconds_ = 0;
     Reply reply = reply_from(*line);
@@ -162,6 +162,10 @@ std::optional<Record> Supervisor::poll(const UpdateHandler& on_update) {
     record.message +=
         own_worker_ != nullptr ? "; --timeout allows more" : "; --set timeout_seconds allows more";
   return record;
+}
+
+void Supervisor::dismiss() {
+  if (child_ && !is_busy_) child_->channel().send(line_of(Request{Request::Type::leave}));
 }
 
 void Supervisor::stop_worker() {

@@ -42,6 +42,11 @@ class Supervisor {
   void begin(const Task& task);
   // Waits briefly for the task that has begun. A crash or a time-out comes back as the record's status.
   std::optional<Record> poll(const UpdateHandler& on_update);
+  // These two do the same for any request, and leave the device to be opened by it.
+  void send(const Request& request, double timeout_seconds);
+  std::optional<Reply> listen(const UpdateHandler& on_update, int poll_ms = 50);
+  // Tells the worker to exit, and does not wait for that.
+  void dismiss();
   // Lets the worker process exit by itself.
   void stop_worker();
   // Has a forked worker throw a Takeover, and exits when that worker does. Returns only if there is none, or
@@ -51,8 +56,6 @@ class Supervisor {
  private:
   // As `try_to_open`, but it waits for a hung card only once, and not for every task.
   std::optional<std::string> why_lost(int device);
-  void send(const Request& request, double timeout_seconds);
-  std::optional<Reply> listen(const UpdateHandler& on_update);
   Reply ask(Request::Type type, std::optional<int> device);
   Reply require(Request::Type type, std::optional<int> device, const std::string& preface = "");
 

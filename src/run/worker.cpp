@@ -32,6 +32,7 @@ void Worker::serve(os::Channel& supervisor) {
     const auto line = supervisor.receive();
     if (!line) continue;
     const Request request = request_from(*line);
+    if (request.type == Request::Type::leave) return;
     if (request.type == Request::Type::take_over) throw Takeover{request.settings.at(0).value.as<int>()};
     const Reply reply = answer(request, send);
     if (reply.record.status == Status::crashed) {
@@ -44,7 +45,7 @@ void Worker::serve(os::Channel& supervisor) {
 
 Record Worker::run_case(const Record& subject, const std::function<void(Case&)>& benchmark,
                         const Options& options, harness::Observer observer) {
-  observer.on_record = [this](const Record& record) { on_update_({Reply::Type::record, 0, record}); };
+  observer.on_record = [this](const Record& record) { report_record(record); };
   return harness::run_case(*session_, subject, benchmark, options, observer);
 }
 

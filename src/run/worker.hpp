@@ -32,6 +32,8 @@ class Worker {
   measure::Session& session() { return *session_; }
   gpu::Device& device() { return session_->device(); }
   void report_progress(double fraction) const { on_update_({Reply::Type::progress, fraction}); }
+  // Sends a record that comes before the task's own.
+  void report_record(const Record& record) const { on_update_({Reply::Type::record, 0, record}); }
   // Runs a benchmark case, and reports its variants or its tuning points as they finish.
   Record run_case(const Record& subject, const std::function<void(Case&)>& benchmark, const Options& options,
                   harness::Observer observer = {});

@@ -88,23 +88,23 @@ TEST(Verdict, SaysWhatItDoesNotCover) {
   EXPECT_THAT(resized.out, HasSubstr("Rates are not judged"));
 }
 
-TEST(Soak, LoadsAllCardsAtOnceInPlaceOfTheThermalTest) {
-  const Ran ran = bench({"--only", "thermal", "--soak", "600", "--device", "all"},
-                        {"ASSAY_FAKE_MACHINE=two", "ASSAY_FAKE_TROUBLE=meet"});
+TEST(Soak, BurnsAllCardsAtOnceAfterTheSelection) {
+  const Ran ran = bench({"--only", "thermal", "--soak", "5", "--device", "all"},
+                        {"ASSAY_FAKE_MACHINE=two", "ASSAY_FAKE_TROUBLE=cards_meet"});
   EXPECT_EQ(ran.exit_code, 0) << ran.err;
-  EXPECT_EQ(ran.all("name"), (Words{"SMUtilisation", "SMUtilisation", "MemoryPatterns", "MemoryPatterns"}));
-  EXPECT_EQ(ran.metric(0, "duration"), 600);
-  EXPECT_THAT(ran.err, HasSubstr("Soak: load (ETA 10:01"));
-  EXPECT_THAT(ran.out, Not(HasSubstr("too short")));
+  EXPECT_THAT(ran.all("name"),
+              ::testing::UnorderedElementsAre("SMUtilisation", "SMUtilisation", "Vote", "Vote",
+                                              "MemoryPatterns", "MemoryPatterns", "Burn", "Burn"));
+  EXPECT_NEAR(ran.metric(7, "duration"), 5, 2);
+  EXPECT_THAT(ran.out, HasSubstr("5 s of load is too short"));
 }
 
-TEST(Soak, FollowsTheSelectionAndNamesTheBadCard) {
+TEST(Soak, NamesTheBadCard) {
   const Ran ran = bench({"--only", "first", "--soak", "1", "--device", "all"},
                         {"ASSAY_FAKE_MACHINE=two", "ASSAY_FAKE_TROUBLE=bad_memory"});
   EXPECT_EQ(ran.exit_code, 1);
-  EXPECT_EQ(ran.all("name").size(), 6U);
   EXPECT_EQ(kinds_found(ran), Words{"wrong"});
-  EXPECT_THAT(ran.out, HasSubstr("device 1: wrong results from MemoryPatterns"));
+  EXPECT_THAT(ran.out, HasSubstr("device 1: 1 word of memory read back wrong"));
 }
 
 TEST(Soak, ThePatternTestIsNoPartOfTheSuite) {
@@ -114,15 +114,13 @@ TEST(Soak, ThePatternTestIsNoPartOfTheSuite) {
 }
 
 TEST(Soak, TimeOutsMatchTheDuration) {
-  for (const Words& duration : {Words{"--soak", "4"}, {"--set", "thermal_seconds=4"}}) {
-    const Ran ran = bench({"--only", "thermal", "--set", "timeout_seconds=3", duration[0], duration[1]},
-                          {"ASSAY_FAKE_TROUBLE=real_time"});
-    EXPECT_EQ(ran.exit_code, 0) << ran.err;
-  }
-  // With one card, the load waits for ever.
-  const Ran hung =
-      bench({"--only", "thermal", "--set", "timeout_seconds=2", "--soak", "1"}, {"ASSAY_FAKE_TROUBLE=meet"});
-  EXPECT_EQ(hung.all("status"), (Words{"timeout", "ok"}));
+  const Ran ran = bench({"--only", "thermal", "--set", "timeout_seconds=3", "--set", "thermal_seconds=4"},
+                        {"ASSAY_FAKE_TROUBLE=real_time"});
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+  // With one card, the burn waits for ever.
+  const Ran hung = bench({"--only", "thermal", "--set", "timeout_seconds=2", "--soak", "600"},
+                         {"ASSAY_FAKE_TROUBLE=cards_meet"});
+  EXPECT_EQ(hung.all("status"), (Words{"ok", "timeout"}));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <deque>
 #include <string_view>
 
 struct nvmlDevice_st {
@@ -155,4 +156,55 @@ nvmlReturn_t nvmlDeviceGetComputeRunningProcesses(nvmlDevice_t device, unsigned*
   if (is_sick(device)) return answer(infoCount, 7U);
   const unsigned processes = device == &slice ? 3 : 1;
   return answer(infoCount, mode_is("hides_processes") ? 0 : processes);
+}
+
+nvmlReturn_t nvmlDeviceGetSerial(nvmlDevice_t /*device*/, char* serial, unsigned length) {
+  std::snprintf(serial, length, "1650");
+  return answer(&length, 0U);
+}
+
+nvmlReturn_t nvmlDeviceGetEccMode(nvmlDevice_t device, nvmlEnableState_t* current,
+                                  nvmlEnableState_t* pending) {
+  *pending = NVML_FEATURE_ENABLED;
+  return answer(current, is_sick(device) ? NVML_FEATURE_DISABLED : NVML_FEATURE_ENABLED);
+}
+
+// The memory's threshold comes as a margin.
+nvmlReturn_t nvmlDeviceGetTemperatureThreshold(nvmlDevice_t /*device*/,
+                                               nvmlTemperatureThresholds_t thresholdType, unsigned* temp) {
+  return answer(temp, thresholdType == NVML_TEMPERATURE_THRESHOLD_GPU_MAX ? 87U : 0U);
+}
+
+// A narrow value leaves rubbish in the rest of its field.
+nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t device, int valuesCount, nvmlFieldValue_t* values) {
+  for (nvmlFieldValue_t* field = values; field < values + valuesCount; ++field) {
+    const bool is_known = field->fieldId == NVML_FI_DEV_MEMORY_TEMP ||
+                          field->fieldId == NVML_FI_DEV_NVLINK_REPLAY_ERROR_COUNT_TOTAL ||
+                          field->fieldId == NVML_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL;
+    field->value.ullVal = ~0ULL;
+    field->valueType = NVML_VALUE_TYPE_UNSIGNED_INT;
+    field->nvmlReturn =
+        is_known ? answer(&field->value.uiVal, is_sick(device) ? 80U : 0U) : NVML_ERROR_NOT_SUPPORTED;
+  }
+  return NVML_SUCCESS;
+}
+
+struct nvmlEventSet_st {
+  int waiting = 0;
+};
+
+nvmlReturn_t nvmlEventSetCreate(nvmlEventSet_t* set) {
+  static std::deque<nvmlEventSet_st> sets;
+  return answer(set, &sets.emplace_back());
+}
+
+nvmlReturn_t nvmlDeviceRegisterEvents(nvmlDevice_t device, unsigned long long /*eventTypes*/,
+                                      nvmlEventSet_t set) {
+  return answer(&set->waiting, is_sick(device) ? 2 : 0);
+}
+
+nvmlReturn_t nvmlEventSetWait(nvmlEventSet_t set, nvmlEventData_t* data, unsigned /*timeoutms*/) {
+  if (set->waiting == 0) return NVML_ERROR_TIMEOUT;
+  data->eventData = --set->waiting == 0 ? 63 : 48;
+  return NVML_SUCCESS;
 }

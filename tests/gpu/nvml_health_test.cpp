@@ -28,14 +28,21 @@ TEST_F(NvmlHealth, SoundCardHasOnlyThisProcess) {
   EXPECT_EQ(read("GPU-aaaa", ""),
             "ecc_errors=0 remap_pending=false remap_failed=false pcie_width=16 pcie_max_width=16 "
             "power_limit_watts=700 default_power_limit_watts=700 mig=false other_processes=0 "
-            "nvlinks=18 nvlinks_up=18 virtual_machine=false cards_in_machine=2");
+            "nvlinks=18 nvlinks_up=18 virtual_machine=false cards_in_machine=2 "
+            "corrected_errors=99 lifetime_ecc_errors=99 lifetime_corrected_errors=99 ecc_enabled=true "
+            "remapped_rows=2 "
+            "xids= temperature_celsius=31 max_temperature_celsius=87 nvlink_errors=0 serial=1650");
 }
 
 TEST_F(NvmlHealth, SliceGetsItsCardsTroubles) {
   EXPECT_EQ(read("GPU-cccc", "0000:02:00.0"),
             "ecc_errors=3 remap_pending=true remap_failed=false pcie_width=8 pcie_max_width=16 "
             "power_limit_watts=450.5 default_power_limit_watts=700 mig=true other_processes=2 "
-            "nvlinks=18 nvlinks_up=17 virtual_machine=true cards_in_machine=2");
+            "nvlinks=18 nvlinks_up=17 virtual_machine=true cards_in_machine=2 "
+            "corrected_errors=99 lifetime_ecc_errors=99 lifetime_corrected_errors=99 ecc_enabled=false "
+            "remapped_rows=2 "
+            "xids=48,63 temperature_celsius=72 max_temperature_celsius=87 memory_temperature_celsius=80 "
+            "nvlink_errors=160 serial=1650");
 }
 
 TEST_F(NvmlHealth, HiddenProcessesAreNotCounted) {
@@ -51,7 +58,9 @@ TEST_F(NvmlHealth, OlderCardRetiresPages) {
 }
 
 TEST_F(NvmlHealth, SaysWhatCannotBeRead) {
-  EXPECT_EQ(read("GPU-bbbb", "", "not_supported"), "mig=false nvlinks=0 nvlinks_up=0");
+  // An earlier test in this process may have asked for the events.
+  const std::string little = read("GPU-bbbb", "", "not_supported");
+  EXPECT_EQ(little.substr(0, little.find(" xids")), "mig=false nvlinks=0 nvlinks_up=0");
   EXPECT_EQ(read("GPU-aaaa", "", "hides_links").find("nvlinks"), std::string::npos);
   EXPECT_EQ(read("GPU-bbbb", "", "fails_to_start"), "problem=NVML does not start");
   EXPECT_EQ(read("GPU-cccc", "0000:03:00.0"), "problem=NVML does not know this device");

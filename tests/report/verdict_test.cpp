@@ -34,6 +34,7 @@ Record fp32(double share, double clock_mhz = 2000, std::vector<std::string> thro
 Card card_named(const char* name, Params readings = {}) {
   const Params sound = gpu::params_of({0, false, false, 16, 16, 700, 700, false, 0, 0, 0, false, 8});
   readings.insert(readings.end(), sound.begin(), sound.end());
+  readings.insert(readings.end(), {{"xids", ""}, {"temperature_celsius", 40}});
   Card card{{0, name}, gpu::health_from(readings), gpu::health_from(readings)};
   card.device.clock_mhz = 2000;
   return card;
@@ -61,12 +62,27 @@ TEST(Verdict, AReferenceTakesThePlaceOfThePeak) {
             "slow: DRAM copy is 809.0 GB/s, 89.9% of the reference run's 900.0 GB/s\n");
 }
 
-TEST(Verdict, WithNoReferenceOnlyReadAndFp32AreHeldToTheirPeaks) {
+TEST(Verdict, WithNoReferenceReadAndFp32AreHeldToTheirPeaks) {
   EXPECT_EQ(findings({}, {dram("read", 700), dram("copy", 100), fp32(0.6)}),
             "slow: FP32 is 6.000 TFLOP/s, 60.0% of its peak\n");
   Card card;
   card.reference = {dram("copy", 900)};
   EXPECT_NE(findings(card, {dram("read", 699)}), "");
+}
+
+TEST(Verdict, WithNoReferenceTheMatrixUnitAndTheLinkHaveALowFloor) {
+  const auto tensor = [](double share) {
+    Record record = record_of("TensorCores", {}, {"flops", 1000 * share, "TFLOP/s", share});
+    record.metrics.push_back({"instruction", "mma", ""});
+    return record;
+  };
+  const auto copy = [](double share) {
+    return record_of("PCIeBandwidth", {{"copy", "d2h"}}, {"bandwidth", 64 * share, "GB/s", share});
+  };
+  EXPECT_EQ(findings({}, {tensor(0.35), copy(0.25)}), "");
+  EXPECT_EQ(findings({}, {tensor(0.34), copy(0.2)}),
+            "slow: Tensor cores is 340.0 TFLOP/s, 34.0% of its peak\n"
+            "slow_host: node, with device 0: PCIe is 12.80 GB/s, 20.0% of its peak\n");
 }
 
 TEST(Verdict, Rdna3NeedNotPairItsInstructions) {
@@ -116,7 +132,7 @@ TEST(Verdict, ACardAtItsPowerLimitIsJudgedAtItsClock) {
 }
 
 TEST(Verdict, AgainstAReferenceOnlyASetClockExcusesARate) {
-  Card card = card_named("NVIDIA H200");
+  Card card = card_named("Card X");
   card.reference = {fp32(0.99)};
   EXPECT_EQ(verdict(card, {dram("read", 900), fp32(0.7, 1410, {"clock_setting"})}),
             "healthy (not judged: full_clock)");
@@ -181,6 +197,7 @@ TEST(Verdict, NvLinksMustBeUpWhereTheyAreWired) {
   EXPECT_EQ(with("NVIDIA H100 NVL", 12), "healthy");
   EXPECT_EQ(with("NVIDIA H100 NVL", 8), "nvlink: 8 of its 12 NVLinks are up\n");
   EXPECT_EQ(with("NVIDIA H800", 8), "healthy");
+  EXPECT_EQ(with("NVIDIA H200", 0, {{"nvlinks", 0}}), "healthy (not judged: nvlink)");
 }
 
 TEST(Verdict, ACardWithNeitherPeaksNorAReferenceIsUndecided) {
@@ -213,7 +230,7 @@ TEST(Verdict, ASlowerMatrixInstructionGivesNoHeadline) {
   EXPECT_EQ(headlines_of({tensor}, 0).size(), 1U);
   tensor.warn("slower_instruction", "");
   EXPECT_EQ(headlines_of({tensor}, 0).size(), 0U);
-  EXPECT_EQ(verdict(card_named("NVIDIA B200"), {dram("read", 900), fp32(0.98), tensor}),
+  EXPECT_EQ(verdict(card_named("Card X"), {dram("read", 900), fp32(0.98), tensor}),
             "healthy (not judged: tensor_speed)");
 }
 

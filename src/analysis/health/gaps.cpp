@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/health/actions.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
@@ -56,7 +57,12 @@ std::string verdict_text(const HealthReport& health) {
     const bool is_the_cause = gap.undecided || verdict == HealthVerdict::healthy;
     if (is_the_cause && std::count(kinds.begin(), kinds.end(), gap.kind) == 0) kinds.push_back(gap.kind);
   }
-  return to_string(verdict) + (kinds.empty() ? "" : " (not judged: " + joined(kinds, ", ") + ")");
+  std::set<std::string> waived;
+  for (const Finding& finding : health.waived) waived.insert(finding.kind);
+  std::vector<std::string> remarks;
+  if (!kinds.empty()) remarks.push_back("not judged: " + joined(kinds, ", "));
+  if (!waived.empty()) remarks.push_back("waived: " + joined(waived, ", "));
+  return to_string(verdict) + (remarks.empty() ? "" : " (" + joined(remarks, "; ") + ")");
 }
 
 std::vector<Finding> findings_and_undecided(const HealthReport& health) {
@@ -65,8 +71,15 @@ std::vector<Finding> findings_and_undecided(const HealthReport& health) {
     if (gap.undecided && gap.device) kinds[*gap.device].insert(gap.kind);
   }
   std::vector<Finding> rows = health.findings;
+  for (Finding& row : rows) row.action = to_string(action_of(row));
   for (const auto& [device, own] : kinds)
     rows.push_back({"undecided", device, "not judged: " + joined(own, ", ")});
+  for (Finding finding : health.waived) {
+    finding.message += formatted(" ({} is waived: {})", finding.kind, finding.waiver);
+    finding.kind = "waived";
+    finding.action.clear();
+    rows.push_back(finding);
+  }
   return rows;
 }
 

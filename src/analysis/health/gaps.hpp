@@ -18,7 +18,9 @@ std::vector<Gap> gaps_of_both(const std::vector<Gap>& first, const std::vector<G
 // "healthy", "healthy (not judged: ecc, nvlink)", "undecided (not judged: memory_speed)" or "2 findings"
 std::string verdict_text(const HealthReport& health);
 
-// Returns the findings, followed by one of the kind "undecided" for each card that could not be judged.
+// Returns the findings, each with its action. Rows with no action follow: one of the kind "undecided" for
+// each card that could not be judged, and one of the kind "waived" for each finding that a policy has set
+// aside.
 std::vector<Finding> findings_and_undecided(const HealthReport& health);
 
 }  // namespace assay::analysis

@@ -5,6 +5,9 @@
 #include <set>
 #include <utility>
 
+#include "analysis/health/actions.hpp"
+#include "analysis/health/counters.hpp"
+#include "analysis/health/fabric.hpp"
 #include "analysis/health/headlines.hpp"
 #include "base/text.hpp"
 #include "gpu/links.hpp"
@@ -19,6 +22,8 @@ constexpr std::size_t most_names_listed = 3;
 // slow.
 constexpr double least_share_of_clock = 0.5;
 constexpr double least_share_under_load = 0.85;
+// Copies this much slower than they should be are past anything that a busy host explains.
+constexpr double least_share_on_a_busy_host = 0.3;
 
 void add_once(std::vector<std::string>& items, const std::string& item) {
   if (std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
@@ -31,7 +36,30 @@ gpu::Health health_of(const Card& card) {
   gpu::Health health = card.after;
   health.pcie_width = std::max(health.pcie_width, card.before.pcie_width);
   health.other_processes = std::max(health.other_processes, card.before.other_processes);
+  health.pcie_generation = std::max(health.pcie_generation, card.before.pcie_generation);
+  health.temperature_celsius = std::max(health.temperature_celsius, card.before.temperature_celsius);
+  health.memory_temperature_celsius =
+      std::max(health.memory_temperature_celsius, card.before.memory_temperature_celsius);
   return health;
+}
+
+void take_heat_of_loads(const std::vector<const Record*>& records, gpu::Health& health) {
+  for (const Record* record : records) {
+    health.temperature_celsius = std::max(health.temperature_celsius, record->value("hottest"));
+    health.memory_temperature_celsius =
+        std::max(health.memory_temperature_celsius, record->value("hottest_memory"));
+  }
+}
+
+// Returns the share of its peak that a rate must reach with no reference run, or 0 if it is not judged then.
+double least_share_of_peak(const HeadlineFigure& headline, const DeviceInfo& device) {
+  if (headline.is_near_its_peak) return gpu::least_share_of_peak(device);
+  if (!headline.metric->of_peak) return 0;
+  if (headline.subsystem == Subsystem::link) return 0.25;
+  // A loop of one instruction, unlike a library's product, suits every card.
+  return headline.subsystem == Subsystem::tensor_cores && headline.record->metric("instruction") != nullptr
+             ? 0.35
+             : 0;
 }
 
 bool is_narrow(const gpu::Health& health) {
@@ -49,6 +77,19 @@ double allowance_for_clock(const Record& record, const DeviceInfo& device, bool 
   return std::clamp(*clock / device.clock_mhz, least_share_of_clock, 1.0);
 }
 
+// The warnings that say what a test could not judge, each with the kind of that gap.
+constexpr std::pair<const char*, const char*> gaps_by_warning[] = {
+    {"below_power_limit", "full_power"},
+    {"multiprocessors_missed", "multiprocessors"},
+    {"no_matrix_model", "matrix_model"},
+    {"no_matrix_unit", "matrix_unit"},
+    {"one_card", "fabric"}};
+
+struct Shortfall {
+  std::string fact;
+  double share;
+};
+
 class VerdictBuilder {
  public:
   VerdictBuilder(std::optional<int> device, std::vector<const Record*> records, HealthReport& health)
@@ -58,25 +99,43 @@ class VerdictBuilder {
     std::vector<std::string> wrong;
     std::vector<std::string> failed;
     for (const Record* record : records_) {
+      if (const std::string* slow = record->warning("slow_multiprocessor"))
+        report("slow_multiprocessor", *slow);
+      if (const std::string* slow = record->warning("slow_burn")) report("slow", *slow);
       if (!record->failed()) continue;
-      if (record->status == Status::wrong) {
+      if (const std::string* place = record->warning("faulty_part")) {
+        report("wrong", *place);
+      } else if (record->status == Status::wrong) {
         add_once(wrong, record->name);
       } else {
         add_once(failed, formatted("{} ({})", record->name, to_string(record->status)));
       }
     }
-    if (!wrong.empty()) report("wrong", "wrong results from " + short_list(wrong));
+    // A math library that breaks its bound does so on every card. A faulty card shows in a merge's digests.
+    const bool is_the_cards = std::any_of(records_.begin(), records_.end(), [](const Record* record) {
+      return record->status == Status::wrong && record->kind == Kind::speed;
+    });
+    if (!wrong.empty())
+      report("wrong", "wrong results from " + short_list(wrong),
+             is_the_cards ? Action::isolate : Action::monitor);
     if (!failed.empty()) report("failed", "no result from " + short_list(failed));
   }
 
   // An endurance test's warning is preferred to other records' throttle reasons, since it watched for
   // longest.
   void find_throttling() {
+    // The driver's own slowdown is gentle, and whether it costs too much shows in the rates.
+    const bool is_severe = std::any_of(records_.begin(), records_.end(), [](const Record* record) {
+      return std::any_of(
+          record->throttle_reasons.begin(), record->throttle_reasons.end(),
+          [](const std::string& reason) { return gpu::is_distress(reason) && reason != "thermal"; });
+    });
+    const Action action = is_severe ? Action::isolate : Action::monitor;
     std::vector<std::string> reasons;
     std::vector<std::string> benchmarks;
     for (const Record* record : records_) {
       if (const std::string* warning = record->warning("throttled")) {
-        report("throttled", record->name + " was " + *warning);
+        report("throttled", record->name + " was " + *warning, action);
         return;
       }
       for (const auto& reason : record->throttle_reasons) {
@@ -85,7 +144,8 @@ class VerdictBuilder {
         add_once(benchmarks, record->name);
       }
     }
-    if (!reasons.empty()) report("throttled", joined(reasons, ", ") + " during " + short_list(benchmarks));
+    if (!reasons.empty())
+      report("throttled", joined(reasons, ", ") + " during " + short_list(benchmarks), action);
   }
 
   void require_results() {
@@ -93,7 +153,12 @@ class VerdictBuilder {
     bool anything_ran = false;
     for (const Record* record : records_) {
       anything_ran = anything_ran || record->status != Status::skipped;
-      if (record->undecided) add_once(undecided, record->name);
+      if (record->undecided)
+        add_once(undecided, record->name + (record->message.empty() ? "" : " (" + record->message + ")"));
+      for (const auto& [code, kind] : gaps_by_warning) {
+        if (const std::string* why = record->warning(code)) leave_out(kind, *why);
+      }
+      if (const std::string* why = record->warning("disturbed_burn")) leave_undecided("tensor_speed", *why);
     }
     if (!anything_ran) leave_undecided("results", "Nothing ran on the card.");
     if (!undecided.empty()) leave_undecided("results", "Undecided: " + short_list(undecided) + ".");
@@ -106,11 +171,12 @@ class VerdictBuilder {
       const auto shortfall = shortfall_of(headline, card);
       if (!shortfall) continue;
       if (headline.subsystem != Subsystem::link) {
-        report("slow", *shortfall);
+        report("slow", shortfall->fact);
       } else if (!is_narrow(health_of(card))) {
-        health_.findings.push_back(
-            {"slow_host", std::nullopt,
-             formatted("{}, with device {}: {}", host, card.device.index, *shortfall)});
+        copies_slowly_ = true;
+        health_.findings.push_back(finding_of_host(
+            "slow_host", host, formatted("{}, with device {}: {}", host, card.device.index, shortfall->fact),
+            shortfall->share < least_share_on_a_busy_host ? Action::isolate : Action::monitor));
       }
     }
     // A card may pass the short tests and still lose its clock to the power limit under a lasting load.
@@ -119,14 +185,14 @@ class VerdictBuilder {
       if (rate == nullptr || !rate->of_peak || record->warning("clock_limited") == nullptr) continue;
       const HeadlineFigure lasting{
           {0, "FP32 under load", rate->name, Subsystem::cores, true, least_share_under_load}, record, rate};
-      if (const auto shortfall = shortfall_of(lasting, card)) report("throttled", *shortfall);
+      if (const auto shortfall = shortfall_of(lasting, card)) report("throttled", shortfall->fact);
     }
     for (const Record* record : records_) {
       if (record->warning("slower_instruction") != nullptr)
         leave_out("tensor_speed", "This build lacks the card's fastest matrix instruction.");
     }
     note(card.reference.empty()
-             ? "With no reference run of this model, only DRAM read and FP32 are held to a rate."
+             ? "With no reference run of this model, only the main rates are judged, against their peaks."
              : "Rates are held to the reference run of the " + card.device.name + ".");
   }
 
@@ -149,10 +215,14 @@ class VerdictBuilder {
     if (const auto errors = health.ecc_errors.value_or(0); errors > 0)
       report("ecc", formatted("uncorrected ECC errors since the driver was loaded: {}", errors));
     if (health.remap_failed.value_or(false)) {
-      report("row_remap", "a faulty row of memory could not be remapped");
+      report("row_remap", "a faulty row of memory could not be remapped", Action::isolate);
     } else if (health.remap_pending.value_or(false)) {
       report("row_remap", "a faulty row of memory stays in use until the card is reset");
     }
+    if (health.ecc_by_default.value_or(false) && !health.ecc_enabled.value_or(true))
+      report("ecc_off", "ECC is turned off, so nothing reports errors in memory");
+    if (const std::string recovery = health.recovery.value_or("none"); recovery != "none")
+      report("recovery", "the driver asks for a " + recovery);
   }
 
   void find_narrow_link(const gpu::Health& health, const DeviceInfo& device) {
@@ -167,10 +237,22 @@ class VerdictBuilder {
     }
   }
 
+  // An idle card slows its link to save power, so this is a fault only if copies are slow too.
+  void find_slow_link(const gpu::Health& health) {
+    if (!health.pcie_generation || health.pcie_generation >= health.pcie_max_generation) return;
+    report("pcie_generation",
+           formatted("the PCIe link is at generation {}, and can be at {}",
+                     health.pcie_generation.value_or(0), health.pcie_max_generation.value_or(0)),
+           copies_slowly_ ? Action::isolate : Action::monitor);
+  }
+
   void find_dead_nvlinks(const gpu::Health& health, const DeviceInfo& device) {
     const int wired = gpu::wired_nvlinks(device, health.nvlinks.value_or(0));
     const int up = health.nvlinks_up.value_or(wired);
-    if (up >= wired || health.mig.value_or(false)) return;  // MIG turns the links off
+    if (health.mig.value_or(false)) return;  // MIG turns the links off
+    if (health.nvlinks == 0 && gpu::is_sxm_module(device))
+      leave_out("nvlink", "The driver shows none of this model's NVLinks, as in some virtual machines.");
+    if (up >= wired) return;
     const bool is_alone = health.virtual_machine.value_or(false) && health.cards_in_machine == 1;
     if (up > 0 || (gpu::is_sxm_module(device) && !is_alone)) {
       report("nvlink", formatted("{} of its {} NVLinks are up", up, wired));
@@ -204,6 +286,8 @@ class VerdictBuilder {
     require("nvlink", "NVLinks", health.nvlinks.has_value());
     require("power_limit", "power limit", health.power_limit_watts && health.default_power_limit_watts);
     require("throttled", "throttling", !health.problem);
+    require("xid", "Xid events", health.xids.has_value());
+    require("hot", "temperature", health.temperature_celsius.has_value());
     require("mig", "MIG", health.mig.has_value());
     require("other_process", "other processes", health.other_processes.has_value());
     if (!unread.empty())
@@ -212,10 +296,12 @@ class VerdictBuilder {
 
  private:
   // Returns how the rate falls short of the reference run's or of its peak, if it is known to.
-  std::optional<std::string> shortfall_of(const HeadlineFigure& headline, const Card& card) {
+  std::optional<Shortfall> shortfall_of(const HeadlineFigure& headline, const Card& card) {
     const Metric& rate = *headline.metric;
     const Metric* reference = reference_for(headline, card.reference);
-    if (reference == nullptr && !headline.is_near_its_peak) return std::nullopt;
+    const double least =
+        reference != nullptr ? headline.least_share : least_share_of_peak(headline, card.device);
+    if (least == 0) return std::nullopt;
     const char* kind = speed_kind(headline.subsystem);
     if (reference == nullptr && !rate.of_peak) {
       leave_undecided(kind,
@@ -225,10 +311,9 @@ class VerdictBuilder {
     if (headline.is_near_its_peak) judged_.insert(headline.subsystem);
     const double share = reference != nullptr ? rate.value.as<double>() / reference->value.as<double>()
                                               : rate.of_peak.value_or(0);
-    const double least = reference != nullptr ? headline.least_share : gpu::least_share_of_peak(card.device);
     if (share >= least) return std::nullopt;
 
-    std::string fact =
+    const std::string fact =
         formatted("{} is {}, {:.1f}% of {}", headline.label, rate.text(), 100 * share,
                   reference != nullptr ? "the reference run's " + reference->text() : "its peak");
     const bool follows_clock =
@@ -240,7 +325,7 @@ class VerdictBuilder {
     } else if (headline.record->disturbed) {
       leave_undecided(kind, fact + ", but other work on the card disturbed it.");
     } else {
-      return fact;
+      return Shortfall{fact, share};
     }
     return std::nullopt;
   }
@@ -251,8 +336,8 @@ class VerdictBuilder {
     return subsystem == Subsystem::link ? "pcie_speed" : "memory_speed";
   }
 
-  void report(const char* kind, const std::string& message) {
-    health_.findings.push_back({kind, device_, message});
+  void report(const char* kind, const std::string& message, std::optional<Action> action = std::nullopt) {
+    health_.findings.push_back(finding_of_card(kind, device_, message, action));
   }
   void note(const std::string& text) { add_once(health_.notes, text); }
 
@@ -278,6 +363,7 @@ class VerdictBuilder {
   std::optional<int> device_;
   std::vector<const Record*> records_;  // the device's own
   HealthReport& health_;
+  bool copies_slowly_ = false;
   std::set<Subsystem> judged_;  // those whose main rate has been compared with a peak or a reference run
 };
 
@@ -305,29 +391,40 @@ HealthReport judge(const std::vector<Card>& cards, const std::vector<Record>& re
                    const std::string& host) {
   HealthReport health;
   for (const auto& card : cards) {
-    const gpu::Health readings = health_of(card);
+    gpu::Health readings = health_of(card);
     std::vector<const Record*> own;
     for (const auto& record : records) {
       if (record.device == card.device.index) own.push_back(&record);
     }
+    take_heat_of_loads(own, readings);
     VerdictBuilder builder(card.device.index, std::move(own), health);
     builder.find_failures();
     builder.require_results();
     if (rates == Rates::judged) builder.find_slow_rates(card, headlines_of(records, card.device.index), host);
+    // Another process can take a share of the card without a trace in any record.
+    for (Finding& finding : health.findings) {
+      if (finding.device == card.device.index && finding.kind != "wrong" && finding.kind != "failed" &&
+          readings.other_processes > 0)
+        finding.action = to_string(Action::monitor);
+    }
     builder.name_unjudged_rates(readings);
     builder.find_throttling();
     builder.find_faults(readings);
     builder.find_narrow_link(readings, card.device);
+    builder.find_slow_link(readings);
     builder.find_dead_nvlinks(readings, card.device);
     builder.find_limits(readings);
     builder.name_what_is_unread(readings);
     if (card.after.problem && !card.before.problem) {
-      health.findings.push_back(
-          {"failed", card.device.index, "no answer after the run: " + card.after.problem.value_or("")});
+      health.findings.push_back(finding_of_card(
+          "failed", card.device.index, "no answer after the run: " + card.after.problem.value_or("")));
     }
     Params& params = health.readings.emplace_back(gpu::params_of(readings));
     params.insert(params.begin(), {"device", card.device.index});
+    find_xids(card.device.index, {card.before.xids, card.after.xids}, health.findings);
+    find_over_limits(card.device.index, params, {}, health.findings);
   }
+  judge_fabric(records, host, health.findings);
   if (rates == Rates::ignored)
     health.notes.emplace_back("Rates are not judged, since the sizes are not the defaults.");
   return health;

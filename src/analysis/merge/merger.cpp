@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "analysis/compare/change.hpp"
+#include "analysis/health/actions.hpp"
 #include "analysis/health/gaps.hpp"
 #include "analysis/health/verdict.hpp"
 #include "analysis/merge/thinning.hpp"
@@ -52,14 +53,15 @@ void Merger::add(ResultFile file) {
     run.devices = devices;
     fleet_.runs.push_back(std::move(run));
   }
-  take_health(file, indices);
+  take_health(file, indices, own.kept);
   take_gaps(gaps, indices);
   fleet_.own_sizes = std::max(fleet_.own_sizes, file.context.own_sizes);
 
   std::vector<Record> whole;
   for (auto& record : file.records) (record.shard ? shards_ : whole).push_back(std::move(record));
-  find_in(whole);
+  find_in(whole, file.health || file.context.own_sizes.has_value());
   peers_.add(whole, fleet_.devices);
+  if (!file.context.own_sizes.value_or(false)) outliers_.add(whole, fleet_.devices);
   keep(std::move(whole), own.kept);
 }
 
@@ -102,13 +104,21 @@ Merger::Indices Merger::renumber_devices(ResultFile& file) {
   return indices;
 }
 
-void Merger::take_health(const ResultFile& file, const Indices& indices) {
+void Merger::take_health(const ResultFile& file, const Indices& indices, Kept kept) {
   if (!file.health) return;
-  for (Finding finding : file.health->findings) {
-    if (finding.of_fleet) continue;  // those are found again, among more cards
+  std::vector<Finding> findings = file.health->waived;
+  findings.insert(findings.end(), file.health->findings.begin(), file.health->findings.end());
+  for (Finding& finding : findings) {
     const auto index = finding.device ? indices.find(*finding.device) : indices.end();
     finding.device = index == indices.end() ? std::nullopt : std::optional(index->second);
-    note(finding);
+    if (!finding.device && finding.host.empty()) finding.host = file.context.host;
+    // The fleet's own findings are found again among more cards, unless their records may have been left out.
+    if (!finding.of_fleet) {
+      note(finding);
+    } else if (kept != Kept::everything && finding.waiver.empty() &&
+               (finding.kind == "slow" || finding.kind == "slow_host")) {
+      earlier_outliers_.push_back(finding);
+    }
   }
   notes_.insert(file.health->notes.begin(), file.health->notes.end());
   for (Params readings : file.health->readings) {
@@ -139,15 +149,19 @@ void Merger::take_gaps(const std::vector<Gap>& gaps, const Indices& indices) {
 }
 
 // Adds the findings in the records themselves, since only a finished run of the suite stores a verdict.
-void Merger::find_in(const std::vector<Record>& records) {
-  for (const auto& finding : findings_in(records)) note(finding);
+void Merger::find_in(const std::vector<Record>& records, bool is_of_the_suite) {
+  for (Finding& finding : findings_in(records)) {
+    // A user's own program is more likely at fault than the card.
+    if (!is_of_the_suite && finding.kind != "throttled") finding.action = to_string(Action::monitor);
+    note(finding);
+  }
 }
 
 void Merger::note(const Finding& finding) {
   // Thinned records give another account of the same throttling.
   if (found_.insert({finding.device, finding.kind, finding.kind == "throttled" ? "" : finding.message})
           .second)
-    fleet_.health.findings.push_back(finding);
+    (finding.waiver.empty() ? fleet_.health.findings : fleet_.health.waived).push_back(finding);
 }
 
 void Merger::keep(std::vector<Record> records, Kept at_most) {
@@ -203,6 +217,7 @@ void Merger::release_lone_host() {
     std::transform(run.devices.begin(), run.devices.end(), run.devices.begin(), shifted);
   for (auto& record : fleet_.records) renumber(record.device);
   for (auto& finding : fleet_.health.findings) renumber(finding.device);
+  for (auto& finding : fleet_.health.waived) renumber(finding.device);
   for (auto& gap : fleet_.health.gaps) renumber(gap.device);
   for (auto& readings : fleet_.health.readings) {
     for (auto& param : readings) {
@@ -213,13 +228,24 @@ void Merger::release_lone_host() {
 
 Fleet Merger::finish(const JoinShards& join) && {
   std::vector<Finding> of_fleet = join_sweeps(fleet_, std::move(shards_), join);
-  find_in(fleet_.joined);
+  find_in(fleet_.joined, false);
   peers_.add(fleet_.joined, fleet_.devices);
   for (const auto& findings : {check_runs(fleet_), peers_.odd_digests(), peers_.slow_cards()})
     of_fleet.insert(of_fleet.end(), findings.begin(), findings.end());
+  for (const auto& findings :
+       {outliers_.findings(fleet_.devices), earlier_outliers_, odd_ones_out(fleet_.devices, readings_)}) {
+    for (const Finding& finding : findings) add_or_raise(finding, of_fleet);
+  }
+  // What a node's own policy has waived stays waived.
+  for (const Finding& waived : fleet_.health.waived) {
+    of_fleet.erase(std::remove_if(of_fleet.begin(), of_fleet.end(),
+                                  [&](const Finding& finding) { return is_alike(finding, waived); }),
+                   of_fleet.end());
+  }
   for (auto& finding : of_fleet) finding.of_fleet = true;
   std::vector<Finding>& findings = fleet_.health.findings;
   findings.insert(findings.begin(), of_fleet.begin(), of_fleet.end());
+  for (Finding& finding : findings) finding.action = to_string(action_of(finding));
 
   drop_repeats();
   for (const Kept kept : {Kept::essentials, Kept::no_binades, Kept::worst_errors})

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analysis/merge/fleet.hpp"
+#include "analysis/merge/outliers.hpp"
 #include "analysis/merge/peers.hpp"
 
 namespace assay::analysis {
@@ -26,9 +27,9 @@ class Merger {
 
   int index_of(DeviceInfo device);
   Indices renumber_devices(ResultFile& file);
-  void take_health(const ResultFile& file, const Indices& indices);
+  void take_health(const ResultFile& file, const Indices& indices, Kept kept);
   void take_gaps(const std::vector<Gap>& gaps, const Indices& indices);
-  void find_in(const std::vector<Record>& records);
+  void find_in(const std::vector<Record>& records, bool is_of_the_suite);
   void note(const Finding& finding);
   void keep(std::vector<Record> records, Kept at_most);
   void drop_repeats();
@@ -38,6 +39,8 @@ class Merger {
   std::size_t bytes_ = 0;
   Fleet fleet_;
   Peers peers_;
+  Outliers outliers_;
+  std::vector<Finding> earlier_outliers_;
   std::vector<Record> shards_;
   std::map<std::tuple<std::string, std::string, std::string>, int> indices_;  // by host, model and identity
   std::set<std::tuple<std::optional<int>, std::string, std::string>> found_;

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "analysis/health/actions.hpp"
 #include "analysis/health/verdict.hpp"
 #include "analysis/merge/fleet.hpp"
 #include "base/text.hpp"
@@ -81,7 +82,7 @@ void check_launch(const std::vector<const FleetRun*>& runs, int size, Fleet& fle
   }
   for (const FleetRun* run : runs) {
     if (run->devices.empty() && !ranks_on_card.empty())
-      findings.push_back({"no_gpu", std::nullopt, name_of(*run) + " had no usable GPU"});
+      findings.push_back(finding_of_host("no_gpu", run->host, name_of(*run) + " had no usable GPU"));
   }
   for (const auto& [device, users] : ranks_on_card) {
     // Sharing a card spoils times, but not errors.
@@ -120,7 +121,7 @@ std::vector<Finding> check_runs(Fleet& fleet) {
       launches[{run.rank->size, run.command}].push_back(&run);
     } else if (has_bare_run_on_a_card && run.command.empty() && run.devices.empty()) {
       findings.push_back(
-          {"no_gpu", std::nullopt, formatted("{} ({}) had no usable GPU", run.host, run.file)});
+          finding_of_host("no_gpu", run.host, formatted("{} ({}) had no usable GPU", run.host, run.file)));
     }
     if (!run.complete) findings.push_back({"incomplete", std::nullopt, name_of(run) + " stopped early"});
   }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/compare/change.hpp"
+#include "analysis/health/actions.hpp"
 #include "analysis/health/headlines.hpp"
 #include "analysis/health/verdict.hpp"
 #include "base/text.hpp"
@@ -12,11 +13,6 @@
 
 namespace assay::analysis {
 namespace {
-
-// On some drivers a MIG slice has the whole card's name, so the number of multiprocessors counts too.
-std::string model_of(const DeviceInfo& device) {
-  return formatted("{}\n{}", device.name, device.multiprocessors);
-}
 
 // Returns the cards that have the most common digest, or null if there is a tie.
 const std::set<int>* majority_of(const std::map<std::string, std::set<int>>& devices_by_digest) {
@@ -31,6 +27,10 @@ const std::set<int>* majority_of(const std::map<std::string, std::set<int>>& dev
 }
 
 }  // namespace
+
+std::string model_of(const DeviceInfo& device) {
+  return formatted("{}\n{}", device.name, device.multiprocessors);
+}
 
 void Peers::add(const std::vector<Record>& records, const std::vector<DeviceInfo>& devices) {
   add_speeds(records, devices);
@@ -55,7 +55,8 @@ void Peers::add_speeds(const std::vector<Record>& records, const std::vector<Dev
            rate * headline.record->value("time").value_or(0),
            headline.subsystem == Subsystem::link
                ? formatted("{}, with device {}", card.host, card.local_index)
-               : ""});
+               : "",
+           card.host});
     }
   }
   // A run with no headline, such as a library program's, is judged by all its times.
@@ -89,8 +90,8 @@ std::vector<Finding> Peers::slow_cards() const {
       if (share >= figure.least_share || has_other_size || !seen.insert(figure.device).second) continue;
       const std::string fact = formatted("{} is {}, {:.1f}% of the speed of its peers' {}", key.second,
                                          figure.metric.text(), 100 * share, median.metric.text());
-      if (!figure.host.empty()) {
-        findings.push_back({"slow_host", std::nullopt, figure.host + ": " + fact});
+      if (!figure.place.empty()) {
+        findings.push_back(finding_of_host("slow_host", figure.host, figure.place + ": " + fact));
       } else {
         shortfalls[figure.device].emplace(share, fact);
       }

@@ -12,6 +12,10 @@
 
 namespace assay::analysis {
 
+// Returns a key for the model. On some drivers a MIG slice has the whole card's name, so the number of
+// multiprocessors counts too.
+std::string model_of(const DeviceInfo& device);
+
 class Peers {
  public:
   // Takes what it needs from one file's records, whose devices are among `devices`.
@@ -28,8 +32,9 @@ class Peers {
     double speed;        // more is better
     double least_share;  // of its peers' speed
     std::string title;
-    double work;       // in one call
-    std::string host;  // set if the figure depends more on the host than on the card
+    double work;        // in one call
+    std::string place;  // set if the figure depends more on the host than on the card
+    std::string host;
   };
 
   void add_speeds(const std::vector<Record>& records, const std::vector<DeviceInfo>& devices);

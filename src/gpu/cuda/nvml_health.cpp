@@ -1,18 +1,58 @@
 // A card's condition, from NVML.
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <algorithm>
+#include <array>
+#include <map>
+#include <set>
 #include <vector>
 
+#include "base/text.hpp"
 #include "gpu/cuda/nvml.hpp"
 #include "gpu/health.hpp"
 
 namespace assay::gpu {
 namespace {
 
-void read_memory(const os::Library& nvml, nvmlDevice_t card, Health& health) {
-  unsigned long long errors = 0;
-  if (NVML_TRY(nvmlDeviceGetTotalEccErrors, card, NVML_MEMORY_ERROR_TYPE_UNCORRECTED, NVML_VOLATILE_ECC,
-               &errors))
-    health.ecc_errors = errors;
+// Returns the sum of those fields that the driver has, if it has any.
+std::optional<std::uint64_t> sum_of_fields(const os::Library& nvml, nvmlDevice_t card,
+                                           std::initializer_list<unsigned> ids, unsigned links = 1) {
+  std::vector<nvmlFieldValue_t> fields;
+  for (const unsigned id : ids) {
+    for (unsigned link = 0; link < links; ++link) fields.push_back({id, link});
+  }
+  if (fields.empty() ||
+      !NVML_TRY(nvmlDeviceGetFieldValues, card, static_cast<int>(fields.size()), fields.data()))
+    return std::nullopt;
+  std::optional<std::uint64_t> sum;
+  for (const nvmlFieldValue_t& field : fields) {
+    if (field.nvmlReturn != NVML_SUCCESS) continue;
+    const bool is_wide = field.valueType == NVML_VALUE_TYPE_UNSIGNED_LONG_LONG ||
+                         field.valueType == NVML_VALUE_TYPE_UNSIGNED_LONG;
+    sum = sum.value_or(0) + (is_wide ? field.value.ullVal : field.value.uiVal);
+  }
+  return sum;
+}
+
+void read_ecc(const os::Library& nvml, nvmlDevice_t card, Health& health) {
+  const auto count = [&](nvmlMemoryErrorType_t type,
+                         nvmlEccCounterType_t span) -> std::optional<std::uint64_t> {
+    unsigned long long errors = 0;
+    return NVML_TRY(nvmlDeviceGetTotalEccErrors, card, type, span, &errors) ? std::optional(errors)
+                                                                            : std::nullopt;
+  };
+  health.ecc_errors = count(NVML_MEMORY_ERROR_TYPE_UNCORRECTED, NVML_VOLATILE_ECC);
+  health.corrected_errors = count(NVML_MEMORY_ERROR_TYPE_CORRECTED, NVML_VOLATILE_ECC);
+  health.lifetime_ecc_errors = count(NVML_MEMORY_ERROR_TYPE_UNCORRECTED, NVML_AGGREGATE_ECC);
+  health.lifetime_corrected_errors = count(NVML_MEMORY_ERROR_TYPE_CORRECTED, NVML_AGGREGATE_ECC);
+  nvmlEnableState_t mode{};
+  nvmlEnableState_t after_a_reset{};
+  if (NVML_TRY(nvmlDeviceGetEccMode, card, &mode, &after_a_reset))
+    health.ecc_enabled = mode == NVML_FEATURE_ENABLED;
+  if (NVML_TRY(nvmlDeviceGetDefaultEccMode, card, &mode))
+    health.ecc_by_default = mode == NVML_FEATURE_ENABLED;
+}
+
+void read_rows(const os::Library& nvml, nvmlDevice_t card, Health& health) {
   unsigned rows_for_corrected = 0;
   unsigned rows_for_uncorrected = 0;
   unsigned pending = 0;
@@ -22,15 +62,103 @@ void read_memory(const os::Library& nvml, nvmlDevice_t card, Health& health) {
                &failed)) {
     health.remap_pending = pending != 0;
     health.remap_failed = failed != 0;
+    health.remapped_rows = std::uint64_t{rows_for_corrected} + rows_for_uncorrected;
   } else if (NVML_TRY(nvmlDeviceGetRetiredPagesPendingStatus, card, &retiring)) {
     health.remap_pending = retiring == NVML_FEATURE_ENABLED;  // cards before Ampere retire pages instead
+    health.remapped_rows = sum_of_fields(nvml, card, {NVML_FI_DEV_RETIRED_SBE, NVML_FI_DEV_RETIRED_DBE});
   }
+}
+
+// A card with no such sensor may say 0.
+std::optional<double> memory_celsius(const os::Library& nvml, nvmlDevice_t card) {
+  const std::uint64_t celsius = sum_of_fields(nvml, card, {NVML_FI_DEV_MEMORY_TEMP}).value_or(0);
+  return celsius > 0 ? std::optional<double>(celsius) : std::nullopt;
+}
+
+void read_temperatures(const os::Library& nvml, nvmlDevice_t card, Health& health) {
+  unsigned celsius = 0;
+  if (NVML_TRY(nvmlDeviceGetTemperature, card, NVML_TEMPERATURE_GPU, &celsius))
+    health.temperature_celsius = celsius;
+  health.memory_temperature_celsius = memory_celsius(nvml, card);
+  // Newer cards may give a margin here in place of a temperature.
+  const auto threshold = [&](nvmlTemperatureThresholds_t which) -> std::optional<double> {
+    const bool is_read = NVML_TRY(nvmlDeviceGetTemperatureThreshold, card, which, &celsius);
+    return is_read && celsius >= 60 && celsius <= 130 ? std::optional(celsius) : std::nullopt;
+  };
+  health.max_temperature_celsius = threshold(NVML_TEMPERATURE_THRESHOLD_GPU_MAX);
+  health.max_memory_temperature_celsius = threshold(NVML_TEMPERATURE_THRESHOLD_MEM_MAX);
+}
+
+void read_identity(const os::Library& nvml, nvmlDevice_t card, Health& health) {
+  std::array<char, 128> text{};
+  const auto size = static_cast<unsigned>(text.size() - 1);
+  if (NVML_TRY(nvmlDeviceGetSerial, card, text.data(), size)) health.serial = text.data();
+  if (NVML_TRY(nvmlDeviceGetVbiosVersion, card, text.data(), size)) health.vbios = text.data();
+}
+
+// The driver tells only of the events that come after a process has asked for them.
+std::optional<std::string> xids_since_first_call(const os::Library& nvml, nvmlDevice_t card) {
+  struct Watch {
+    nvmlEventSet_t events = nullptr;
+    bool is_open = false;
+    std::set<unsigned long long> xids;
+  };
+  static std::map<nvmlDevice_t, Watch> watches;
+  Watch& watch = watches[card];
+  if (watch.events == nullptr && !NVML_TRY(nvmlEventSetCreate, &watch.events)) return std::nullopt;
+  watch.is_open =
+      watch.is_open || NVML_TRY(nvmlDeviceRegisterEvents, card, nvmlEventTypeXidCriticalError, watch.events);
+  if (!watch.is_open) return std::nullopt;
+  constexpr int most_events = 1000;
+  nvmlEventData_t event{};
+  for (int i = 0; i < most_events && NVML_TRY(nvmlEventSetWait, watch.events, &event, 0U); ++i)
+    watch.xids.insert(event.eventData);
+  return joined(watch.xids, ",");
+}
+
+std::optional<std::string> recovery_of([[maybe_unused]] const os::Library& nvml,
+                                       [[maybe_unused]] nvmlDevice_t card) {
+#ifdef NVML_FI_DEV_GET_GPU_RECOVERY_ACTION
+  if (const auto action = sum_of_fields(nvml, card, {NVML_FI_DEV_GET_GPU_RECOVERY_ACTION})) {
+    if (*action == NVML_GPU_RECOVERY_ACTION_NONE) return "none";
+    return *action == NVML_GPU_RECOVERY_ACTION_NODE_REBOOT ? "reboot" : "reset";
+  }
+#endif
+  return std::nullopt;
+}
+
+// Each generation of NVLink has counters of its own.
+std::optional<std::uint64_t> nvlink_errors(const os::Library& nvml, nvmlDevice_t card,
+                                           [[maybe_unused]] unsigned links) {
+  std::optional<std::uint64_t> errors;
+#ifdef NVML_FI_DEV_NVLINK_ERROR_DL_CRC
+  errors = sum_of_fields(nvml, card,
+                         {NVML_FI_DEV_NVLINK_ERROR_DL_REPLAY, NVML_FI_DEV_NVLINK_ERROR_DL_RECOVERY,
+                          NVML_FI_DEV_NVLINK_ERROR_DL_CRC},
+                         links);
+#endif
+#ifdef NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS
+  if (!errors)
+    errors = sum_of_fields(
+        nvml, card, {NVML_FI_DEV_NVLINK_COUNT_RCV_ERRORS, NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS},
+        links);
+#endif
+  if (errors) return errors;
+  return sum_of_fields(
+      nvml, card,
+      {NVML_FI_DEV_NVLINK_REPLAY_ERROR_COUNT_TOTAL, NVML_FI_DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL,
+       NVML_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL, NVML_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL});
 }
 
 void read_limits(const os::Library& nvml, nvmlDevice_t card, Health& health) {
   unsigned value = 0;
   if (NVML_TRY(nvmlDeviceGetCurrPcieLinkWidth, card, &value) && value > 0) health.pcie_width = value;
   if (NVML_TRY(nvmlDeviceGetMaxPcieLinkWidth, card, &value) && value > 0) health.pcie_max_width = value;
+  if (NVML_TRY(nvmlDeviceGetCurrPcieLinkGeneration, card, &value) && value > 0)
+    health.pcie_generation = value;
+  if (NVML_TRY(nvmlDeviceGetMaxPcieLinkGeneration, card, &value) && value > 0)
+    health.pcie_max_generation = value;
+  if (NVML_TRY(nvmlDeviceGetPcieReplayCounter, card, &value)) health.pcie_replays = value;
   if (NVML_TRY(nvmlDeviceGetEnforcedPowerLimit, card, &value)) health.power_limit_watts = value / 1e3;
   if (NVML_TRY(nvmlDeviceGetPowerManagementDefaultLimit, card, &value))
     health.default_power_limit_watts = value / 1e3;
@@ -50,6 +178,7 @@ void read_nvlinks(const os::Library& nvml, nvmlDevice_t card, Health& health) {
   }
   health.nvlinks = links;
   health.nvlinks_up = up;
+  if (up > 0) health.nvlink_errors = nvlink_errors(nvml, card, links);
 }
 
 void read_machine(const os::Library& nvml, nvmlDevice_t card, Health& health) {
@@ -87,7 +216,12 @@ Health read_health(const DeviceInfo& device) {
   try {
     const os::Library nvml = open_nvml();
     nvmlDevice_t card = find_card(nvml, device);
-    read_memory(nvml, card, health);
+    health.xids = xids_since_first_call(nvml, card);
+    health.recovery = recovery_of(nvml, card);
+    read_identity(nvml, card, health);
+    read_ecc(nvml, card, health);
+    read_rows(nvml, card, health);
+    read_temperatures(nvml, card, health);
     read_limits(nvml, card, health);
     read_nvlinks(nvml, card, health);
     read_machine(nvml, card, health);
@@ -100,6 +234,15 @@ Health read_health(const DeviceInfo& device) {
     health.problem = reason.what();
   }
   return health;
+}
+
+std::optional<double> read_memory_celsius(const DeviceInfo& device) {
+  try {
+    const os::Library nvml = open_nvml();
+    return memory_celsius(nvml, find_card(nvml, device));
+  } catch (const Unavailable&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace assay::gpu

@@ -10,4 +10,6 @@ Health read_health(const DeviceInfo& device) {
   return health;
 }
 
+std::optional<double> read_memory_celsius(const DeviceInfo& /*device*/) { return std::nullopt; }
+
 }  // namespace assay::gpu

@@ -91,16 +91,7 @@ Timeline sustain(Case& c, const Load& load, gpu::Sensors* sensors, double second
 }
 
 void add_sensor_series(Case& c, const Timeline& timeline, std::map<Timeline::Quantity, std::string> titles) {
-  c.series({"seconds", timeline.ends(), "s", "seconds"});
-  const auto add = [&](const char* name, Timeline::Quantity quantity, const char* unit) {
-    Series series{name, timeline.values(quantity), unit, titles[quantity]};
-    if (quantity == Timeline::throttled) series.full_scale = 100;
-    if (!series.values.empty()) c.series(series);
-  };
-  add("clock", Timeline::clock, "MHz");
-  add("temperature", Timeline::temperature, "C");
-  add("power", Timeline::power, "W");
-  add("throttled", Timeline::throttled, "%");
+  for (const Series& series : timeline.sensor_series(std::move(titles))) c.series(series);
 }
 
 }  // namespace assay::suite

@@ -49,15 +49,29 @@ std::vector<double> Timeline::values(Quantity quantity) const {
   return values;
 }
 
-std::optional<double> Timeline::mean(Quantity quantity, double from_seconds) const {
+std::optional<double> Timeline::mean(Quantity quantity, double from_seconds, double to_seconds) const {
   double sum = 0;
   double weight = 0;
   for (const Point& point : points_) {
-    if (point.end <= from_seconds) continue;
+    if (point.end <= from_seconds || point.end > to_seconds) continue;
     sum += point.sums[quantity];
     weight += point.weights[quantity];
   }
   return weight > 0 ? std::optional(sum / weight) : std::nullopt;
+}
+
+std::vector<Series> Timeline::sensor_series(std::map<Quantity, std::string> titles) const {
+  std::vector<Series> all = {{"seconds", ends(), "s", "seconds"}};
+  const auto add = [&](const char* name, Quantity quantity, const char* unit) {
+    Series series{name, values(quantity), unit, titles[quantity]};
+    if (quantity == throttled) series.full_scale = 100;
+    if (!series.values.empty()) all.push_back(series);
+  };
+  add("clock", clock, "MHz");
+  add("temperature", temperature, "C");
+  add("power", power, "W");
+  add("throttled", throttled, "%");
+  return all;
 }
 
 std::optional<std::string> Timeline::throttling() const {

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "assay/record.hpp"
 #include "gpu/sensors.hpp"
 
 namespace assay::suite {
@@ -30,8 +33,11 @@ class Timeline {
   // One value for each of `ends`. Where a sensor missed a point, its neighbour's stands in. Empty if it never
   // answered.
   std::vector<double> values(Quantity quantity) const;
-  // Returns the mean over the points that end after `from_seconds`.
-  std::optional<double> mean(Quantity quantity, double from_seconds = 0) const;
+  // Returns the mean over the points that end in this span of time.
+  std::optional<double> mean(Quantity quantity, double from_seconds = 0, double to_seconds = HUGE_VAL) const;
+  // Returns a series of the times, and one for each sensor that answered, with any title that it has here.
+  std::vector<Series> sensor_series(std::map<Quantity, std::string> titles) const;
+  const std::set<std::string>& throttle_reasons() const { return throttle_reasons_; }
   // "throttled: power_cap, thermal for 12% of the time", if it ever was.
   std::optional<std::string> throttling() const;
   // Whether it was slowed by anything but its power limit or a clock that was set.

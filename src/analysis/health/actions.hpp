@@ -1,0 +1,41 @@
+// What an operator should do about a finding.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "assay/device_info.hpp"
+#include "record/health.hpp"
+
+namespace assay::analysis {
+
+// From the mildest to the gravest. A node can keep working with a card that is only monitored.
+enum class Action : std::uint8_t { none, monitor, reset, isolate };
+
+const char* to_string(Action action);
+std::vector<std::string> finding_kinds();
+
+// Returns the finding's own action, or else its kind's.
+Action action_of(const Finding& finding);
+// Returns the gravest action among them.
+Action action_for(const std::vector<Finding>& findings);
+
+// With no action, these take the kind's.
+Finding finding_of_card(const char* kind, std::optional<int> device, const std::string& message,
+                        std::optional<Action> action = std::nullopt);
+Finding finding_of_host(const char* kind, const std::string& host, const std::string& message,
+                        std::optional<Action> action = std::nullopt);
+
+// Whether two findings are of one kind, and about the same card or host.
+bool is_alike(const Finding& a, const Finding& b);
+// Adds the finding, unless one like it is there. The graver of the two then stays.
+void add_or_raise(const Finding& finding, std::vector<Finding>& findings);
+
+// Returns the name of the machine that the finding is about, if it has one. `devices` must have their hosts.
+std::string host_of(const Finding& finding, const std::vector<DeviceInfo>& devices);
+// Returns the hosts that have a finding graver than `monitor`, in order.
+std::vector<std::string> hosts_to_drain(const HealthReport& health, const std::vector<DeviceInfo>& devices);
+
+}  // namespace assay::analysis

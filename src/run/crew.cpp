@@ -1,0 +1,80 @@
+#include "run/crew.hpp"
+
+#include <algorithm>
+
+namespace assay::runner {
+
+// All are told first, so that they close their cards at the same time.
+Crew::~Crew() {
+  try {
+    for (Member& one : members_) one.supervisor.dismiss();
+    for (Member& one : members_) {
+      if (!one.is_busy) one.supervisor.stop_worker();
+    }
+  } catch (...) {  // NOLINT(bugprone-empty-catch): those that are left are killed
+  }
+}
+
+Crew::Member& Crew::member(std::size_t seat) {
+  while (members_.size() <= seat) members_.emplace_back();
+  return members_[seat];
+}
+
+gpu::Survey Crew::survey() { return member(0).supervisor.survey(); }
+
+std::vector<gpu::Health> Crew::read_health(const std::vector<DeviceInfo>& cards) {
+  std::vector<gpu::Health> healths(cards.size());
+  for (std::size_t seat = 0; seat < cards.size(); ++seat)
+    member(seat).requests.emplace_back(Request{Request::Type::read_health}).subject.device =
+        cards[seat].index;
+  work([&](std::size_t seat, const Reply& reply) {
+    healths[seat] = gpu::health_from(reply.facts);
+    if (!reply.record.failed()) return;
+    if (members_[seat].why_lost.empty())
+      members_[seat].why_lost = "the card does not answer: " + reply.record.message;
+    healths[seat].problem = members_[seat].why_lost;
+  });
+  return healths;
+}
+
+void Crew::run(const std::vector<std::vector<Task>>& tasks, const RecordHandler& on_record) {
+  for (std::size_t seat = 0; seat < tasks.size(); ++seat) {
+    for (const Task& task : tasks[seat])
+      member(seat).requests.push_back({Request::Type::run, task.subject, task.settings});
+  }
+  work([&](std::size_t /*seat*/, const Reply& reply) {
+    if (reply.type != Reply::Type::progress && !reply.record.sweep_point) on_record(reply.record);
+  });
+}
+
+void Crew::work(const ReplyHandler& on_reply) {
+  const auto has_work = [](const Member& one) { return !one.requests.empty(); };
+  while (std::any_of(members_.begin(), members_.end(), has_work)) {
+    for (std::size_t seat = 0; seat < members_.size(); ++seat) {
+      if (has_work(members_[seat])) attend(seat, on_reply);
+    }
+  }
+}
+
+void Crew::attend(std::size_t seat, const ReplyHandler& on_reply) {
+  constexpr int poll_ms = 1;  // the others wait meanwhile
+  Member& one = members_[seat];
+  std::optional<Reply> reply;
+  if (!one.why_lost.empty()) {
+    reply.emplace().record = one.requests.front().subject;
+    reply->record.status = Status::error;
+    reply->record.message = "not run: " + one.why_lost;
+  } else if (!one.is_busy) {
+    one.supervisor.send(one.requests.front(), timeout_seconds_);
+    one.is_busy = true;
+  } else {
+    reply = one.supervisor.listen([&](const Reply& update) { on_reply(seat, update); }, poll_ms);
+  }
+  if (!reply) return;
+  if (reply->record.status == Status::timeout) one.why_lost = "the card gave " + reply->record.message;
+  one.is_busy = false;
+  one.requests.pop_front();
+  on_reply(seat, *reply);
+}
+
+}  // namespace assay::runner

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "run/supervisor.hpp"
+
+namespace assay::runner {
+
+// Workers that keep their cards open and work side by side, so that many cards take as long as one. Each has
+// a seat, which is its place in the lists below.
+class Crew {
+ public:
+  using RecordHandler = std::function<void(const Record&)>;
+
+  // A worker that says nothing for this long is taken to hang.
+  explicit Crew(double timeout_seconds) : timeout_seconds_(timeout_seconds) {}
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  ~Crew();
+
+  gpu::Survey survey();
+  std::vector<gpu::Health> read_health(const std::vector<DeviceInfo>& cards);
+  // Has each worker do its own tasks in order. The handler gets every record but those of tuning points. A
+  // card that hangs or does not open is given up, and its later tasks end in an error at once.
+  void run(const std::vector<std::vector<Task>>& tasks, const RecordHandler& on_record);
+
+ private:
+  struct Member {
+    Supervisor supervisor;
+    std::deque<Request> requests;  // the first has been sent if `is_busy`
+    bool is_busy = false;
+    std::string why_lost;
+  };
+  using ReplyHandler = std::function<void(std::size_t seat, const Reply&)>;
+
+  Member& member(std::size_t seat);
+  void work(const ReplyHandler& on_reply);
+  void attend(std::size_t seat, const ReplyHandler& on_reply);
+
+  double timeout_seconds_;
+  std::deque<Member> members_;
+};
+
+}  // namespace assay::runner

@@ -1,0 +1,33 @@
+// NCCL, or AMD's RCCL, which has the same interface. It is loaded on first use.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "assay/stream.hpp"
+
+namespace assay::suite {
+
+// Starts to listen for the ranks, and returns what each must be given. Throws gpu::Unavailable.
+std::string open_nccl_meeting();
+
+class Communicator {
+ public:
+  // Joins on the current device, and waits for the other ranks. NCCL lets two ranks share a card only if it
+  // takes them to be on different hosts.
+  Communicator(const std::string& meeting, int rank, int ranks, bool shares_its_card);
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  ~Communicator();
+
+  // Queues the sum over all ranks.
+  void all_reduce(const float* values, float* sums, std::size_t count, Stream stream) const;
+
+ private:
+  void* handle_ = nullptr;
+};
+
+// Returns the version, such as "2.28.9".
+std::string nccl_version();
+
+}  // namespace assay::suite
