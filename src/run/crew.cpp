@@ -4,14 +4,18 @@
 
 namespace assay::runner {
 
-// All are told first, so that they close their cards at the same time.
 Crew::~Crew() {
   try {
-    for (Member& one : members_) one.supervisor.dismiss();
-    for (Member& one : members_) {
-      if (!one.is_busy) one.supervisor.stop_worker();
-    }
+    stop_workers();
   } catch (...) {  // NOLINT(bugprone-empty-catch): those that are left are killed
+  }
+}
+
+// All are told first, so that they close their cards at the same time.
+void Crew::stop_workers() {
+  for (Member& one : members_) one.supervisor.dismiss();
+  for (Member& one : members_) {
+    if (!one.is_busy) one.supervisor.stop_worker();
   }
 }
 

@@ -26,6 +26,8 @@ class Crew {
   // Has each worker do its own tasks in order. The handler gets every record but those of tuning points. A
   // card that hangs or does not open is given up, and its later tasks end in an error at once.
   void run(const std::vector<std::vector<Task>>& tasks, const RecordHandler& on_record);
+  // Waits for the workers to exit. Further work starts new ones.
+  void stop_workers();
 
  private:
   struct Member {

@@ -159,6 +159,7 @@ TEST(Fabric, JudgesThePairsAndTheAllReduce) {
                                     {"no_nccl", "5"}};
   for (const Words& one : cases)
     EXPECT_EQ(outcome_of(check({"--fabric"}, {two_cards, trouble(one[0])})), one[1]) << one[0];
+  EXPECT_EQ(outcome_of(check({"--fabric"}, {readings("xids=74")})), "1 isolate:xid");
   expect_refusal(check({"--fabric", "--device", "0"}), 2, "needs all the cards");
 }
 

@@ -110,6 +110,7 @@ TEST_F(CheckCommand, RunsTheFabricEvenOnOneCard) {
   const test::Ran ran("assay", {"check", "--fabric", "--json-file", "out.json"});
   if (ran.exit_code == 5) GTEST_SKIP() << ran.err;
   EXPECT_EQ(ran.exit_code, 0) << ran.out;
+  EXPECT_EQ(ran.out.find("other_process"), std::string::npos) << "its own ranks are no other process";
   EXPECT_GT(ran.metric(ran.file.at("records").size() - 1, "bus_bandwidth"), 0);
 }
 

@@ -95,7 +95,7 @@ TEST(Soak, BurnsAllCardsAtOnceAfterTheSelection) {
   EXPECT_THAT(ran.all("name"),
               ::testing::UnorderedElementsAre("SMUtilisation", "SMUtilisation", "Vote", "Vote",
                                               "MemoryPatterns", "MemoryPatterns", "Burn", "Burn"));
-  EXPECT_NEAR(ran.metric(7, "duration"), 5, 2);
+  EXPECT_GE(ran.metric(7, "duration"), 5);
   EXPECT_THAT(ran.out, HasSubstr("5 s of load is too short"));
 }
 

@@ -43,8 +43,10 @@ gpu::Health health_of(const Card& card) {
   return health;
 }
 
-void take_heat_of_loads(const std::vector<const Record*>& records, gpu::Health& health) {
+void take_readings_of_loads(const std::vector<const Record*>& records, gpu::Health& health) {
   for (const Record* record : records) {
+    if (const Metric* xids = record->metric("xids"); xids != nullptr && health.xids.value_or("").empty())
+      health.xids = xids->text();
     health.temperature_celsius = std::max(health.temperature_celsius, record->value("hottest"));
     health.memory_temperature_celsius =
         std::max(health.memory_temperature_celsius, record->value("hottest_memory"));
@@ -396,7 +398,7 @@ HealthReport judge(const std::vector<Card>& cards, const std::vector<Record>& re
     for (const auto& record : records) {
       if (record.device == card.device.index) own.push_back(&record);
     }
-    take_heat_of_loads(own, readings);
+    take_readings_of_loads(own, readings);
     VerdictBuilder builder(card.device.index, std::move(own), health);
     builder.find_failures();
     builder.require_results();
@@ -421,7 +423,7 @@ HealthReport judge(const std::vector<Card>& cards, const std::vector<Record>& re
     }
     Params& params = health.readings.emplace_back(gpu::params_of(readings));
     params.insert(params.begin(), {"device", card.device.index});
-    find_xids(card.device.index, {card.before.xids, card.after.xids}, health.findings);
+    find_xids(card.device.index, {card.before.xids, card.after.xids, readings.xids}, health.findings);
     find_over_limits(card.device.index, params, {}, health.findings);
   }
   judge_fabric(records, host, health.findings);

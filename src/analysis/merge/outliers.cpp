@@ -18,9 +18,9 @@ namespace {
 
 constexpr std::size_t fewest_peers = 3;
 constexpr std::size_t many_peers = 8;
-// A figure may always be this much worse than the median, on top of its drift. It is twice as much among few
-// cards, or under a power cap.
+// A figure may always be this much worse than the median, on top of its drift.
 constexpr double margin = 0.05;
+constexpr double wide_margin = 1 / 0.9 - 1;  // among few cards, or under a power cap
 // A drift this large is the host's doing.
 constexpr double least_drift_of_a_host = 0.5;
 constexpr double least_degrees_above = 20;
@@ -118,22 +118,27 @@ void Outliers::add(const std::vector<Record>& records, const std::vector<DeviceI
     if (record.kind != Kind::speed || record.status != Status::ok || record.sweep_point || record.disturbed ||
         !record.device || headlines.count(*record.device) == 0)
       continue;
-    const std::string title = sorted_title(record);
-    const std::string key =
-        formatted("{}\n{}\n{}\n", model_of(devices.at(*record.device)), title, record.timer);
-    const Metric* time = record.metric("time");
-    for (const Metric& metric : record.metrics) {
-      const bool is_heat = metric.name == "hottest" || metric.name == "hottest_memory";
-      const double value = record.value(metric.name).value_or(0);
-      if ((!is_heat && !is_a_speed(metric)) || !std::isnormal(value) || value < 0) continue;
-      auto& figures = is_heat ? temperatures_ : speeds_;
-      Figure& figure =
-          figures.try_emplace(key + metric.name, Figure{title, metric, record.headline.has_value()})
-              .first->second;
-      figure.drift = std::max(figure.drift, drift_of(metric.drift || time == nullptr ? metric : *time));
-      figure.samples.push_back(
-          {*record.device, !record.throttle_reasons.empty(), value, &metric == time ? work_of(record) : 0});
-    }
+    add_figures(record, devices.at(*record.device));
+  }
+}
+
+void Outliers::add_figures(const Record& record, const DeviceInfo& card) {
+  const std::string title = sorted_title(record);
+  const std::string key = formatted("{}\n{}\n{}\n", model_of(card), title, record.timer);
+  const Metric* time = record.metric("time");
+  const bool is_of_a_link = record.headline && record.headline->subsystem == Subsystem::link;
+  for (const Metric& metric : record.metrics) {
+    const bool is_heat = metric.name == "hottest" || metric.name == "hottest_memory";
+    const double value = record.value(metric.name).value_or(0);
+    if ((!is_heat && !is_a_speed(metric)) || !std::isnormal(value) || value < 0) continue;
+    const bool is_main_rate = record.headline && metric.role == Metric::Role::rate;
+    auto& figures = is_heat ? temperatures_ : speeds_;
+    Figure& figure =
+        figures.try_emplace(key + metric.name, Figure{title, metric, is_main_rate}).first->second;
+    figure.drift = std::max({figure.drift, drift_of(metric.drift || time == nullptr ? metric : *time),
+                             is_of_a_link ? least_drift_of_a_host : 0});
+    figure.samples.push_back(
+        {card.index, !record.throttle_reasons.empty(), value, &metric == time ? work_of(record) : 0});
   }
 }
 
@@ -155,7 +160,7 @@ std::vector<Outliers::Lag> Outliers::lags_in(const Figure& figure) {
   std::vector<Lag> lags;
   for (std::size_t i = 0; i < count; ++i) {
     const Sample& sample = figure.samples[i];
-    const double allowed = figure.drift + (count < many_peers || sample.is_throttled ? 2 : 1) * margin;
+    const double allowed = figure.drift + (count < many_peers || sample.is_throttled ? wide_margin : margin);
     const bool has_other_size = works[i] > 0 && works[i] >= 1.9 * usual_work;
     if (costs[i] - spread.median > std::max(std::log1p(allowed), by_chance) && !has_other_size)
       lags.push_back({sample.device, &figure, sample.value, std::exp(sign * spread.median),
@@ -191,7 +196,7 @@ std::vector<Finding> Outliers::findings(const std::vector<DeviceInfo>& devices) 
     // One or two minor records that are a little slow may have been bad luck.
     const bool is_sure =
         titles.size() >= 3 || worst.beyond_drift() >= 1.2 ||
-        std::any_of(lags.begin(), lags.end(), [](const Lag& lag) { return lag.figure->is_headline; });
+        std::any_of(lags.begin(), lags.end(), [](const Lag& lag) { return lag.figure->is_main_rate; });
     findings.push_back(finding_of_card(
         "slow", device,
         worst.fact() + (titles.size() > 1 ? formatted("; {} records are slow in all", titles.size()) : ""),

@@ -30,12 +30,13 @@ class Outliers {
   struct Figure {
     std::string title;
     Metric metric;  // of any card
-    bool is_headline = false;
+    bool is_main_rate = false;
     double drift = 0;
     std::vector<Sample> samples;
   };
   struct Lag;
 
+  void add_figures(const Record& record, const DeviceInfo& card);
   static std::vector<Lag> lags_in(const Figure& figure);
 
   std::map<std::string, Figure> speeds_;

@@ -78,15 +78,19 @@ class NodeRun {
     crew_.run(tasks, [this](const Record& record) { keep(record); });
   }
 
-  // One faulty card would hang the others, or have them blamed.
+  // One faulty card would hang the others, or have them blamed. One worker makes all the copies, and a card
+  // may take only one process at a time, so each part has new workers.
   void test_fabric() {
+    if (has_failed_) return;
     const int first = cards_.front().device.index;
-    for (const char* pairs : {"in_turn", "at_once"}) {
-      if (has_failed_) return;
-      crew_.run({{{suite::node_test_subject(suite::peer_test_name, first, {{"pairs", pairs}}),
-                   {{"seed", plan_.seed}}}}},
-                [this](const Record& record) { keep(record); });
-    }
+    const auto copies = [&](const char* pairs) {
+      return Task{suite::node_test_subject(suite::peer_test_name, first, {{"pairs", pairs}}),
+                  {{"seed", plan_.seed}}};
+    };
+    crew_.stop_workers();
+    crew_.run({{copies("in_turn"), copies("at_once")}}, [this](const Record& record) { keep(record); });
+    crew_.stop_workers();
+    read_health_again();  // from here the new workers hear of events
     if (has_failed_) return;
     Record meeting;
     crew_.run({{{suite::node_test_subject(suite::meeting_name, first)}}},
@@ -97,9 +101,23 @@ class NodeRun {
       meeting.name = suite::all_reduce_name;
       keep(meeting);
     }
+    read_health_again();
   }
 
  private:
+  // By now the other processes on a card may be our own.
+  void read_health_again() {
+    const std::vector<analysis::Card> earlier = cards_;
+    read_health(&analysis::Card::after);
+    for (std::size_t seat = 0; seat < cards_.size(); ++seat) {
+      const gpu::Health& last = earlier[seat].after;
+      gpu::Health& now = cards_[seat].after;
+      now.other_processes = last.other_processes;
+      if (const std::string xids = last.xids.value_or(""); !xids.empty())
+        now.xids = xids + "," + now.xids.value_or("");
+    }
+  }
+
   void keep(const Record& record) {
     has_failed_ = has_failed_ || record.failed();
     on_record_(record);
@@ -160,8 +178,8 @@ void check_cards(const CheckPlan& plan, std::vector<analysis::Card>& cards, runn
   run.read_health(&analysis::Card::before);
   run.measure_rates();
   run.screen();
-  if (plan.fabric) run.test_fabric();
   run.read_health(&analysis::Card::after);
+  if (plan.fabric) run.test_fabric();
 }
 
 }  // namespace assay::cli

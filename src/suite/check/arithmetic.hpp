@@ -93,10 +93,10 @@ ASSAY_HOST_DEVICE inline void conversion_step(Draws& draws, std::uint32_t flip, 
 // A block of these threads fills nearly all of a multiprocessor's registers. Each step can be undone, so a
 // wrong bit is never lost.
 ASSAY_HOST_DEVICE inline Signature fill_registers(Draws draws, int steps) {
-  constexpr int count = 236;
+  constexpr int count = 232;
   std::uint32_t values[count];
   ASSAY_UNROLL
-  for (std::uint32_t& value : values) value = draws.word();
+  for (int i = 0; i < count; ++i) values[i] = draws.word();  // NOLINT(modernize-loop-convert): it must unroll
   for (int step = 0; step < steps; ++step) {
     values[0] ^= draws.flip(step);
     ASSAY_UNROLL
@@ -104,7 +104,7 @@ ASSAY_HOST_DEVICE inline Signature fill_registers(Draws draws, int steps) {
   }
   Signature signature;
   ASSAY_UNROLL
-  for (const std::uint32_t value : values) signature.add(value);
+  for (int i = 0; i < count; ++i) signature.add(values[i]);  // NOLINT(modernize-loop-convert)
   return signature;
 }
 

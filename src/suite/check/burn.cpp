@@ -53,6 +53,9 @@ class Burn {
     run_.on_record(vote_.record(node_test_subject(vote_name, device_.info().index)));
     run_.on_record(memory.record(node_test_subject(pattern_test_name, device_.info().index)));
     Record record = run_.subject;
+    // In a soak no other reading is taken by this process.
+    if (const auto xids = gpu::read_health(device_.info()).xids; xids && !xids->empty())
+      record.metrics.push_back({"xids", *xids, ""});
     if (vote_.has_found_wrong() || memory.has_found_wrong()) {
       record.status = Status::skipped;
       record.message = formatted("it stopped at a wrong result after {:.0f} s", timeline_.seconds());
@@ -138,13 +141,14 @@ class Burn {
     record.timer = "host";
     const double tflops = lasting(Timeline::rate).value_or(0) / 1e12;
     const auto of_peak = peak_tflops() > 0 ? std::optional(tflops / peak_tflops()) : std::nullopt;
-    record.metrics = {
+    const Metric figures[] = {
         {"time", flops_a_launch() / tflops / 1e6, "us", std::nullopt, "", Metric::Role::result, Better::lower,
          drift, reason},
         {"flops", tflops, "TFLOP/s", of_peak, of_peak ? "f16" : "", Metric::Role::rate, Better::higher},
         {"memory_traffic", bytes_ / static_cast<double>(loads_) * tflops * 1e3 / flops_a_launch(), "GB/s"},
         {"unit", to_string(unit_), ""},
         {"duration", timeline_.seconds(), "s"}};
+    record.metrics.insert(record.metrics.begin(), std::begin(figures), std::end(figures));
     add_condition(record, "clock", lasting(Timeline::clock), "MHz");
     add_condition(record, "load_power", lasting(Timeline::power), "W");
     add_condition(record, "hottest", hottest_, "C");

@@ -66,8 +66,9 @@ MemoryTest::MemoryTest(gpu::Memory& memory, std::size_t bytes, std::uint64_t see
 Stretch MemoryTest::next(std::size_t most_bytes) {
   // The stretches of a pass are of one length, so that the load stays even.
   const std::size_t pairs = words_ / 2;
-  const std::size_t count = gpu::divide_up(pairs, std::max<std::size_t>(most_bytes / sizeof(Word) / 2, 1));
-  const std::size_t words = std::min(2 * gpu::divide_up(pairs, count), words_ - done_);
+  const std::size_t stretches =
+      gpu::divide_up(pairs, std::max<std::size_t>(most_bytes / sizeof(Word) / 2, 1));
+  const std::size_t words = std::min(2 * gpu::divide_up(pairs, stretches), words_ - done_);
   const bool is_descending = cycle.at(pass_ % cycle.size()).is_descending;
   const Stretch stretch{memory_.get(),
                         is_descending ? words_ - done_ - words : done_,

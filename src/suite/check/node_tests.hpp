@@ -28,7 +28,7 @@ struct NodeTestRun {
   std::function<void(double share)> on_progress;
 
   template <class T>
-  T setting(const char* name, T usual) const {
+  T setting(const char* name, const T& usual) const {
     const Value* value = find(settings, name);
     return value != nullptr ? value->as<T>() : usual;
   }

@@ -62,7 +62,7 @@ class Product {
  public:
   // Puts B in shared memory. Every thread of the block must call it.
   __device__ explicit Product(const Work& work) : work_(work) {
-    __shared__ __align__(tensor::panel_alignment) std::uint32_t panel[side * line_words];
+    __shared__ __align__(tensor::panel_alignment) std::uint32_t panel[side * line_pitch];
     for (unsigned i = threadIdx.x; i < side * line_words; i += blockDim.x)
       panel[place_of(i / line_words, i % line_words)] = word_of(work, side + i / line_words, i % line_words);
     if constexpr (tensor::has_wgmma) tensor::publish_to_wgmma();
@@ -91,10 +91,13 @@ class Product {
  private:
   static constexpr Element type = type_of(Which);
   static constexpr int slices = line_words / tensor::slice_words;
+  // For `mma`, padding spreads the lines over the banks and leaves every address a constant away from the
+  // first.
+  static constexpr int line_pitch = tensor::has_wgmma ? line_words : line_words + 4;
   using Sums = SumOf<type>[side / 8][4];
 
   __device__ static unsigned place_of(unsigned line, unsigned word) {
-    return tensor::panel_offset(line, word / 4) / 4 + word % 4;
+    return tensor::has_wgmma ? tensor::panel_offset(line, word / 4) / 4 + word % 4 : line * line_pitch + word;
   }
 
   __device__ void multiply(Sums& sums, const std::uint32_t (&a)[slices][4], [[maybe_unused]] int step) const {

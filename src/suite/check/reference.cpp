@@ -91,10 +91,11 @@ std::vector<Signature> products_of_doubles(const Work& work) {
 // Returns the elements of a row of A or a column of B, each converted from its bits.
 template <class Convert>
 auto line_of(const Work& work, unsigned line, Convert convert) {
-  const int width = format_of(type_of(work.unit)).width;
+  const auto width = static_cast<unsigned>(format_of(type_of(work.unit)).width);
+  const auto mask = static_cast<std::uint32_t>((std::uint64_t{1} << width % 64) - 1);
   std::vector<decltype(convert(0U))> elements;
-  for (int bit = 0; bit < product::line_words * 32; bit += width)
-    elements.push_back(convert(product::word_of(work, line, bit / 32) >> bit % 32 & ~0U >> (32 - width)));
+  for (unsigned bit = 0; bit < product::line_words * 32; bit += width)
+    elements.push_back(convert(product::word_of(work, line, bit / 32) >> bit % 32 & mask));
   return elements;
 }
 

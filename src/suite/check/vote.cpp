@@ -50,7 +50,7 @@ void add_count(Record& record, const char* name, const Value& value) {
 
 }  // namespace
 
-Vote::Vote(Kernels& kernels, const DeviceInfo& device) : kernels_(kernels), device_(device) {
+Vote::Vote(Kernels& kernels, DeviceInfo device) : kernels_(kernels), device_(std::move(device)) {
   for (std::size_t i = 0; i < unit_names.size(); ++i) {
     const auto unit = static_cast<Unit>(i);
     if (!kernels.has(unit)) continue;

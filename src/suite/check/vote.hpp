@@ -22,7 +22,7 @@ struct Injection {
 
 class Vote {
  public:
-  Vote(Kernels& kernels, const DeviceInfo& device);
+  Vote(Kernels& kernels, DeviceInfo device);
 
   void inject(const Injection& injection) { injection_ = injection; }
   // Those that the card has.

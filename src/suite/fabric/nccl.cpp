@@ -72,10 +72,11 @@ Communicator::Communicator(const std::string& meeting, int rank, int ranks, bool
   UniqueId id{};
   for (std::size_t i = 0; i < id.size(); ++i)
     id[i] = static_cast<unsigned char>(std::stoi(meeting.substr(2 * i, 2), nullptr, 16));
+  leave_ = nccl().leave;
   nccl().check(nccl().join(&handle_, ranks, id, rank));
 }
 
-Communicator::~Communicator() { nccl().leave(handle_); }
+Communicator::~Communicator() { leave_(handle_); }
 
 void Communicator::all_reduce(const float* values, float* sums, std::size_t count, Stream stream) const {
   nccl().check(nccl().all_reduce(values, sums, count, nccl_float, nccl_sum, handle_, stream));

@@ -25,6 +25,7 @@ class Communicator {
 
  private:
   void* handle_ = nullptr;
+  int (*leave_)(void*) = nullptr;
 };
 
 // Returns the version, such as "2.28.9".
