@@ -21,13 +21,15 @@ struct Counts {
   HealthReport health;  // the findings and gaps of all runs
 };
 
+void add_findings(const HealthReport& own, HealthReport& all) {
+  all.findings.insert(all.findings.end(), own.findings.begin(), own.findings.end());
+  all.waived.insert(all.waived.end(), own.waived.begin(), own.waived.end());
+}
+
 Counts counts_of(const Report& report) {
   Counts counts;
   for (const auto& run : report.runs) {
-    if (run.file.health) {
-      for (const Finding& finding : run.file.health->findings) counts.health.findings.push_back(finding);
-      for (const Finding& finding : run.file.health->waived) counts.health.waived.push_back(finding);
-    }
+    if (run.file.health) add_findings(*run.file.health, counts.health);
     counts.incomplete_runs += run.file.complete ? 0 : 1;
     for (const Gap& gap : run.gaps) counts.health.gaps.push_back(gap);
     if (run.cards == 0) counts.health.gaps.push_back({Gap::whole_card});
