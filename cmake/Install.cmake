@@ -24,6 +24,8 @@ if(TARGET assay_program)
   endforeach()
   install(FILES completions/assay.zsh DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/site-functions" RENAME _assay)
 
+  install(DIRECTORY deploy DESTINATION "${CMAKE_INSTALL_DATADIR}/assay" USE_SOURCE_PERMISSIONS)
+
   # The program finds the reference runs from its own place, so the prefix can move. The build tree has a link there.
   install(DIRECTORY results/ DESTINATION "${CMAKE_INSTALL_DATADIR}/assay/results" FILES_MATCHING PATTERN "*.json")
   file(RELATIVE_PATH results_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/assay/results")

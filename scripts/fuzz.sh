@@ -3,7 +3,7 @@
 # The corpus, the logs and any input that fails stay in build-fuzz/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-(($#)) || set -- formula range size settings timings records
+(($#)) || set -- formula range size settings policy timings records
 
 scripts/install-deps.sh build test sanitizers
 cmake -S . -B build-fuzz -G Ninja -DASSAY_BACKEND=none -DASSAY_BUILD_TESTS=ON -DCMAKE_BUILD_TYPE=None \

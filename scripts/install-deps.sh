@@ -20,6 +20,8 @@ declare -A packages_of=(
 )
 # Google Benchmark, and its compare.py, which needs SciPy.
 packages_of[test]+=" libbenchmark-dev libbenchmark-tools python3-scipy"
+# For its promtool.
+packages_of[test]+=" prometheus"
 
 apt_install() {
   if ! command -v apt-get >/dev/null; then

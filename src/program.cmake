@@ -31,6 +31,10 @@ if(NOT backend STREQUAL "none")
   assay_gpu_sources(assay_gpu_judges ${judge_sources})
   target_link_libraries(assay_gpu_judges PUBLIC assay_internal)
 
+  add_library(assay_matrix_units OBJECT)
+  assay_gpu_sources(assay_matrix_units src/accuracy/matrix/gpu/card.cu)
+  target_link_libraries(assay_matrix_units PUBLIC assay_internal)
+
   add_library(assay_vendor_math OBJECT)
   assay_gpu_sources(assay_vendor_math src/accuracy/providers/vendor_math.cu src/accuracy/providers/vendor_halves.cu)
   target_link_libraries(assay_vendor_math PUBLIC assay_internal)
@@ -60,7 +64,7 @@ if(NOT backend STREQUAL "none")
   assay_use_precompiled_header(assay_suite)
   if(backend STREQUAL "cuda")
     assay_add_later_architectures("80;90" src/accuracy/providers/vendor_halves.cu src/suite/compute/instr_throughput.cu)
-    assay_add_later_architectures("80;89;90a" src/suite/ml/matrix_load.cu)
+    assay_add_later_architectures("80;89;90a" src/suite/ml/matrix_load.cu src/suite/check/kernels.cu src/accuracy/matrix/gpu/card.cu)
     assay_add_later_architectures("80;90a" src/suite/ml/softmax_flash_attn.cu)
     foreach(name bfs_sssp histogram prefix_sum reduction sort)
       assay_add_later_architectures("80;90;100" src/suite/algorithms/${name}.cu)
@@ -69,10 +73,10 @@ if(NOT backend STREQUAL "none")
     include(src/suite/hip/suite.cmake)
   endif()
 
-  target_link_libraries(assay_program PRIVATE assay_gpu_judges assay_vendor_math assay_suite)
+  target_link_libraries(assay_program PRIVATE assay_gpu_judges assay_matrix_units assay_vendor_math assay_suite)
 endif()
 
-target_include_directories(assay_commands SYSTEM PRIVATE "${ASSAY_TOML_INCLUDE}")
+target_include_directories(assay_reports SYSTEM PRIVATE "${ASSAY_TOML_INCLUDE}")
 
 # cubench is the same program, which looks at the name that it is called by.
 function(assay_add_second_name target name)

@@ -9,8 +9,8 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "harness/registry.hpp"
+#include "suite/check/node_tests.hpp"
 #include "suite/config.hpp"
-#include "suite/soak/soak.hpp"
 
 namespace assay::cli {
 namespace {
@@ -49,7 +49,6 @@ std::string providers_of(const DeviceInfo& device) {
 }
 
 std::function<void(Case&)> benchmark_named(const std::string& name) {
-  if (name == suite::pattern_test_name && suite::pattern_test != nullptr) return suite::pattern_test;
   for (const auto* definition : harness::registered()) {
     if (definition->name == name) return [definition](Case& c) { definition->body(c); };
   }
@@ -70,6 +69,11 @@ class SuiteWorker final : public runner::Worker {
 
  private:
   Record run_benchmark(const runner::Request& request) {
+    if (const auto test = suite::node_tests().find(request.subject.name); test != suite::node_tests().end()) {
+      return test->second({session(), request.subject, request.settings,
+                           [this](const Record& record) { report_record(record); },
+                           [this](double share) { report_progress(share); }});
+    }
     for (const auto& [key, value] : request.settings) suite::config().set(key, value.to_string());
     harness::Observer observer;
     // The suite has over 200 points, and those of one case run the same kernel.

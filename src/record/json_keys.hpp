@@ -206,6 +206,9 @@ void fields(V& v, Finding& finding) {
   v.if_set("device", finding.device);
   v.always("message", finding.message);
   v.if_set("of_fleet", finding.of_fleet);
+  v.if_set("action", finding.action);
+  v.if_set("host", finding.host);
+  v.if_set("waiver", finding.waiver);
 }
 
 template <class V>
@@ -225,6 +228,7 @@ void fields(V& v, HealthReport& health) {
   v.as_a_rule("healthy", healthy);
   v.as_a_rule("verdict", verdict);
   v.always("findings", health.findings);
+  v.if_set("waived", health.waived);
   v.as_a_rule("not_judged", health.gaps);
   v.as_a_rule("notes", health.notes);
   v.as_a_rule("readings", health.readings);

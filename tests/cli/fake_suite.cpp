@@ -1,5 +1,5 @@
 // With ASSAY_FAKE_SUITE set, there are also stand-ins for the benchmarks that declare headlines, plots and
-// durations. ASSAY_FAKE_TROUBLE can be slow, no_peak, throttled or bad_memory, or for the thermal test:
+// durations. ASSAY_FAKE_TROUBLE can be slow, no_peak or throttled, or for the thermal test:
 //   real_time  it lasts its seconds
 //   meet       it waits until it is running on two cards
 #include <algorithm>
@@ -13,7 +13,6 @@
 #include "base/os/host.hpp"
 #include "fake/gpu.hpp"
 #include "suite/config.hpp"
-#include "suite/soak/soak.hpp"
 
 namespace assay::fake {
 namespace {
@@ -21,10 +20,10 @@ namespace {
 bool trouble_is(const char* trouble) { return os::environment("ASSAY_FAKE_TROUBLE") == trouble; }
 
 // Each call takes a millisecond.
-void measure(Case& c, bool rightly = true) {
+void measure(Case& c) {
   const auto value = c.output<int>(1);
   c.expect(value, 7);
-  c.measure([&] { launch("work", 1000, [=] { *value.data() = rightly ? 7 : 8; }); });
+  c.measure([&] { launch("work", 1000, [=] { *value.data() = 7; }); });
 }
 
 void measure_flops(Case& c, double tflops, double peak) {
@@ -108,7 +107,6 @@ bool register_all() {
       .keyword("peers")
       .uses_other_cards()
       .tests_condition();
-  suite::pattern_test = [](Case& c) { measure(c, !trouble_is("bad_memory") || c.device().index == 0); };
   return true;
 }
 

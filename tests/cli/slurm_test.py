@@ -42,14 +42,14 @@ def wait_for(*command: str) -> None:
         time.sleep(0.1)
 
 
-def start_cluster(folder: Path) -> None:
+def start_cluster(folder: Path, configuration: str = CONFIGURATION) -> None:
     # With no address but 127.0.0.1, the resolver takes IPv4 to be absent.
     for line in ("hostname localhost", "ip link set lo up", "ip address add 127.0.0.2/8 dev lo"):
         subprocess.run(line.split(), check=True)
     for name in [name for name in os.environ if name.startswith("SLURM_")]:
         del os.environ[name]
     os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
-    (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder))
+    (folder / "slurm.conf").write_text(configuration.format(folder=folder))
     subprocess.run(["mungekey", f"--keyfile={folder}/munge.key"], check=True)
     files = [f"--{kind}-file={folder}/munge.{kind}" for kind in ("key", "log", "pid", "seed")]
     subprocess.run(["munged", f"--socket={folder}/munge.socket", *files], check=True)
@@ -99,16 +99,23 @@ def only_at_the_terminal(line: str) -> str:
     return f"if [ -t 0 ]; then {line}; fi"
 
 
-def main() -> int:
+def enter_namespaces() -> bool:
+    """Starts this program anew in them. Returns False if Slurm cannot be tested here."""
     os.environ["PATH"] += ":/usr/sbin:/sbin"
     if not all(shutil.which(name) for name in ("ip", "munged", "slurmctld", "slurmd", "srun")):
         print("Skipped: Slurm is not installed; `scripts/install-deps.sh slurm` installs it.")
-        return SKIPPED
+        return False
     if os.getpid() != 1:
         if subprocess.run([*UNSHARE, "true"]).returncode != 0:
             print("Skipped: the cluster needs namespaces, which only root can make.")
-            return SKIPPED
+            return False
         os.execvp(UNSHARE[0], [*UNSHARE, sys.executable, *sys.argv])
+    return True
+
+
+def main() -> int:
+    if not enter_namespaces():
+        return SKIPPED
     program = os.path.abspath(sys.argv.pop(1))
     Slurm.bench = shlex.join([program, "bench", "--only", "bandwidth", "--json-file", "run.json"])
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:

@@ -1,6 +1,6 @@
 # The real commands, supervisor and worker, on a fake GPU with benchmarks and a math library of its own.
 add_executable(assay_fake cli/fake_benchmarks.cpp cli/fake_library.cpp cli/fake_suite.cpp)
-target_link_libraries(assay_fake PRIVATE assay_commands assay_reports assay_config assay_accuracy assay_on_fake)
+target_link_libraries(assay_fake PRIVATE assay_fake_check assay_commands assay_reports assay_config assay_accuracy assay_on_fake)
 target_include_directories(assay_fake PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 assay_add_second_name(assay_fake cubench_fake)
 

@@ -8,7 +8,7 @@ else()
   target_sources(fuzz_entry PRIVATE fuzz/replay.cpp)
 endif()
 
-foreach(name formula range size settings timings records)
+foreach(name formula range size settings policy timings records)
   add_executable(fuzz_${name} fuzz/${name}.cpp)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_entry)
   file(GLOB seeds CONFIGURE_DEPENDS fuzz/seeds/${name}.*)
@@ -20,7 +20,6 @@ foreach(name formula range records)
   target_link_libraries(fuzz_${name} PRIVATE assay_accuracy)
 endforeach()
 target_sources(fuzz_settings PRIVATE "${PROJECT_SOURCE_DIR}/src/cli/config_file.cpp")
-target_include_directories(fuzz_settings SYSTEM PRIVATE "${ASSAY_TOML_INCLUDE}")
 target_link_libraries(fuzz_settings PRIVATE assay_config)
 
 # An object library, so that every build compiles and lints it.

@@ -18,13 +18,6 @@ if(ASSAY_NVML_INCLUDE)
   assay_add_tests(nvml_tests host)
 endif()
 
-if(NOT backend STREQUAL "none")
-  add_executable(gpu_patterns_tests gpu/gpu_patterns_test.cpp)
-  assay_gpu_sources(gpu_patterns_tests "${PROJECT_SOURCE_DIR}/src/suite/soak/memory_patterns.cu")
-  target_link_libraries(gpu_patterns_tests PRIVATE GTest::gtest_main assay assay_test_support)
-  assay_add_tests(gpu_patterns_tests gpu)
-endif()
-
 if(backend STREQUAL "cuda")
   add_executable(gpu_context_tests gpu/gpu_context_test.cpp)
   target_link_libraries(gpu_context_tests PRIVATE GTest::gtest_main assay assay_test_support)

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "analysis/compare/pairing.hpp"
+#include "analysis/compare/readings.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
@@ -103,6 +104,7 @@ Comparison compare_files(const ResultFile& old_file, const ResultFile& new_file,
                                  " is incomplete: its run stopped early, or parts of it are missing.");
   }
   note_cards(cards, old_file.context, comparison.notes);
+  note_readings(cards, old_file, new_file, comparison.notes);
   note_timers(comparison.changes, comparison.notes);
   return comparison;
 }

@@ -178,7 +178,11 @@ Judgement judge_time(const Record& before, const Record& after, const Circumstan
 Judgements judge_speed(const Record& before, const Record& after, const Circumstances& circumstances,
                        double threshold) {
   Judgements judgements;
-  if (after.kind != Kind::verification) judgements = {judge_time(before, after, circumstances, threshold)};
+  // The vote and the memory patterns are never timed.
+  const bool is_untimed =
+      after.tests_condition && before.metric("time") == nullptr && after.metric("time") == nullptr;
+  if (after.kind != Kind::verification && !is_untimed)
+    judgements = {judge_time(before, after, circumstances, threshold)};
   if (after.sweep_point && !judgements.empty()) {
     if (judgements.front().outcome < Outcome::ungated) judgements.front().outcome = Outcome::ungated;
     return judgements;

@@ -83,8 +83,7 @@ void Channel::send(const std::string& line) const {
   }
 }
 
-void Channel::read_into(std::string& bytes) {
-  constexpr int poll_ms = 50;
+void Channel::read_into(std::string& bytes, int poll_ms) {
   pollfd wanted{descriptor_, POLLIN, 0};
   const int ready = ::poll(&wanted, 1, poll_ms);
   if ((ready == -1 && errno == EINTR) || checked(ready) == 0) {
@@ -98,8 +97,8 @@ void Channel::read_into(std::string& bytes) {
   bytes.append(buffer.data(), checked(count));
 }
 
-std::optional<std::string> Channel::receive() {
-  if (unread_.find('\n') == std::string::npos) read_into(unread_);
+std::optional<std::string> Channel::receive(int poll_ms) {
+  if (unread_.find('\n') == std::string::npos) read_into(unread_, poll_ms);
   const std::size_t end = unread_.find('\n');
   if (end == std::string::npos) return std::nullopt;
   std::string line = unread_.substr(0, end);

@@ -16,10 +16,10 @@ class Channel {
 
   // If the peer has gone, that shows at the next read.
   void send(const std::string& line) const;
-  // Appends whatever arrives within 50 ms. Throws Interrupted if it had to wait and a signal has come.
-  void read_into(std::string& bytes);
+  // Appends whatever arrives in that time. Throws Interrupted if it had to wait and a signal has come.
+  void read_into(std::string& bytes, int poll_ms = 50);
   // Returns the next line, if all of it is here after one such read.
-  std::optional<std::string> receive();
+  std::optional<std::string> receive(int poll_ms = 50);
   bool closed() const { return closed_; }
   int descriptor() const { return descriptor_; }
 
