@@ -26,14 +26,14 @@ enum class Infinities : bool { no, yes };
 template <class Word>
 struct FormatIn {
   const char* name;
-  int width;   // in bits
+  int width;   // in bits, as it is stored
   int digits;  // binary, as std::numeric_limits counts them
   Word sign;   // the sign bit, or 0
   // The remaining fields are 0 in an integer format.
   int max_exponent;
   int min_exponent;
   Word smallest_normal;
-  Word infinity;  // what an overflow rounds to, which is the NaN in a format without infinities
+  Word infinity;  // the pattern after the largest number, which is the NaN in a format without infinities
   Word first_nan;
 
   ASSAY_HOST_DEVICE static constexpr FormatIn integer(const char* name, int width, bool is_signed) {
@@ -50,6 +50,21 @@ struct FormatIn {
     if (infinities == Infinities::no)
       return {name, width, fraction_bits + 1, sign, bias + 1, 1 - bias, unit, sign - 1, sign - 1};
     return {name, width, fraction_bits + 1, sign, bias, 1 - bias, unit, sign - unit, sign - unit + 1};
+  }
+
+  // Every pattern is a number, and takes the low bits of a byte. A byte with any other bit set reads as a
+  // NaN, so that an output which was never written shows.
+  ASSAY_HOST_DEVICE static constexpr FormatIn only_numbers(const char* name, int exponent_bits,
+                                                           int fraction_bits) {
+    FormatIn format = floating(name, exponent_bits, fraction_bits, Infinities::no);
+    format.width = 8;
+    format.infinity = format.first_nan = format.sign;
+    return format;
+  }
+
+  // A byte that is only an exponent. It has no sign and no zero, and all ones is its NaN.
+  ASSAY_HOST_DEVICE static constexpr FormatIn powers_of_two(const char* name) {
+    return {name, 8, 1, 0, 127, -127, 1, 0xff, 0xff};
   }
 
   template <class Other>
@@ -91,9 +106,13 @@ struct FormatIn {
 
   // The remaining members are only for floating-point formats.
 
-  ASSAY_HOST_DEVICE Word nan() const { return sign - 1; }
-  ASSAY_HOST_DEVICE Word one() const { return (1 - min_exponent) * smallest_normal; }
-  ASSAY_HOST_DEVICE Word magnitude(Word bits) const { return bits & (sign - 1); }
+  ASSAY_HOST_DEVICE constexpr bool has_nan() const { return first_nan != sign; }
+  ASSAY_HOST_DEVICE constexpr bool has_zero() const { return sign != 0; }
+  ASSAY_HOST_DEVICE int bias() const { return (has_zero() ? 1 : 0) - min_exponent; }
+  ASSAY_HOST_DEVICE Word nan() const { return sign > first_nan ? sign - 1 : 0xff; }
+  ASSAY_HOST_DEVICE Word one() const { return bias() * smallest_normal; }
+  ASSAY_HOST_DEVICE Word largest() const { return infinity - 1; }
+  ASSAY_HOST_DEVICE Word magnitude(Word bits) const { return bits & ~sign; }
   ASSAY_HOST_DEVICE bool is_finite(Word bits) const { return magnitude(bits) < infinity; }
   ASSAY_HOST_DEVICE bool is_nan(Word bits) const { return magnitude(bits) >= first_nan; }
   ASSAY_HOST_DEVICE bool is_subnormal(Word bits) const { return magnitude(bits) - 1 < smallest_normal - 1; }
@@ -110,11 +129,13 @@ struct FormatIn {
   ASSAY_HOST_DEVICE Word bits_at(Word ordinal) const {
     return ordinal >= sign ? ordinal ^ sign : ordinal ^ last_ordinal();
   }
-  ASSAY_HOST_DEVICE Word last_ordinal() const { return sign | nan(); }
+  ASSAY_HOST_DEVICE Word last_ordinal() const { return has_zero() ? sign | (sign - 1) : nan(); }
 
   ASSAY_HOST_DEVICE double decode(Word bits) const {
     if (sizeof(Word) == sizeof(double) && width == 64) return gpu::bit_cast<double>(Bits{bits});
     if (width == 32) return gpu::bit_cast<float>(static_cast<std::uint32_t>(bits));
+    if (width == 8 && is_nan(bits)) return NAN;
+    if (!has_zero()) return power_of_two(static_cast<int>(bits) + min_exponent);
     // Once the fraction is where a double has it, only the exponent's bias is left to correct.
     const Bits spread = Bits{magnitude(bits)} << (53 - digits);
     const double size = is_finite(bits) ? gpu::bit_cast<double>(spread) * power_of_two(1022 + min_exponent)
@@ -122,25 +143,30 @@ struct FormatIn {
     return is_negative(bits) ? -size : size;
   }
 
-  // Rounds to the nearest number, with ties to even.
+  // Rounds to the nearest number, with ties to even. An overflow gives the infinity, or else the NaN, or else
+  // the largest number. Without a zero, a tie goes up and a value that is not positive gives the NaN.
   ASSAY_HOST_DEVICE Word encode(double value) const {
     if (width == 64) return static_cast<Word>(gpu::bit_cast<Bits>(value));
-    if (value != value) return nan();
+    if (value != value || (!has_zero() && value <= 0)) return nan();
+    const Word overflow = has_nan() ? infinity : largest();
     const Word own_sign = gpu::bit_cast<std::int64_t>(value) < 0 ? sign : 0;
     const int own_exponent = static_cast<int>(gpu::bit_cast<Bits>(fabs(value)) >> 52U) - 1023;
-    if (own_exponent > max_exponent) return own_sign | infinity;
+    if (own_exponent > max_exponent) return own_sign | overflow;
     const int exponent = own_exponent < min_exponent ? min_exponent : own_exponent;
     // Adding 2^52 rounds to a whole number and leaves it in the low bits, far quicker than a conversion.
     const double shifted = fabs(value) * power_of_two(digits - 1 - exponent) + 0x1p52;
-    const Word size = static_cast<Word>(exponent - min_exponent) * smallest_normal +
-                      static_cast<std::uint32_t>(gpu::bit_cast<Bits>(shifted));
-    return own_sign | (size < infinity ? size : infinity);
+    Word size = static_cast<Word>(exponent - min_exponent) * smallest_normal +
+                static_cast<std::uint32_t>(gpu::bit_cast<Bits>(shifted));
+    if (!has_zero() && size > 0) --size;
+    return own_sign | (size < infinity ? size : overflow);
   }
 
   // Returns the least number that is not below a finite value.
   ASSAY_HOST_DEVICE Word encode_upward(double value) const {
+    if (!has_zero() && value <= 0) return 0;
     const Word nearest = encode(value);
     if (decode(nearest) >= value) return nearest;
+    if (value > 0 && nearest == largest() && !has_nan()) return nan();
     return value > 0 ? nearest + 1 : nearest - 1;
   }
 };
@@ -167,13 +193,15 @@ ASSAY_HOST_DEVICE constexpr Format format_of(Element type) {
     case Element::tf32: return Format::floating("tf32",  8, 23, Infinities::yes);  // stored as a float
     case Element::e4m3: return Format::floating("e4m3",  4,  3, Infinities::no);
     case Element::e5m2: return Format::floating("e5m2",  5,  2, Infinities::yes);
+    case Element::e2m1: return Format::only_numbers("e2m1", 2, 1);
+    case Element::e8m0: return Format::powers_of_two("e8m0");
     case Element::opaque: break;
   }
   // clang-format on
   return Format::integer("opaque", 8, false);  // plain bytes
 }
 
-// Whether the members of Format can handle it. Packed formats, such as those of 4 bits, need more code.
+// Whether the members of Format can handle it. Formats that pack several numbers into a byte need more code.
 constexpr bool is_supported(const Format& format) {
   if (format.width == 8 || format.width == 16) return true;
   if (format.is_integer()) return format.width == 32 || format.width == 64;

@@ -109,6 +109,40 @@ TEST(Format, KnownEncodings) {
   EXPECT_FALSE(e5m2 == e4m3);
 }
 
+TEST(Format, E2m1HasSixteenNumbersAndSaturates) {
+  constexpr Format e2m1 = format_of(Element::e2m1);
+  const std::vector<double> sizes = {0, 0.5, 1, 1.5, 2, 3, 4, 6};
+  for (Bits bits = 0; bits < sizes.size(); ++bits) {
+    EXPECT_EQ(e2m1.decode(bits), sizes[bits]);
+    EXPECT_EQ(e2m1.decode(bits | 8U), -sizes[bits]);
+    EXPECT_EQ(e2m1.encode(-sizes[bits]), bits | 8U);
+    if (bits > 0) {
+      EXPECT_EQ(e2m1.encode((sizes[bits - 1] + sizes[bits]) / 2), bits - bits % 2);
+    }
+  }
+  for (const double value : {7.0, 8.0, HUGE_VAL}) EXPECT_EQ(e2m1.encode(value), 7U);
+  EXPECT_EQ(e2m1.last_ordinal(), 15U);
+}
+
+TEST(Format, AByteThatIsNoE2m1ReadsAsANan) {
+  for (Bits bits = 0; bits < 256; ++bits)
+    EXPECT_EQ(std::isnan(format_of(Element::e2m1).decode(bits)), bits >= 16) << bits;
+}
+
+TEST(Format, E8m0HasOnlyPowersOfTwo) {
+  constexpr Format e8m0 = format_of(Element::e8m0);
+  for (Bits bits = 0; bits < 255; ++bits) {
+    const double power = std::ldexp(1.0, static_cast<int>(bits) - 127);
+    EXPECT_EQ(e8m0.decode(bits), power);
+    EXPECT_EQ(e8m0.encode(power * 1.49), bits);
+    EXPECT_EQ(e8m0.encode(power * 1.5), bits + 1);
+    EXPECT_EQ(e8m0.bits_at(e8m0.ordinal_of(bits)), bits);
+  }
+  EXPECT_EQ(e8m0.encode(1e-300), 0U);
+  EXPECT_EQ(e8m0.decode(e8m0.one()), 1);
+  for (const double value : {0.0, -1.0, HUGE_VAL}) EXPECT_TRUE(std::isnan(e8m0.decode(e8m0.encode(value))));
+}
+
 TEST(Format, StoresOnlyItsOwnWidth) {
   std::vector<std::uint8_t> bytes(3);
   e5m2.store(bytes.data(), 1, 0x3c);
