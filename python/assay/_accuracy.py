@@ -1,39 +1,69 @@
 """Sweeping an elementwise callable against a reference."""
 
+import inspect
 import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal, SupportsFloat
+from typing import Any, Literal, SupportsFloat, overload
 
 from assay import _arguments, _engine
-from assay._accuracy_result import Accuracy
-from assay._arrays import Arrays, arrays_for
+from assay._accuracy_result import Accuracies, Accuracy
+from assay._arrays import Arrays, arrays_for, type_of
 from assay._results import raise_unless_measured
 
 Range = Sequence[float] | str
+Function = Callable[..., object]
 
 # Enough for Python's own time not to show, and on the host few enough to stay in the cache.
 _GPU_BATCH_SIZE = 1 << 24
 _HOST_BATCH_SIZE = 1 << 16
-_OWN_PARAMS = ("provider", "type", "against", "range", "range_y", "at")
-_NO_GPU = "PyTorch has no usable GPU, so this is its code for the CPU: to test that, give device='cpu'"
+_OWN_PARAMS = ("provider", "type", "against", "range", "range_y", "at", "result_type")
+_NO_GPU = "{} has no usable GPU, so this is its code for the CPU: to test that, give device='cpu'"
+
+
+@dataclass
+class ArrayCall:
+    """A function that the binding calls, on arrays of one length."""
+
+    name: str
+    fn: Callable[..., object]
+    arguments: Arrays
+    results: Arrays
+    length: int
+    _inputs: list[Any] = field(default_factory=list)
+
+    def new_inputs(self, count: int) -> list[Any]:
+        """The bytes of the next arguments, for the engine to fill."""
+        self._inputs = [self.arguments.empty(self.length) for _ in range(count)]
+        return [self.arguments.bytes_of(array) for array in self._inputs]
+
+    def evaluate(self) -> Any:
+        return self.results.result_of(self.arguments.call(self.fn, self._inputs), self.length, self.name)
 
 
 @dataclass(kw_only=True)
 class SweepRequest:
     """What the binding reads and calls. A setting that is empty or 0 was not given."""
 
-    fn: Callable[..., object]
-    arrays: Arrays
+    tested: ArrayCall
+    truth: ArrayCall | None  # if the reference is a callable
+    takes_y: bool  # whether that callable does
     subject: str
     against: str
     library: str
     number_type: str
+    result_type: str
     gpu: int | None
     range: str
     range_y: str
     at: str
     bounds: str
+    absolute: float
+    relative: float
+    rounding: str
+    saturate: bool
+    finite: bool
     exhaustive: bool
     samples: int
     effort: float
@@ -42,27 +72,28 @@ class SweepRequest:
     flush_to_zero: bool
     batch_size: int
     progress: Callable[[float], object]
-    _inputs: list[Any] = field(default_factory=list)
-
-    def new_inputs(self, count: int) -> list[Any]:
-        """The bytes of fn's next arguments, for the engine to fill."""
-        self._inputs = [self.arrays.empty(self.batch_size) for _ in range(count)]
-        return [self.arrays.bytes_of(array) for array in self._inputs]
-
-    def evaluate(self) -> Any:
-        result = self.arrays.call(self.fn, self._inputs)
-        self.arrays.require_like_input(result, self.batch_size)
-        return self.arrays.bytes_of(result)
 
 
+@overload
+def accuracy(fn: Function, against: str | Function, **options: Any) -> Accuracy: ...
+@overload
 def accuracy(
-    fn: Callable[..., object],
-    against: str,
+    fn: Mapping[str, Function] | Sequence[Function], against: str | Function, **options: Any
+) -> Accuracies: ...
+def accuracy(
+    fn: Function | Mapping[str, Function] | Sequence[Function],
+    against: str | Function,
     *,
     dtype: object = "float32",
+    result_dtype: object = None,
     device: object = None,
-    library: Literal["torch", "cupy", "numpy"] | None = None,
+    library: Literal["torch", "cupy", "numpy", "jax"] | None = None,
     bounds: float | str | None = None,
+    absolute: float | None = None,
+    relative: float | None = None,
+    rounding: Literal["nearest", "zero", "up", "down"] = "nearest",
+    saturate: bool = False,
+    finite: bool = False,
     range: Range | None = None,
     range_y: Range | None = None,
     at: float | Sequence[float] | str | None = None,
@@ -76,19 +107,25 @@ def accuracy(
     params: Mapping[str, object] | None = None,
     batch_size: int | None = None,
     progress: Callable[[float], object] | None = None,
-) -> Accuracy:
+) -> Accuracy | Accuracies:
     """Finds how far an elementwise function can be from the true value, and where.
 
     On a GPU it tries every input where there are at most 2^32, and searches otherwise. On the host it
     samples.
 
     Args:
-        fn: Takes one or two flat arrays, which it may change, and returns one like them.
-        against: A built-in function such as "exp", an ML function such as "gelu", or a formula in x and y.
-        dtype: float16, bfloat16, float32 or float64, as a library's own or by name.
+        fn: Takes one or two flat arrays, which it may change, and returns one like them. A list or a
+            dict of several such functions sweeps each on the same inputs.
+        against: A built-in function such as "exp", an ML function such as "gelu", "cast", or a formula in x
+            and y. It can also be a function of float64 arrays, whose results are taken for the truth.
+        dtype: float16, bfloat16, float32, float64, e4m3, e5m2, e2m1 or e8m0, as a library's own or by name.
+        result_dtype: That of the results, if `fn` is a cast or a quantiser.
         device: "cpu" or a GPU. By default PyTorch and CuPy use their current GPU.
         library: Whose arrays `fn` takes. By default that shows in `dtype`, `device` or the names in `fn`.
         bounds: The greatest error in ulps, or "cr", "cuda" or "opencl", which is the default.
+        absolute, relative: Bounds on those errors. An input passes if it meets any bound that is given.
+        rounding, saturate: How results should be rounded, and whether an overflow gives the largest number.
+        finite: Leaves out infinite and NaN inputs.
         range, range_y: The lowest and highest input, both included. `range` is y's too by default.
         at: Only this input.
         exhaustive, samples, effort: Every input; this many; or a search that many times the usual.
@@ -101,59 +138,135 @@ def accuracy(
 
     Returns:
         The record. Its status is "wrong" if the bound is broken, or a NaN or a special case is wrong.
-        With no bound it is unchecked.
+        With no bound it is unchecked. For several functions, `Accuracies` has each one's by its name.
 
     Raises:
         TypeError, ValueError: A bad argument, or `fn` returned the wrong type, shape or device.
         NoDeviceError: There is no usable GPU for `fn`'s arrays.
         Error: A kernel faulted, or the like. What `fn` raises arrives as itself.
     """
+    options = dict(locals())
+    if isinstance(fn, Mapping | list | tuple):
+        return _accuracy_of_each(_named(fn), options)
     _arguments.require_callable("fn", fn)
+    assert callable(fn)
     if progress is not None:
         _arguments.require_callable("progress", progress)
-    if not isinstance(against, str):
-        raise TypeError(f"against must be a name or a formula, not {_arguments.type_name(against)}")
+    if not isinstance(against, str) and not callable(against):
+        raise TypeError(
+            f"against must be a name or a formula, or a callable, not {_arguments.type_name(against)}"
+        )
+    _arguments.require_choice("rounding", rounding, ("nearest", "zero", "up", "down"))
     ways = {"exhaustive": exhaustive or None, "samples": samples, "effort": effort}
-    for alternatives in ({"at": at, **ways}, {"at": at, "range": range}, {"at": at, "range_y": range_y}):
+    for others in (ways, {"range": range}, {"range_y": range_y}, {"finite": finite or None}):
+        alternatives = {"at": at, **others}
         if len(given := [key for key, value in alternatives.items() if value is not None]) > 1:
             raise ValueError(f"give {given[0]} or {given[1]}, not both")
     if effort is not None and not 0 < _arguments.amount("effort", effort) <= 10_000:
         raise ValueError(f"effort must be above 0 and at most 10,000, not {effort}")
     own_params = _arguments.params_of(params)
-    if taken := [key for key in _OWN_PARAMS if key in own_params]:
+    set_now = {"rounding": rounding != "nearest", "overflow": saturate}
+    if taken := [key for key in own_params if key in _OWN_PARAMS or set_now.get(key)]:
         raise ValueError(f"params cannot name {taken[0]!r}, which the sweep sets")
 
     arrays = arrays_for(fn, dtype, device, library)
-    against = _arguments.text_of(against).strip()
+    results = arrays if result_dtype is None else arrays.of_type(type_of(result_dtype, "result_dtype"))
     if batch_size is None:
         batch_size = _HOST_BATCH_SIZE if arrays.gpu is None else _GPU_BATCH_SIZE
+    batch_size = _arguments.whole("batch_size", batch_size, 1, 2**30)
+    truth = None
+    if callable(against):
+        truth = ArrayCall("against", against, arrays.of_type("f64"), arrays.of_type("f64"), batch_size)
+        against = f"{_arguments.name_of(against, None)} in float64"
+    against = _arguments.text_of(against).strip()
     subject = _arguments.blank_record("accuracy", fn, name, {"against": against, **own_params})
     if arrays.stand_in:
-        subject |= {"undecided": True, "warnings": [_NO_GPU], "warning_codes": ["no_gpu"]}
+        subject |= {
+            "undecided": True,
+            "warnings": [_NO_GPU.format("JAX" if arrays.library == "jax" else "PyTorch")],
+            "warning_codes": ["no_gpu"],
+        }
     request = SweepRequest(
-        fn=fn,
-        arrays=arrays,
+        tested=ArrayCall("fn", fn, arrays, results, batch_size),
+        truth=truth,
+        takes_y=truth is not None and _takes_two(truth.fn, fn),
         subject=json.dumps(subject | {"provider_version": f"{arrays.library} {arrays.module.__version__}"}),
         against=against,
         library=arrays.library,
         number_type=arrays.number_type,
+        result_type=results.number_type,
         gpu=arrays.gpu,
         range=_numbers_text("range", range, ":", "(low, high)", (2,)),
         range_y=_numbers_text("range_y", range_y, ":", "(low, high)", (2,)),
         at=_numbers_text("at", at, ",", "a number or (x, y)", (1, 2)),
         bounds=_bounds_text(bounds),
+        absolute=_size_bound("absolute", absolute),
+        relative=_size_bound("relative", relative),
+        rounding=rounding,
+        saturate=bool(saturate),
+        finite=bool(finite),
         exhaustive=bool(exhaustive),
         samples=0 if samples is None else _arguments.whole("samples", samples, 1, 2**44),
         effort=float(effort or 0),
         seed=_arguments.whole("seed", seed, 0, 2**64 - 1),
         failures=_arguments.whole("failures", failures, 0, 100_000),
         flush_to_zero=bool(flush_to_zero),
-        batch_size=_arguments.whole("batch_size", batch_size, 1, 2**30),
+        batch_size=batch_size,
         progress=progress or (lambda _: None),
     )
     result = Accuracy(_engine.accuracy(request))
     raise_unless_measured(result)
     return result
+
+
+def _named(functions: Mapping[str, Function] | Sequence[Function]) -> dict[str, Function]:
+    for each in functions.values() if isinstance(functions, Mapping) else functions:
+        _arguments.require_callable("fn", each)
+    if isinstance(functions, Mapping):
+        named = {str(key): each for key, each in functions.items()}
+    else:
+        named = {_arguments.name_of(each, None): each for each in functions}
+    if not functions:
+        raise ValueError("fn has no functions")
+    if len(named) < len(functions):
+        raise ValueError("two of the functions have the same name: give them in a dict")
+    return named
+
+
+def _accuracy_of_each(functions: Mapping[str, Function], options: dict[str, Any]) -> Accuracies:
+    """Under a common name, the records are told apart as variants."""
+    results = Accuracies()
+    progress = options["progress"]
+    for done, (key, fn) in enumerate(functions.items()):
+        own: dict[str, Any] = {"fn": fn, "name": key}
+        if options["name"] is not None:
+            own = {"fn": fn, "params": _arguments.params_of(options["params"]) | {"variant": key}}
+        if callable(progress):
+            own["progress"] = lambda part, done=done: progress((done + part) / len(functions))
+        results[key] = accuracy(**options | own)
+    return results
+
+
+def _takes_two(*functions: Function) -> bool:
+    """Goes by the first of the functions whose signature tells."""
+    for fn in functions:
+        if isinstance(count := getattr(fn, "nin", None), int):  # a ufunc
+            return count == 2
+        with suppress(TypeError, ValueError):
+            needed = [
+                parameter
+                for parameter in inspect.signature(fn).parameters.values()
+                if parameter.default is parameter.empty and parameter.kind <= parameter.POSITIONAL_OR_KEYWORD
+            ]
+            if needed:
+                return len(needed) == 2
+    return False
+
+
+def _size_bound(name: str, bound: float | None) -> float:
+    if bound is not None and not 0 < _arguments.amount(name, bound) < float("inf"):
+        raise ValueError(f"{name} must be a finite number above 0, not {bound}")
+    return float(bound or 0)
 
 
 def _bounds_text(bounds: float | str | None) -> str:

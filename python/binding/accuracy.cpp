@@ -25,52 +25,54 @@ using namespace accuracy;
 using InputBytes = nb::ndarray<std::uint8_t, nb::c_contig>;
 using ResultBytes = nb::ndarray<const std::uint8_t, nb::c_contig>;
 
-// Calls the function on arrays that its own library has allocated, so it may change or keep them. They all
-// have one length, so a compiler or an autotuner sees one shape. The device is null for the host.
+// Calls one of Python's _accuracy.ArrayCall, on arrays that its own library has allocated, so it may change
+// or keep them. They all have one length, so a compiler or an autotuner sees one shape. The device is null
+// for the host.
 class Caller {
  public:
-  Caller(Callbacks& callbacks, nb::handle request, std::size_t array_bytes, gpu::Device* device,
+  Caller(Callbacks& callbacks, nb::handle target, const Formats& formats, std::size_t length,
          const std::fenv_t* mode)
-      : callbacks_(callbacks), request_(request), array_bytes_(array_bytes), device_(device), mode_(mode) {}
+      : callbacks_(callbacks), target_(target), formats_(formats), length_(length), mode_(mode) {}
 
-  void call(const Batch& batch, std::size_t element_bytes) {
-    const std::size_t total = batch.count * element_bytes;
-    for (std::size_t done = 0; done < total; done += array_bytes_) {
-      const std::size_t bytes = std::min(array_bytes_, total - done);
-      hand_over(batch, done, bytes);
+  void operator()(const Batch& batch, gpu::Device* device) {
+    device_ = device;
+    const std::size_t result_bytes = formats_.results.bytes();
+    for (std::size_t done = 0; done < batch.count; done += length_) {
+      const std::size_t count = std::min(length_, batch.count - done);
+      hand_over(batch, done, count);
       const auto result = callbacks_.run_python([&] {
         const ModeKeeper its_own(mode_);
-        return nb::cast<ResultBytes>(request_.attr("evaluate")(), false);
+        return nb::cast<ResultBytes>(target_.attr("evaluate")(), false);
       });
-      require_whole(result.nbytes());
+      require_size(result.nbytes(), length_ * result_bytes);
       wait();
-      copy(static_cast<std::byte*>(batch.results) + done, result.data(), bytes);
+      copy(static_cast<std::byte*>(batch.results) + done * result_bytes, result.data(), count * result_bytes);
       wait();  // or its library could reuse the memory
     }
   }
 
  private:
-  void hand_over(const Batch& batch, std::size_t offset, std::size_t bytes) {
+  void hand_over(const Batch& batch, std::size_t first, std::size_t count) {
     const auto arrays = callbacks_.run_python([&] {
-      return nb::cast<std::vector<InputBytes>>(request_.attr("new_inputs")(batch.y != nullptr ? 2 : 1),
-                                               false);
+      return nb::cast<std::vector<InputBytes>>(target_.attr("new_inputs")(batch.y != nullptr ? 2 : 1), false);
     });
     wait();  // its library may have queued a fill, or be reusing memory that its own stream still works on
+    const std::size_t bytes_each = formats_.inputs.bytes();
+    const std::size_t array_bytes = length_ * bytes_each;
     const void* source = batch.x;
     for (const InputBytes& array : arrays) {
-      require_whole(array.nbytes());
-      copy(array.data(), static_cast<const std::byte*>(source) + offset, bytes);
+      require_size(array.nbytes(), array_bytes);
+      copy(array.data(), static_cast<const std::byte*>(source) + first * bytes_each, count * bytes_each);
       // The rest repeats these, so that the function meets no input outside the range.
-      for (std::size_t filled = bytes; filled < array_bytes_; filled *= 2)
-        copy(array.data() + filled, array.data(), std::min(filled, array_bytes_ - filled));
+      for (std::size_t filled = count * bytes_each; filled < array_bytes; filled *= 2)
+        copy(array.data() + filled, array.data(), std::min(filled, array_bytes - filled));
       source = batch.y;
     }
     wait();
   }
 
-  void require_whole(std::size_t bytes) const {
-    if (bytes != array_bytes_)
-      throw std::runtime_error("an array's memory is not of the size that it claims");
+  static void require_size(std::size_t bytes, std::size_t expected) {
+    if (bytes != expected) throw std::runtime_error("an array's memory is not of the size that it claims");
   }
 
   void copy(void* destination, const void* source, std::size_t bytes) {
@@ -87,10 +89,11 @@ class Caller {
   }
 
   Callbacks& callbacks_;
-  nb::handle request_;
-  std::size_t array_bytes_;
-  gpu::Device* device_;
+  nb::handle target_;
+  Formats formats_;
+  std::size_t length_;
   const std::fenv_t* mode_;
+  gpu::Device* device_ = nullptr;
 };
 
 Settings settings_of(nb::handle request) {
@@ -104,6 +107,12 @@ Settings settings_of(nb::handle request) {
   settings.effort = field<double>(request, "effort");
   settings.seed = field<std::uint64_t>(request, "seed");
   settings.failures = field<std::uint64_t>(request, "failures");
+  settings.absolute = field<double>(request, "absolute");
+  settings.relative = field<double>(request, "relative");
+  settings.finite = field<bool>(request, "finite");
+  settings.result_type = field<std::string>(request, "result_type");
+  settings.rounding = field<std::string>(request, "rounding");
+  settings.saturate = field<bool>(request, "saturate");
   return settings;
 }
 
@@ -119,9 +128,17 @@ std::string run_sweep(nb::handle request) {
   // The process may flush subnormals, after torch.set_flush_denormal for instance. Only the function should.
   const ModeKeeper standard(FE_DFL_ENV);
   const auto gpu_index = field<std::optional<int>>(request, "gpu");
-  const auto reference = reference_named(field<std::string>(request, "against"));
-  const Candidate candidate{type_named(field<std::string>(request, "number_type")), gpu_index.has_value(),
-                            field<bool>(request, "flush_to_zero")};
+  const auto length = field<std::size_t>(request, "batch_size");
+  Callbacks callbacks;
+  gpu::Device* on = nullptr;
+  const nb::object truth = request.attr("truth");
+  Caller call_truth(callbacks, truth, format_of(Element::f64), length, FE_DFL_ENV);
+  const auto reference =
+      truth.is_none() ? reference_named(field<std::string>(request, "against"))
+                      : given_reference(field<bool>(request, "takes_y") ? Arguments::x_y : Arguments::x,
+                                        [&](const Batch& batch) { call_truth(batch, on); });
+  const auto candidate = Candidate::of_user(type_named(field<std::string>(request, "number_type")),
+                                            gpu_index.has_value(), field<bool>(request, "flush_to_zero"));
   const Settings settings = settings_of(request);
   const Plan plan = checked_plan(*reference, candidate, settings);
 
@@ -135,17 +152,16 @@ std::string run_sweep(nb::handle request) {
   record.warnings = given.warnings;
   record.warning_codes = given.warning_codes;
   record.device = gpu_index;
-  const std::size_t element_bytes = plan.inputs.format.bytes();
-  const std::size_t array_bytes = field<std::size_t>(request, "batch_size") * element_bytes;
+  const nb::object tested = request.attr("tested");
+  Caller call_tested(callbacks, tested, plan.inputs.formats(), length, standard.before());
 
-  Callbacks callbacks;
   return to_json(callbacks.run_engine([&] {
     const std::unique_ptr<gpu::Device> device = gpu_index ? gpu::open_device(gpu_index) : nullptr;
     if (device) device->synchronize();  // queued work may still use memory that its library has freed
     record.platform = device ? device->info().name : os::processor_type();
-    Caller caller(callbacks, request, array_bytes, device.get(), standard.before());
-    const auto on_host = [&](const Batch& batch) { caller.call(batch, element_bytes); };
-    const auto on_gpu = [&](Stream /*stream*/, const Batch& batch) { caller.call(batch, element_bytes); };
+    on = device.get();
+    const auto on_host = [&](const Batch& batch) { call_tested(batch, on); };
+    const auto on_gpu = [&](Stream /*stream*/, const Batch& batch) { call_tested(batch, on); };
     const auto subject = device ? make_gpu_subject(*device, *reference, plan.type, {on_gpu})
                                 : make_host_subject(reference, on_host);
     const auto progress = [&](double done) { callbacks.run_python([&] { request.attr("progress")(done); }); };

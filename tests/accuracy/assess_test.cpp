@@ -127,7 +127,7 @@ TEST(Assess, SpecialCasesHaveNoTolerance) {
   };
   const Record zero_sign = record("sinf", -0.0F, 0.0F, "-1e-43:1e-43");
   EXPECT_EQ(zero_sign.message,
-            "a special case that the C standard fixes: f(-0x0p+0) is 0x0p+0, expected -0x0p+0");
+            "a special case that the C standard fixes: f(-0x0p+0) is 0x0p+0, expected -0x0p+0 (x = -0)");
   EXPECT_EQ(zero_sign.value("wrong_zero_sign"), 1);
   EXPECT_EQ(record("cosf", 0, stepped(1, -1), "0:0").status, Status::wrong);
   EXPECT_EQ(record("logf", 1, 0x1p-149F, "1:1").status, Status::wrong);
@@ -183,7 +183,8 @@ TEST(Assess, FindsOneWrongHalfAmongAll) {
   EXPECT_EQ(half.value("inputs"), 65536);
   EXPECT_EQ(half.value("misrounded"), 1);
   EXPECT_EQ(half.message,
-            "an error of 3.4345742 ulp is over the bound of 2: f(0x1p+1) is 0x1.63cp-1, expected 0x1.63p-1");
+            "an error of 3.4345742 ulp is over the bound of 2: f(0x1p+1) is 0x1.63cp-1, expected 0x1.63p-1 "
+            "(x = 2)");
   const Record brain = assessed("logbf16", {}, wrong_at(2, 0x1.68p-1));
   EXPECT_EQ(brain.value("max_distance"), 3);
   EXPECT_EQ(brain.status, Status::ok);

@@ -170,9 +170,9 @@ TEST(Names, AFunctionAnswersToItsUsualSpellings) {
 TEST(Plan, RefusesAFormatThatTheJudgeLacksByName) {
   const auto reference = reference_named("exp");
   EXPECT_EQ(plan_for(*reference, {Element::bf16}, {}).inputs.count, 65536U);
-  EXPECT_THAT([&] { plan_for(*reference, {Element::e4m3}, {}); },
-              ::testing::ThrowsMessage<UsageError>("functions of e4m3 cannot be tested"));
-  EXPECT_THROW(type_named("e4m3"), UsageError);
+  EXPECT_THAT([&] { plan_for(*reference, {Element::tf32}, {}); },
+              ::testing::ThrowsMessage<UsageError>("functions of tf32 cannot be tested"));
+  EXPECT_THROW(type_named("tf32"), UsageError);
 }
 
 }  // namespace

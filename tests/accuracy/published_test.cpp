@@ -110,6 +110,52 @@ TEST_F(CudaMath, HalvesAreCorrectlyRounded) {
   }
 }
 
+TEST_F(CudaMath, CastsAndDirectedIntrinsicsRoundAsTheirNamesSay) {
+  Settings settings;
+  settings.effort = 0.002;
+  for (const auto* function : intrinsics({Element::f32, Element::f64})) {
+    if (function->form != Form::correctly_rounded) continue;
+    const Record record = swept(function->name(), settings, "cuda-fast");
+    if (record.status == Status::skipped && provider_.version() < "CUDA 12.8") continue;
+    EXPECT_TRUE(record.status == Status::ok && record.checked) << record.name << ": " << record.message;
+    EXPECT_EQ(record.value("misrounded"), 0) << record.name;
+    EXPECT_EQ(record.value("undecided"), 0) << record.name;
+  }
+  settings.rounding = "down";
+  EXPECT_EQ(swept("__fsqrt_ru", settings, "cuda-fast").status, Status::wrong);
+}
+
+// Judges every input of a search by the reference itself.
+class Uninterpolated final : public Subject {
+ public:
+  explicit Uninterpolated(Subject& whole) : whole_(whole) {}
+  std::uint64_t piece_size() const override { return whole_.piece_size(); }
+  std::vector<Probe> probe(const Inputs& inputs) override { return whole_.probe(inputs); }
+  PieceFindings judge_piece(const Piece& piece) override {
+    Piece plain = piece;
+    plain.may_interpolate = false;
+    return whole_.judge_piece(plain);
+  }
+
+ private:
+  Subject& whole_;
+};
+
+TEST_F(CudaMath, InterpolationChangesNothingThatASearchFinds) {
+  Settings settings;
+  settings.effort = 0.01;
+  settings.failures = 5;
+  for (const char* bounds : {"opencl", "0.6"}) {
+    settings.bounds = bounds;
+    for (const char* name : {"exp", "log", "sin", "erfc", "tgamma", "j0", "sqrt"}) {
+      const auto subject = provider_.open(test::function_named(name), device_.get());
+      Uninterpolated plain(*subject);
+      EXPECT_EQ(test::without_times(test::assessed(*subject, name, settings)),
+                test::without_times(test::assessed(plain, name, settings)));
+    }
+  }
+}
+
 TEST_F(CudaMath, FastMathFlushesAndTheJudgeDoesNot) {
   const Record fast = swept("expf", {}, "cuda-fast");
   EXPECT_EQ(fast.status, Status::ok) << fast.message;

@@ -1,4 +1,5 @@
-add_executable(accuracy_tests accuracy/assess_test.cpp accuracy/inputs_test.cpp accuracy/judge_test.cpp
+add_executable(accuracy_tests accuracy/assess_test.cpp accuracy/conversions_test.cpp accuracy/inputs_test.cpp
+               accuracy/interpolant_test.cpp accuracy/judge_test.cpp
                accuracy/references_test.cpp accuracy/rules_test.cpp accuracy/search_test.cpp)
 target_link_libraries(accuracy_tests PRIVATE assay_accuracy GTest::gtest_main assay_on_fake assay_test_support
                       "${ASSAY_RAPIDCHECK_LIBRARY}")

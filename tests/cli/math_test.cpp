@@ -38,6 +38,39 @@ TEST(Math, OneWrongInputFailsTheRun) {
   }
 }
 
+TEST(Math, SweepsYourCastToEachSmallType) {
+  for (const std::string type : {"e4m3", "e5m2", "e2m1", "e8m0"}) {
+    const Ran ran = math({"--provider", "host-libm", "--expr", "x", "--expr", "x * 1.001f", "--against",
+                          "cast", "--result-type", type, "--samples", "1000"});
+    EXPECT_EQ(ran.all("status"), (Words{"ok", "wrong"})) << type << ran.err;
+    EXPECT_EQ(ran.record(0)["params"]["result_type"], type);
+  }
+}
+
+TEST(Math, GivesYourFunctionEveryNumberOfASmallType) {
+  const Ran ran = math({"--provider", "host-libm", "--expr", "x", "--against", "cast", "--type",
+                        "e4m3,e5m2,e2m1,e8m0", "--result-type", "f32"});
+  EXPECT_EQ(ran.all("status"), Words(4, "ok")) << ran.err;
+  EXPECT_EQ(ran.metric(2, "inputs"), 16);
+}
+
+TEST(Math, RefusesAResultTypeForALibrary) {
+  const Ran ran = math({"expf", "--result-type", "f16"});
+  EXPECT_EQ(ran.exit_code, 2);
+  EXPECT_THAT(ran.err, HasSubstr("--result-type is for your own"));
+}
+
+TEST(Math, HoldsToAnAbsoluteBoundAndShowsTheInputInDecimal) {
+  const auto within = [](const char* bound) {
+    return math({"expf", "--range=0.5:2", "--samples", "100", "--absolute", bound},
+                {"ASSAY_FAKE_EXPF_OF_ONE=2.7183"});
+  };
+  EXPECT_EQ(within("1e-4").exit_code, 0);
+  const Ran ran = within("1e-5");
+  EXPECT_EQ(ran.exit_code, 1);
+  EXPECT_THAT(ran.out, AllOf(HasSubstr("abs 1e-05"), HasSubstr("(x = 1)"), HasSubstr("in decimal")));
+}
+
 TEST(Math, ShowsAColumnForEachProviderAndMarksSamples) {
   const Ran ran = math({"cbrt,EXP", "expf", "--provider", "cuda-math,host-libm", "--samples", "1e3",
                         "--range", "-3:-1", "--bounds", "2.5"});

@@ -191,7 +191,7 @@ def test_every_call_gets_one_length_inputs_in_range_and_arrays_that_it_may_keep(
     [
         (lambda x: x[1:], ValueError, r"shape \(99,\) for inputs of shape \(100,\)"),
         (lambda x: x[:, None], ValueError, r"shape \(100, 1\)"),
-        (lambda x: x.astype(float), TypeError, "dtype float64 for inputs of float32"),
+        (lambda x: x.astype(float), TypeError, "dtype float64, not float32"),
         (lambda x: x.view(np.int32), TypeError, "dtype int32"),
         (lambda x: x.astype(x.dtype.newbyteorder()), TypeError, "dtype >f4"),
         (lambda x: x.tolist(), TypeError, "returned list, but .* numpy.ndarray on cpu"),
@@ -211,7 +211,7 @@ def test_a_result_unlike_the_input_is_refused(
     [
         ({"against": "sqtr"}, ValueError, "sqrt"),
         ({"against": "x + (1"}, ValueError, r"\)"),
-        ({"against": np.sqrt}, TypeError, "against must be a name or a formula"),
+        ({"against": 3}, TypeError, "against must be a name or a formula"),
         ({"dtype": np.int32}, ValueError, "dtype must be float16"),
         ({"range": (2, 1)}, ValueError, "is reversed"),
         ({"range_y": (1, 2)}, ValueError, "range_y is for a function of two arguments"),
@@ -227,7 +227,7 @@ def test_a_result_unlike_the_input_is_refused(
         ({"bounds": -1}, ValueError, "bounds must be"),
         ({"seed": -1}, ValueError, "seed must be"),
         ({"batch_size": 0}, ValueError, "batch_size must be"),
-        ({"library": "jax"}, ValueError, "library must be one of"),
+        ({"library": "mlx"}, ValueError, "library must be one of"),
         ({"library": "numpy", "device": 0}, ValueError, "numpy has no arrays on device 0"),
     ],
 )

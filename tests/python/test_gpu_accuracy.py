@@ -89,3 +89,28 @@ def test_a_result_unlike_the_input_is_refused(torch: Any) -> None:
 
 def test_a_formula_is_a_reference(torch: Any) -> None:
     assert_accurate(lambda x: x * x, "x^2", bounds="cr", dtype=torch.float32)
+
+
+def test_torchs_cast_to_e5m2_is_right_for_every_float(torch: Any) -> None:
+    e5m2 = torch.float8_e5m2
+    result = assert_accurate(lambda x: x.to(e5m2), "cast", dtype=torch.float32, result_dtype=e5m2)
+    assert result.metrics["inputs"] == 2**32
+    twice = assay.accuracy(lambda x: x.half().to(e5m2), "cast", dtype=torch.float32, result_dtype=e5m2)
+    assert (twice.status, twice.max_distance) == ("wrong", 1)
+
+
+def test_a_callable_reference_runs_on_the_gpu(torch: Any) -> None:
+    options: dict[str, Any] = {"dtype": torch.float32, "range": (0.5, 64), "flush_to_zero": True, "bounds": 4}
+    given, built_in = (assay.accuracy(torch.exp, against, **options) for against in (torch.exp, "exp"))
+    assert given.worst["max_error"] == built_in.worst["max_error"]
+    assert given.max_absolute_error == pytest.approx(built_in.max_absolute_error)
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float32", "float64"])
+def test_jax_is_swept_on_the_gpu(dtype: str) -> None:
+    jax = pytest.importorskip("jax")
+    if jax.default_backend() != "gpu":
+        pytest.skip("JAX has no GPU")
+    options: dict[str, Any] = {"dtype": dtype, "range": (1, 4), "samples": 1 << 20, "bounds": 2}
+    result = assert_accurate(jax.jit(jax.numpy.sqrt), "sqrt", **options)
+    assert (result.params["provider"], result.to_dict()["device"], result.max_error > 0.4) == ("jax", 0, True)

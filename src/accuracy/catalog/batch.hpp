@@ -8,7 +8,7 @@
 
 namespace assay::accuracy {
 
-// The arrays hold `count` numbers of one type, and are aligned to 256 bytes on a GPU. Stored builds of
+// The arrays hold `count` numbers, and are aligned to 256 bytes on a GPU. Stored builds of
 // llvm-libm take these five as their kernels' arguments, so they never change.
 struct Batch {
   const void* x;  // if null, input i is the number whose bits are first_bits + i

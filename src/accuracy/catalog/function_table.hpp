@@ -14,7 +14,7 @@ enum class Arguments : std::uint8_t { x, x_y, x_whole_y };
 
 // name:     as C spells it for a double; after an underscore, which of its results or inputs
 // set:      `usual` ones run when none is named; `more` are the rest of ISO C's, and `extra` are not in it;
-//           `ml` ones are only references for users' code
+//           `ml` and `operation` ones are only references, for users' code and for intrinsics
 // rough:    a Rough, or a double within `library_band`, that is on the true side of 1/2, 1 and 2
 // precise:  the function of that namespace that gives an Estimate. If it has the name of another row, the two
 //           rows compute the same function and share their GPU judges
@@ -32,26 +32,26 @@ enum class Arguments : std::uint8_t { x, x_y, x_whole_y };
   ROW(acosh,         x,         usual, acosh(x),                       acosh,      mpfr_acosh,        (4, 4, 2),    (4, 3, no),       \
       "a < 1 ? nan : (d = a - 1; log1p(d + sqrt(d*(a + 1))))")                                                                        \
   ROW(acospi,        x,         more,  narrowed(precise::acospi(x)),   acospi,     exact::acospi,     (5, 5, 2),    (no, no, no), "") \
-  ROW(asin,          x,         usual, asin(x),                        asin,       mpfr_asin,         (4, 4, 2),    (2, 2, no),       \
+  ROW(asin,          x,         usual, tiny(x) ? x : asin(x),          asin,       mpfr_asin,         (4, 4, 2),    (2, 2, no),       \
       "_tiny(a) ? _odd(a, 1/6) : atan(a/sqrt((1 - a)*(1 + a)))")                                                                      \
-  ROW(asinh,         x,         usual, asinh(x),                       asinh,      mpfr_asinh,        (4, 4, 2),    (3, 3, no),       \
+  ROW(asinh,         x,         usual, tiny(x) ? x : asinh(x),         asinh,      mpfr_asinh,        (4, 4, 2),    (3, 3, no),       \
       "_tiny(a) ? _odd(a, -1/6) : (root = sqrt(1 + a*a);"                                                                             \
       " copysign(_beyond(a, 1) ? log(abs(a) + root) : log1p(abs(a) + a*a/(1 + root)), a))")                                           \
-  ROW(atan,          x,         usual, atan(x),                        atan,       mpfr_atan,         (5, 5, 2),    (2, 2, no),       \
+  ROW(atan,          x,         usual, tiny(x) ? x : atan(x),          atan,       mpfr_atan,         (5, 5, 2),    (2, 2, no),       \
       "_beyond(a, 8) ? (a > 0 ? pi/2 : -pi/2) - _flat_atan(1/a) : _flat_atan(a)")                                                     \
-  ROW(atanh,         x,         usual, atanh(x),                       atanh,      mpfr_atanh,        (5, 5, 2),    (3, 2, no),       \
+  ROW(atanh,         x,         usual, tiny(x) ? x : atanh(x),         atanh,      mpfr_atanh,        (5, 5, 2),    (3, 2, no),       \
       "_tiny(a) ? _odd(a, 1/3) : copysign(log1p(2*abs(a)/(1 - abs(a)))/2, a)")                                                        \
   ROW(cbrt,          x,         usual, cube_root(x),                   cbrt,       mpfr_cbrt,         (2, 2, 2),    (1, 1, no),       \
       "copysign(_power(abs(a), 1/3), a)")                                                                                             \
-  ROW(cos,           x,         usual, under_one(cos(x), x != 0),      cos,        mpfr_cos,          (4, 4, 2),    (2, 2, 0),        \
+  ROW(cos,           x,         usual, rough_cos(x),                   cos,        mpfr_cos,          (4, 4, 2),    (2, 2, 0),        \
       "_tiny(a) ? _even(a, -1/2) : _cos(a)")                                                                                          \
-  ROW(cosh,          x,         usual, cosh(x),                        cosh,       mpfr_cosh,         (4, 4, 2),    (2, 1, no),       \
+  ROW(cosh,          x,         usual, tiny(x) ? 1 : cosh(x),          cosh,       mpfr_cosh,         (4, 4, 2),    (2, 1, no),       \
       "_tiny(a) ? _even(a, 1/2) : (t = _exp(a); (t + 1/t)/2)")                                                                        \
   ROW(cospi,         x,         usual, cosine_of_half_turns(x),        cospi,      exact::cospi,      (4, 4, 2),    (1, 2, no),       \
       "(n = floor(abs(a)); r = abs(a) - n;"                                                                                           \
       " value = _beyond(r, 0.25) ? (_beyond(r, 0.75) ? -cos(pi*(1 - r)) : sin(pi*(0.5 - r))) : cos(pi*r);"                            \
       " _is_odd(n) ? 0 - value : value)")                                                                                             \
-  ROW(erf,           x,         usual, under_one(erf(x), bounded(x)),  erf,        exact::erf,        (16, 16, 4),  (2, 2, no),       \
+  ROW(erf,           x,         usual, rough_erf(x),                   erf,        exact::erf,        (16, 16, 4),  (2, 2, no),       \
       "_beyond(a, 1) ? copysign(1 - _tail(abs(a)), a) : _central_erf(a)")                                                             \
   ROW(exp,           x,         usual, under_one(exp(x), x < 0),       exp,        mpfr_exp,          (3, 3, 2),    (2, 1, 0),        \
       "_tiny(a) ? 1 + a*(1 + _about(a/2, a)) : _exp(a)")                                                                              \
@@ -68,19 +68,19 @@ enum class Arguments : std::uint8_t { x, x_y, x_whole_y };
       "_tiny(a) ? a*(1 - a/2*(1 - _about(a*(2/3), a))) : _beyond(a, 0.5) ? log(1 + a) : _log1p(a)")                                   \
   ROW(log2,          x,         usual, log2(x),                        log2,       mpfr_log2,         (3, 3, 2),    (1, 1, 0),        \
       "_log_to(a, 2)")                                                                                                                \
-  ROW(sin,           x,         usual, under_one(sin(x), true),        sin,        mpfr_sin,          (4, 4, 2),    (2, 2, 0),        \
+  ROW(sin,           x,         usual, rough_sin(x),                   sin,        mpfr_sin,          (4, 4, 2),    (2, 2, 0),        \
       "_tiny(a) ? _odd(a, -1/6) : _sin(a)")                                                                                           \
-  ROW(sincos_sin,    x,         usual, under_one(sin(x), true),        sin,        mpfr_sin,          (4, 4, 2),    (2, 2, no), "")   \
-  ROW(sincos_cos,    x,         usual, under_one(cos(x), x != 0),      cos,        mpfr_cos,          (4, 4, 2),    (2, 2, no), "")   \
-  ROW(sinh,          x,         usual, sinh(x),                        sinh,       mpfr_sinh,         (4, 4, 2),    (3, 2, no),       \
+  ROW(sincos_sin,    x,         usual, rough_sin(x),                   sin,        mpfr_sin,          (4, 4, 2),    (2, 2, no), "")   \
+  ROW(sincos_cos,    x,         usual, rough_cos(x),                   cos,        mpfr_cos,          (4, 4, 2),    (2, 2, no), "")   \
+  ROW(sinh,          x,         usual, tiny(x) ? x : sinh(x),          sinh,       mpfr_sinh,         (4, 4, 2),    (3, 2, no),       \
       "_tiny(a) ? _odd(a, 1/6) : _beyond(a, 1) ? (t = _exp(a); (t - 1/t)/2) :"                                                        \
       " (u = _expm1(a); (u + u/(u + 1))/2)")                                                                                          \
   ROW(sinpi,         x,         usual, sine_of_half_turns(x),          sinpi,      exact::sinpi,      (4, 4, 2),    (1, 2, no),       \
       "(n = floor(abs(a)); r = abs(a) - n; size = _quarter_sine(_beyond(r, 0.5) ? 1 - r : r);"                                        \
       " value = _is_odd(n) ? 0 - size : size; signbit(a) ? -value : value)")                                                          \
-  ROW(tan,           x,         usual, tan(x),                         tan,        mpfr_tan,          (5, 5, 2.5),  (4, 2, no),       \
+  ROW(tan,           x,         usual, rough_tangent(x),               tan,        mpfr_tan,          (5, 5, 2.5),  (4, 2, no),       \
       "_tiny(a) ? _odd(a, 1/3) : _sin(a)/_cos(a)")                                                                                    \
-  ROW(tanh,          x,         usual, under_one(tanh(x), bounded(x)), tanh,       mpfr_tanh,         (5, 5, 2),    (2, 1, 0),        \
+  ROW(tanh,          x,         usual, rough_tanh(x),                  tanh,       mpfr_tanh,         (5, 5, 2),    (2, 1, 0),        \
       "_tiny(a) ? _odd(a, -1/3) : _beyond(a, 1) ? (t = _exp(-2*abs(a)); copysign(1 - (t + t)/(1 + t), a)) :"                          \
       " (u = _expm1(2*a); u/(u + 2))")                                                                                                \
   ROW(tanpi,         x,         more,  narrowed(precise::tanpi(x)),    tanpi,      exact::tanpi,      (6, 6, 2),    (no, no, no),     \
@@ -121,6 +121,13 @@ enum class Arguments : std::uint8_t { x, x_y, x_whole_y };
   ROW(y1,            x,         extra, rough::y1(x),                   y1,         exact::y1,         (no, no, no), (9, 7, no),       \
       "a < 0 ? nan : a == 0 ? -inf : a == inf ? 0 : _beyond(a, 0x1p-200) ? _y1(a) :"                                                  \
       " _about(-2/(pi*a), 0x1p-390)")                                                                                                 \
+  ROW(i0,            x,         extra, rough::i0(x),                   i0,         exact::i0,         (no, no, no), (6, 6, no),       \
+      "_tiny(a) ? _even(a, 1/4) : isinf(a) ? inf : _i0e(abs(a))*_exp(abs(a))")                                                        \
+  ROW(i1,            x,         extra, rough::i1(x),                   i1,         exact::i1,         (no, no, no), (6, 6, no),       \
+      "_tiny(a) ? _odd(a, 1/8)/2 : isinf(a) ? a : copysign(_i1e(abs(a))*_exp(abs(a)), a)")                                            \
+  ROW(digamma,       x,         extra, rough::digamma(x),              digamma,    exact::digamma,    (no, no, no), (no, no, no),     \
+      "a == 0 ? -1/a : a == inf ? a : a < 0 ? (s = sinpi(a);"                                                                         \
+      " s == 0 ? nan : _right_digamma(1 - a) - pi*cospi(a)/s) : _right_digamma(a)")                                                   \
   ROW(div,           x_y,       more,  x / y,                          div,        mpfr_div,          (2.5, cr, 1), (0, 0, no), "")   \
   ROW(atan2,         x_y,       more,  atan2(x, y),                    atan2,      mpfr_atan2,        (6, 6, 2),    (3, 2, no),       \
       "isnan(b) ? b : (t = a == 0 ? 0 : isinf(a) && isinf(b) ? pi/4 : atan(abs(a/b));"                                                \
@@ -156,6 +163,12 @@ enum class Arguments : std::uint8_t { x, x_y, x_whole_y };
       "elu(a)")                                                                                           \
   ROW(relu,       x, ml, rough::relu(x),       relu,       exact::relu,       (no, no, no), (no, no, no), \
       "max(a, 0)")
+
+#define ASSAY_OPERATIONS(ROW)                                                                            \
+  ROW(cast, x,   operation, exactly(x),                   cast, exact::cast, (cr, cr, cr), (0, 0, 0), "") \
+  ROW(add,  x_y, operation, narrowed(precise::add(x, y)), add,  mpfr_add,    (cr, cr, cr), (0, 0, 0), "") \
+  ROW(sub,  x_y, operation, narrowed(precise::sub(x, y)), sub,  mpfr_sub,    (cr, cr, cr), (0, 0, 0), "") \
+  ROW(mul,  x_y, operation, exactly(x * y),               mul,  mpfr_mul,    (cr, cr, cr), (0, 0, 0), "")
 // clang-format on
 
-#define ASSAY_FUNCTION_TABLE(ROW) ASSAY_LIBRARY_FUNCTIONS(ROW) ASSAY_ML_FUNCTIONS(ROW)
+#define ASSAY_FUNCTION_TABLE(ROW) ASSAY_LIBRARY_FUNCTIONS(ROW) ASSAY_ML_FUNCTIONS(ROW) ASSAY_OPERATIONS(ROW)

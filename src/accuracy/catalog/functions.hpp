@@ -3,15 +3,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "accuracy/catalog/batch.hpp"
 #include "accuracy/catalog/inputs.hpp"
+#include "accuracy/catalog/rounding.hpp"
 
 namespace assay::accuracy {
 
-enum class Set : std::uint8_t { usual, more, extra, ml };
+enum class Set : std::uint8_t { usual, more, extra, ml, operation };
 
 // A documented bound in ulps for each type, or `no` for none, or `cr` for correctly rounded.
 struct BoundsByType {
@@ -32,6 +34,9 @@ struct Family {
   Set set;
   BoundsByType opencl;
   BoundsByType cuda;
+
+  // No provider has such a function under its own name.
+  bool is_only_a_reference() const { return set >= Set::ml; }
 };
 
 // Which of NVIDIA's bounds a function is held to.
@@ -43,6 +48,8 @@ struct Function {
   Element type;
   std::string c_name;          // "sincosf", "expf16", "__expf"
   Form form = Form::standard;  // any other form makes it an intrinsic
+  Rounding rounding = {};
+  std::optional<Element> result_type = std::nullopt;  // only a cast has one
 
   std::string name() const { return c_name + family->part; }
   bool is_intrinsic() const { return form != Form::standard; }
@@ -55,12 +62,16 @@ const std::vector<Function>& all_functions();
 // Looks up a name such as "cbrt", "CBRTF" or "gelu". Returns null if there is none.
 const Family* find_family(const std::string& typed);
 
-// Returns the functions of LLVM's conformance table in these types, or as floats if no type is given.
+// Returns every function of these types, or of all if none is given.
+std::vector<const Function*> functions_of(const std::vector<Element>& types);
+
+// Returns the functions of LLVM's conformance table in these types, or as floats if no type is given. A
+// type of one byte has only the casts to it.
 std::vector<const Function*> usual_functions(const std::vector<Element>& types = {});
 
-// The rows that a typed name means: "expf", "exp", "EXP", "sincosf" for both parts, "1/x", or "all", which
-// leaves out the intrinsics. With no types, a name's suffix gives its type, and no suffix a float. Throws a
-// UsageError.
+// The rows that a typed name means: "expf", "exp", "EXP", "sincosf" for both parts, "1/x", "cast" for
+// every cast, or "all", which leaves out the intrinsics. With no types, a name's suffix gives its type, and
+// no suffix a float. Throws a UsageError.
 std::vector<const Function*> functions_named(const std::string& typed,
                                              const std::vector<Element>& types = {});
 std::vector<const Function*> intrinsics(const std::vector<Element>& types);

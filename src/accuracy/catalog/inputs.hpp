@@ -42,6 +42,18 @@ struct Run {
   std::uint64_t count;
 };
 
+// The formats of a function's arguments and of its result.
+struct Formats {
+  Format inputs;
+  Format results;
+
+  Formats(const Format& both) : inputs(both), results(both) {}
+  Formats(const Format& of_inputs, const Format& of_results) : inputs(of_inputs), results(of_results) {}
+
+  // A rough reference serves only where both are narrower.
+  bool has_doubles() const { return inputs.width == 64 || results.width == 64; }
+};
+
 struct Inputs {
   enum class Way : std::uint8_t {
     every,   // each input of the domain
@@ -59,7 +71,11 @@ struct Inputs {
   unsigned box_shift = 0;
   // Whether y's ordinals count whole numbers. Nearly every bit pattern in -10:10 would truncate to 0.
   bool counts_y = false;
+  Element result_type = Element::opaque;  // set only if results are not in `format`
 
+  Formats formats() const {
+    return {format, result_type == Element::opaque ? format : format_of(result_type)};
+  }
   ASSAY_HOST_DEVICE bool has_y() const { return arguments != Arguments::x; }
   ASSAY_HOST_DEVICE bool fits_32_bits() const { return format.width * (has_y() ? 2 : 1) <= 32; }
   bool comes_in_runs() const { return way == Way::every && !has_y(); }

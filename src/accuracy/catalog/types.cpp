@@ -12,18 +12,15 @@
 namespace assay::accuracy {
 namespace {
 
-// The judge takes an overflow for an infinity, and its kernels load 16, 32 or 64 bits.
-constexpr bool judge_handles_all_types() {
-  bool handles = true;
-  for (const Element type : all_types)
-    handles = handles && format_of(type).has_infinities() && format_of(type).width >= 16;
-  return handles;
+std::set<Element> tested_types() {
+  std::set<Element> types(all_types.begin(), all_types.end());
+  types.insert(small_types.begin(), small_types.end());
+  return types;
 }
-static_assert(judge_handles_all_types());
 
 struct End {
   double typed;
-  Bits bits;  // the nearest number, which is finite if `typed` is
+  Bits bits;  // the nearest number, which is finite if `typed` is or if the format has no infinity
 };
 
 // Converts the text directly if it can: going through a wider type rounds a few decimals the other way.
@@ -39,7 +36,9 @@ End parse_end(const std::string& text, Element type) {
   const Format format = format_of(type);
   const double typed = read_as<double>(trimmed(text), parse_real(text));
   const Bits bits = format.encode(type == Element::f32 ? read_as<float>(trimmed(text), typed) : typed);
-  return {typed, format.magnitude(bits) == format.infinity && !std::isinf(typed) ? bits - 1 : bits};
+  if (!format.has_zero() && typed <= 0) return {typed, 0};
+  const bool keeps_infinity = std::isinf(typed) && format.has_infinities();
+  return {typed, format.magnitude(bits) == format.infinity && !keeps_infinity ? bits - 1 : bits};
 }
 
 double value_at(Bits ordinal, Element type) {
@@ -47,7 +46,10 @@ double value_at(Bits ordinal, Element type) {
 }
 
 bool overflows(double value, Element type) {
-  return std::isfinite(value) && std::isinf(format_of(type).decode(format_of(type).encode(value)));
+  const Format format = format_of(type);
+  if (std::isinf(value)) return !format.has_infinities();
+  if (!format.has_nan()) return std::abs(value) > format.decode(format.largest());
+  return !format.is_finite(format.encode(value));
 }
 
 std::string number_of(Element type) {
@@ -57,18 +59,19 @@ std::string number_of(Element type) {
 
 }  // namespace
 
+bool is_small(Element type) { return std::count(small_types.begin(), small_types.end(), type) > 0; }
+
+bool can_be_tested(Element type) { return tested_types().count(type) > 0; }
+
 std::vector<std::string> type_names() {
   std::vector<std::string> names;
-  names.reserve(all_types.size());
-  for (const Element type : std::set(all_types.begin(), all_types.end())) names.emplace_back(to_string(type));
+  for (const Element type : tested_types()) names.emplace_back(to_string(type));
   return names;
 }
 
 Element type_named(const std::string& typed) {
-  const std::vector<std::string> names = type_names();
-  const std::string& name = names[parse_choice(typed, names)];
-  return *std::find_if(all_types.begin(), all_types.end(),
-                       [&](Element type) { return name == to_string(type); });
+  const auto place = static_cast<std::ptrdiff_t>(parse_choice(typed, type_names()));
+  return *std::next(tested_types().begin(), place);
 }
 
 std::string suffix_of(Element type) {
@@ -79,6 +82,11 @@ std::string suffix_of(Element type) {
 std::string hexadecimal(Element type, Bits bits) {
   const double value = format_of(type).decode(bits);
   return std::isnan(value) ? "nan" : formatted("{:a}", value);
+}
+
+std::string shortest_decimal(Element type, Bits bits) {
+  const double value = format_of(type).decode(bits);
+  return type == Element::f64 ? formatted("{}", value) : formatted("{}", static_cast<float>(value));
 }
 
 Interval parse_range(const std::string& text, Element type) {
@@ -99,10 +107,18 @@ Interval parse_range(const std::string& text, Element type) {
 }
 
 std::string range_text(const Interval& range, Element type) {
-  const double low = value_at(range.first, type);
-  const double high = value_at(range.last, type);
-  if (type == Element::f64) return formatted("{}:{}", low, high);
-  return formatted("{}:{}", static_cast<float>(low), static_cast<float>(high));
+  const Format format = format_of(type);
+  return shortest_decimal(type, format.bits_at(range.first)) + ":" +
+         shortest_decimal(type, format.bits_at(range.last));
+}
+
+Interval finite_numbers_in(const Interval& range, Element type) {
+  const Format format = format_of(type);
+  const Bits lowest = format.has_zero() ? format.ordinal_of(format.sign | format.largest()) : 0;
+  const Interval finite{std::max(range.first, lowest),
+                        std::min(range.last, format.ordinal_of(format.largest()))};
+  if (finite.first > finite.last) throw UsageError("no finite number lies in " + range_text(range, type));
+  return finite;
 }
 
 Interval whole_numbers_in(const Interval& range, Element type) {
@@ -117,11 +133,14 @@ std::vector<Bits> parse_point(const std::string& text, Element type) {
   std::vector<Bits> point;
   for (const auto& word : split_list(text)) {
     if (lower_case(word) == "nan") {
+      if (!format_of(type).has_nan()) throw UsageError(formatted("{} has no NaN", to_string(type)));
       point.push_back(format_of(type).nan());
       continue;
     }
     const End end = parse_end(word, type);
     const bool is_past_doubles = std::isinf(end.typed) && lower_case(word).find("inf") == std::string::npos;
+    if (!format_of(type).has_zero() && end.typed <= 0)
+      throw UsageError(formatted("{} has only positive numbers", to_string(type)));
     if (is_past_doubles || overflows(end.typed, type))
       throw UsageError(in_quotes(word) + " is beyond the largest " + number_of(type));
     point.push_back(end.bits);

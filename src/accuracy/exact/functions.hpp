@@ -22,4 +22,8 @@ using Binary = int(mpfr_ptr result, mpfr_srcptr x, mpfr_srcptr y, mpfr_rnd_t rou
 ASSAY_FUNCTION_TABLE(ASSAY_DECLARE)
 #undef ASSAY_DECLARE
 
+// i0 and i1 times exp(-x), for finite x >= 0. Formulas are built on them.
+Unary i0e;
+Unary i1e;
+
 }  // namespace assay::accuracy::exact

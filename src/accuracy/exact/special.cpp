@@ -98,7 +98,67 @@ int neumann(mpfr_ptr result, long order, mpfr_srcptr x, mpfr_rnd_t rounding) {
   });
 }
 
+// Adds up a series that starts with `sum`. `advance(term, k)` turns term k - 1 into term k.
+template <class Advance>
+void sum_series(mpfr_ptr sum, Advance advance) {
+  Real term(sum);
+  for (long k = 1; mpfr_get_exp(term) > mpfr_get_exp(sum) - mpfr_get_prec(sum); ++k) {
+    advance(term.get(), k);
+    mpfr_add(sum, sum, term, MPFR_RNDN);
+  }
+}
+
+// I_n(x), for n of 0 or 1 and finite x > 0, and times exp(-x) if `is_damped`.
+void modified_bessel(mpfr_ptr value, long order, mpfr_srcptr x, bool is_damped) {
+  const mpfr_prec_t bits = mpfr_get_prec(value) + 32;
+  Real sum(bits);
+  Real factor(bits);
+  // The terms of the asymptotic series fall to about exp(-2 x).
+  const bool is_far = mpfr_cmp_si(x, bits) > 0;
+  if (is_far) {
+    mpfr_const_pi(sum, MPFR_RNDN);
+    mpfr_mul(sum, sum, x, MPFR_RNDN);
+    mpfr_mul_2ui(sum, sum, 1, MPFR_RNDN);
+    mpfr_rec_sqrt(sum, sum, MPFR_RNDN);
+    sum_series(sum, [&](mpfr_ptr term, long k) {
+      mpfr_mul_si(term, term, (2 * k - 1) * (2 * k - 1) - 4 * order, MPFR_RNDN);
+      mpfr_div_si(term, term, 8 * k, MPFR_RNDN);
+      mpfr_div(term, term, x, MPFR_RNDN);
+    });
+  } else {
+    mpfr_div_2ui(factor, x, 1, MPFR_RNDN);
+    mpfr_pow_si(sum, factor, order, MPFR_RNDN);
+    mpfr_sqr(factor, factor, MPFR_RNDN);
+    sum_series(sum, [&](mpfr_ptr term, long k) {
+      mpfr_mul(term, term, factor, MPFR_RNDN);
+      mpfr_div_si(term, term, k * (k + order), MPFR_RNDN);
+    });
+  }
+  if (is_far != is_damped) {
+    mpfr_exp(factor, x, MPFR_RNDN);
+    (is_far ? mpfr_mul : mpfr_div)(sum, sum, factor, MPFR_RNDN);
+  }
+  mpfr_set(value, sum, MPFR_RNDN);
+}
+
+int modified_bessel(mpfr_ptr result, long order, mpfr_srcptr x, bool is_damped, mpfr_rnd_t rounding) {
+  const int sign = order == 0 ? 1 : static_cast<int>(sign_of(x));
+  if (mpfr_nan_p(x)) return exactly(result, NAN);
+  if (mpfr_inf_p(x)) return exactly(result, sign * HUGE_VAL);
+  if (mpfr_zero_p(x)) return exactly(result, order == 0 ? 1 : sign * 0.0);
+  Real size(x);
+  mpfr_abs(size, size, MPFR_RNDN);
+  if (!is_damped && mpfr_get_d(size, MPFR_RNDN) > static_cast<double>(mpfr_get_emax()) * M_LN2 - 1)
+    return mpfr_set_si_2exp(result, sign, mpfr_get_emax(), rounding);
+  return settled(result, rounding, [&](mpfr_ptr value) {
+    modified_bessel(value, order, size, is_damped);
+    mpfr_mul_si(value, value, sign, MPFR_RNDN);
+  });
+}
+
 }  // namespace
+
+int cast(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) { return mpfr_set(result, x, rounding); }
 
 int rcp(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) { return mpfr_ui_div(result, 1, x, rounding); }
 
@@ -165,6 +225,21 @@ int lgamma(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
     mpfr_abs(value, value, MPFR_RNDN);
     mpfr_log(value, value, MPFR_RNDN);
   });
+}
+
+int digamma(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) { return mpfr_digamma(result, x, rounding); }
+
+int i0(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
+  return modified_bessel(result, 0, x, false, rounding);
+}
+int i1(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
+  return modified_bessel(result, 1, x, false, rounding);
+}
+int i0e(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
+  return modified_bessel(result, 0, x, true, rounding);
+}
+int i1e(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
+  return modified_bessel(result, 1, x, true, rounding);
 }
 
 int j0(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) { return mpfr_j0(result, x, rounding); }

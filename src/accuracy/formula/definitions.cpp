@@ -64,6 +64,8 @@ const std::vector<Definition>& definitions() {
       {"_right_lgamma", 1, "_tiny(a) ? _lgamma(1 + a) - log(a) : (r = 1/a;"
                            " _tiny(r) ? (a - 0.5)*(log(a) - 1) + (log(2*pi) - 1)/2 + _about(r/12, r) : _lgamma(a))"},
       {"_right_tgamma", 1, "_beyond(a, 150) ? _exp(_right_lgamma(a)) : _tiny(a) ? _tgamma(1 + a)/a : _tgamma(a)"},
+      {"_right_digamma", 1, "_tiny(a) ? _digamma(1 + a) - 1/a : (r = 1/a; s = r*r;"
+                            " _tiny(r) ? log(a) - r/2 - _about(s/12, s) : _digamma(a))"},
       {"_gated", 2, "a == -inf ? -0 : a*b"},
 
       // What Algebra puts in place of forms that cancel. Adding 0 gives their zeros the sign that they would have had.

@@ -9,7 +9,7 @@
 #define ASSAY_OUT_OF_LINE ASSAY_HOST_DEVICE inline __attribute__((noinline))
 
 // The primitives are the few functions that an arithmetic computes itself. All others are defined by them,
-// and call each only on the interval noted here. The special ones are rows of the function table.
+// and call each only on the interval noted here. The special ones are in `precise` and `exact`.
 // clang-format off
 #define ASSAY_ELEMENTARY_PRIMITIVES(ROW)                                    \
   ROW(exp) /* no overflow or underflow */  ROW(expm1) /* [-2, 2] */         \
@@ -19,6 +19,7 @@
   ROW(erf) /* [-1, 1] */  ROW(erfc) /* [1/2, 20] */  ROW(erfcx) /* from 1/2 */ \
   ROW(erfinv) /* [-1/2, 1/2] */            ROW(erfcinv) /* (0, 1/2] */      \
   ROW(lgamma) /* above 0 */                ROW(tgamma) /* (0, 150] */       \
+  ROW(digamma) ROW(i0e) ROW(i1e) /* all above 0 */                          \
   ROW(j0)  ROW(j1)                         ROW(y0)  ROW(y1) /* both above 0 */
 // clang-format on
 

@@ -8,6 +8,7 @@
 #include "accuracy/reference/error_function.hpp"
 #include "accuracy/reference/gamma.hpp"
 #include "accuracy/reference/inverse_error_function.hpp"
+#include "accuracy/reference/modified_bessel.hpp"
 
 namespace assay::accuracy::formula {
 
@@ -52,6 +53,29 @@ ASSAY_HOST_DEVICE inline Slope<double> digamma(double x, double reach) {
   return {log(x) - 0.5 / x - series - steps, wobble};
 }
 
+// Returns the slope of digamma, for x > 0. Its own slope is under 2/x of itself.
+ASSAY_HOST_DEVICE inline Slope<double> trigamma(double x, double reach) {
+  const double width = 8 * reach / x;
+  double steps = 0;
+  while (x < 16) {
+    steps += 1 / (x * x);
+    x += 1;
+  }
+  const double s = 1 / (x * x);
+  const double series = s * (1.0 / 6 - s * (1.0 / 30 - s * (1.0 / 42 - s * (1.0 / 30 - s * (5.0 / 66)))));
+  return slope_within(steps + (1 + 0.5 / x + series) / x, width);
+}
+
+// The second derivative of i0e and of i1e is under 4 in size for x > 0, and under 4 i0e(x)/x^2 beyond 1.
+ASSAY_HOST_DEVICE inline Slope<double> damped_bessel_slope(Primitive function, double x, double at_x,
+                                                           double reach) {
+  const bool is_order_zero = function == Primitive::i0e;
+  const double other = special_function(is_order_zero ? Primitive::i1e : Primitive::i0e, x).value.hi;
+  const double bend = x > 2 ? 32 * fmax(other, at_x) / (x * x) : 4;
+  return {other - at_x - (is_order_zero ? 0 : at_x / x),
+          reach <= x / 2 ? bend * reach + (other + at_x) * 0x1p-44 : HUGE_VAL};
+}
+
 // A Bessel function's derivative comes from the function of the same kind and the other order.
 ASSAY_HOST_DEVICE inline Slope<double> bessel_slope(Primitive function, double x, double at_x, double reach) {
   const bool is_first_kind = function == Primitive::j0 || function == Primitive::j1;
@@ -85,6 +109,11 @@ ASSAY_OUT_OF_LINE Slope<double> special_slope(Primitive function, double x, doub
     }
     case Primitive::lgamma:
       return digamma(x, reach);
+    case Primitive::digamma:
+      return trigamma(x, reach);
+    case Primitive::i0e:
+    case Primitive::i1e:
+      return damped_bessel_slope(function, x, at_x, reach);
     case Primitive::tgamma: {
       const Slope<double> of_log = digamma(x, reach);
       const double steepest = fabs(of_log.value) * (1 + 0x1p-44) + of_log.wobble;

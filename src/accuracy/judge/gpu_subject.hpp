@@ -9,8 +9,8 @@
 
 namespace assay::accuracy {
 
-// `call_and_judge`, if given, does both in one kernel wherever the inputs come in runs. Throws
-// gpu::Unavailable.
+// `type` is that of the inputs. `call_and_judge`, if given, does both in one kernel wherever the inputs come
+// in runs. Throws gpu::Unavailable.
 std::unique_ptr<Subject> make_gpu_subject(gpu::Device& device, const Reference& reference, Element type,
                                           GpuCall tested, GpuJudge call_and_judge = nullptr);
 

@@ -21,34 +21,60 @@ struct HostSink {
   }
   void count(int kind) { ++findings.tally.counts[kind]; }
   void raise(int kind, Key key) { findings.tally.worst[kind] = std::max(findings.tally.worst[kind], key); }
+  Key worst(int kind) const { return findings.tally.worst[kind]; }
   static Key best_of_group(Key key) { return key; }
-  void add_totals(Count right, Count digest, std::uint32_t score) {
+  void add_totals(Count right, Count one_off, Count digest, std::uint32_t score) {
     findings.tally.counts[0] += right;
+    findings.tally.counts[1] += one_off;
     findings.tally.digest += digest;
     best_score = score;
   }
 };
 
-// Calls `work` with the standard in the format's own word, and with the one of the two references that suits
-// it.
+// Calls `work` with the standard in the formats' own words, and with the one of the two references that suits
+// them.
 template <class RoughReference, class PreciseReference, class Work>
-auto for_format(const Format& format, const Rule& rule, bool knows_sides, const RoughReference& rough,
-                const PreciseReference& precise, const Work& work) {
-  if (format.width == 64) return work(Standard<Bits>{format, rule, knows_sides}, precise);
-  return work(Standard<std::uint32_t>{format.in<std::uint32_t>(), rule, knows_sides}, rough);
+auto for_formats(const Formats& formats, const Rule& rule, bool knows_sides, const RoughReference& rough,
+                 const PreciseReference& precise, const Work& work) {
+  const auto& [inputs, results] = formats;
+  if (results.width == 64) return work(Standard<Bits>{results, inputs, rule, knows_sides}, precise);
+  const NarrowFormat narrow = results.in<std::uint32_t>();
+  if (inputs.width == 64)
+    return work(Standard<std::uint32_t, Bits>{narrow, inputs, rule, knows_sides},
+                [&](double x, double y) { return narrowed(precise(x, y)); });
+  return work(Standard<std::uint32_t>{narrow, inputs.in<std::uint32_t>(), rule, knows_sides}, rough);
 }
 
 template <class Work>
-auto against_exact_values(const Reference& reference, const Format& format, const Rule& rule,
+auto against_exact_values(const Reference& reference, const Formats& formats, const Rule& rule,
                           const Work& work) {
   const auto exact = [&](double x, double y) { return reference.exact(x, y).estimate; };
-  return for_format(
-      format, rule, false, [&](double x, double y) { return narrowed(exact(x, y)); }, exact, work);
+  return for_formats(
+      formats, rule, false, [&](double x, double y) { return narrowed(exact(x, y)); }, exact, work);
 }
 
-template <class Word>
-Sample<Word> sample_in(const Standard<Word>& /*standard*/, Input input, Bits got) {
-  return {static_cast<Word>(input.x), static_cast<Word>(input.y), static_cast<Word>(got)};
+template <class S>
+typename S::Sample sample_in(const S& /*standard*/, Input input, Bits got) {
+  using InputWord = typename S::InputWord;
+  return {static_cast<InputWord>(input.x), static_cast<InputWord>(input.y),
+          static_cast<typename S::Word>(got)};
+}
+
+// Calls a reference that is computed in bulk, on the batch's inputs or on those with their subnormals
+// flushed.
+std::vector<double> given_values(const HostCall& call, const Format& format, const Batch& batch,
+                                 bool flushes) {
+  const auto widened = [&](const void* array) {
+    std::vector<double> values(array != nullptr ? batch.count : 0);
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] = format.decode(flushes ? format.flushed(format.load(array, i)) : format.load(array, i));
+    return values;
+  };
+  const std::vector<double> x = widened(batch.x);
+  const std::vector<double> y = widened(batch.y);
+  std::vector<double> values(batch.count);
+  call({x.data(), y.empty() ? nullptr : y.data(), values.data(), 0, batch.count});
+  return values;
 }
 
 struct Result {
@@ -62,16 +88,18 @@ class Gatherer {
  public:
   explicit Gatherer(const Piece& piece) : piece_(piece) {}
 
-  template <class Word, class Truth, class ResultAt>
-  BoxScore judge(const Standard<Word>& standard, const Truth& truth, std::size_t begin, std::size_t end,
+  // `truth(i, x, y, are_flushed)` is the reference's value for result i.
+  template <class S, class Truth, class ResultAt>
+  BoxScore judge(const S& standard, const Truth& truth, std::size_t begin, std::size_t end,
                  const ResultAt& result_at) {
     HostSink sink{piece_.lists_failures};
-    Scorer<Word, HostSink> scorer(standard, sink);
+    Scorer<S, HostSink> scorer(standard, sink);
     for (std::size_t i = begin; i < end; ++i) {
       const auto [index, input, got] = result_at(i);
       const std::uint32_t tag =
           piece_.inputs.fits_32_bits() ? packed(input.x, input.y, piece_.inputs.has_y()) : index;
-      scorer.take(index, tag, sample_in(standard, input, got), truth);
+      scorer.take(index, tag, sample_in(standard, input, got),
+                  [&](double x, double y, bool are_flushed) { return truth(i, x, y, are_flushed); });
     }
     scorer.finish();
 
@@ -91,11 +119,17 @@ class Gatherer {
   std::mutex mutex_;
 };
 
+template <class Truth>
+auto by_value(const Truth& truth) {
+  return [&truth](std::size_t, double x, double y, bool) { return truth(x, y); };
+}
+
 const auto verdict_on = [](Input input, Bits got) {
   return [=](const auto& standard, const auto& truth) {
     Verdict verdict;
     judge_sample(
-        standard, sample_in(standard, input, got), truth, [](const auto&) { return false; }, verdict);
+        standard, sample_in(standard, input, got), [&](double x, double y, bool) { return truth(x, y); },
+        [](const auto&) { return false; }, verdict);
     return verdict;
   };
 };
@@ -103,26 +137,63 @@ const auto verdict_on = [](Input input, Bits got) {
 }  // namespace
 
 PieceFindings judge_on_host(const Reference& reference, const Piece& piece, const Batch& batch) {
-  const Format& format = piece.inputs.format;
+  const Formats formats = piece.inputs.formats();
+  const Format& format = formats.inputs;
   const auto result_at = [&](std::size_t i) {
     return Result{static_cast<std::uint32_t>(i),
                   {format.load(batch.x, i), batch.y != nullptr ? format.load(batch.y, i) : 0},
-                  format.load(batch.results, i)};
+                  formats.results.load(batch.results, i)};
   };
   const std::size_t slice = std::size_t{1} << (piece.scores_boxes ? piece.inputs.box_shift : 15U);
   std::vector<BoxScore> scores(gpu::divide_up<std::size_t>(batch.count, slice));
   Gatherer gatherer(piece);
-  for_format(
-      format, piece.rule, reference.family() != nullptr,
-      [&](double x, double y) { return reference.rough(x, y); },
-      [&](double x, double y) { return reference.precise(x, y); },
-      [&](const auto& standard, const auto& truth) {
-        os::parallel_for(batch.count, slice, [&](std::size_t begin, std::size_t end) {
-          scores[begin / slice] = gatherer.judge(standard, truth, begin, end, result_at);
-        });
-      });
+  const auto judge_all = [&](const auto& standard, const auto& truth) {
+    os::parallel_for(batch.count, slice, [&](std::size_t begin, std::size_t end) {
+      scores[begin / slice] = gatherer.judge(standard, truth, begin, end, result_at);
+    });
+  };
+  if (const HostCall* call = reference.in_bulk()) {
+    const std::vector<double> values = given_values(*call, format, batch, false);
+    const auto if_flushed =
+        piece.rule.flushes ? given_values(*call, format, batch, true) : std::vector<double>();
+    const auto truth = [&](std::size_t i, double, double, bool are_flushed) {
+      return Rough{(are_flushed ? if_flushed : values)[i], 0};
+    };
+    const NarrowFormat results = formats.results.in<std::uint32_t>();
+    if (format.width == 64) {
+      judge_all(Standard<std::uint32_t, Bits>{results, format, piece.rule, false}, truth);
+    } else {
+      judge_all(Standard<std::uint32_t>{results, format.in<std::uint32_t>(), piece.rule, false}, truth);
+    }
+  } else {
+    for_formats(
+        formats, piece.rule, reference.family() != nullptr,
+        [&](double x, double y) { return reference.rough(x, y); },
+        [&](double x, double y) { return reference.precise(x, y); },
+        [&](const auto& standard, const auto& truth) { judge_all(standard, by_value(truth)); });
+  }
   if (piece.scores_boxes) gatherer.all.boxes = scores;
   return gatherer.all;
+}
+
+std::vector<Probe> probe_on_host(const Reference& reference, const Formats& formats, const Batch& batch) {
+  const Format& format = formats.inputs;
+  const HostCall* call = reference.in_bulk();
+  const auto given = call != nullptr ? given_values(*call, format, batch, false) : std::vector<double>();
+  std::vector<Probe> probes(batch.count);
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    const double x = format.decode(format.load(batch.x, i));
+    const double y = batch.y != nullptr ? format.decode(format.load(batch.y, i)) : 0;
+    probes[i].got = formats.results.load(batch.results, i);
+    if (call != nullptr) {
+      probes[i].rough = {given[i], 0};
+    } else if (formats.has_doubles()) {
+      probes[i].precise = reference.precise(x, y);
+    } else {
+      probes[i].rough = reference.rough(x, y);
+    }
+  }
+  return probes;
 }
 
 PieceFindings settle(const Reference& reference, const Piece& piece, const std::vector<Listed>& deferred) {
@@ -130,26 +201,28 @@ PieceFindings settle(const Reference& reference, const Piece& piece, const std::
     return Result{deferred[i].index, piece.inputs.at(piece.first + deferred[i].index), deferred[i].got};
   };
   Gatherer gatherer(piece);
-  against_exact_values(reference, piece.inputs.format, piece.rule,
+  against_exact_values(reference, piece.inputs.formats(), piece.rule,
                        [&](const auto& standard, const auto& truth) {
                          in_parallel_with_mpfr(deferred.size(), [&](std::size_t begin, std::size_t end) {
-                           gatherer.judge(standard, truth, begin, end, result_at);
+                           gatherer.judge(standard, by_value(truth), begin, end, result_at);
                          });
                        });
   gatherer.all.tally.digest = 0;  // the first judge has already added these results to the digest
   return gatherer.all;
 }
 
-Verdict judge_probe(const Reference& reference, const Format& format, Input input, Bits got,
-                    const Probe& probe) {
-  return for_format(
-      format, Rule{}, reference.family() != nullptr, [&](double, double) { return probe.rough; },
+Verdict judge_probe(const Reference& reference, const Formats& formats, Input input, Bits got,
+                    const Probe& probe, const Rounding& rounding) {
+  Rule rule;
+  rule.rounding = rounding;
+  return for_formats(
+      formats, rule, reference.family() != nullptr, [&](double, double) { return probe.rough; },
       [&](double, double) { return probe.precise; }, verdict_on(input, got));
 }
 
-Verdict judge_exactly(const Reference& reference, const Format& format, const Rule& rule, Input input,
+Verdict judge_exactly(const Reference& reference, const Formats& formats, const Rule& rule, Input input,
                       Bits got) {
-  return against_exact_values(reference, format, rule, verdict_on(input, got));
+  return against_exact_values(reference, formats, rule, verdict_on(input, got));
 }
 
 }  // namespace assay::accuracy

@@ -20,20 +20,7 @@ class HostSubject final : public Subject {
   }
 
   std::vector<Probe> probe(const Inputs& inputs) override {
-    const Format& format = inputs.format;
-    const Batch batch = evaluate(inputs, 0, inputs.count);
-    std::vector<Probe> probes(inputs.count);
-    for (std::size_t i = 0; i < probes.size(); ++i) {
-      const double x = format.decode(inputs.at(i).x);
-      const double y = format.decode(inputs.at(i).y);
-      probes[i].got = format.load(batch.results, i);
-      if (format.width == 64) {
-        probes[i].precise = reference_->precise(x, y);
-      } else {
-        probes[i].rough = reference_->rough(x, y);
-      }
-    }
-    return probes;
+    return probe_on_host(*reference_, inputs.formats(), evaluate(inputs, 0, inputs.count));
   }
 
  private:
@@ -41,7 +28,7 @@ class HostSubject final : public Subject {
     const std::size_t bytes = count * inputs.format.bytes();
     x_.resize(bytes);
     y_.resize(inputs.has_y() ? bytes : 0);
-    results_.resize(bytes);
+    results_.resize(count * inputs.formats().results.bytes());
     os::parallel_for(count, 1U << 15U, [&](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i) {
         const Input input = inputs.at(first + i);

@@ -8,16 +8,18 @@
 //
 // The other files of this folder build on it:
 //   rule.hpp       a bound, and whether a verdict is within it
-//   scorer.hpp     one thread's loop over results: the shortcut for right ones, flush-to-zero, the worst
-//   cases tally.hpp      the counts and maxima that the threads add up reference.hpp  where true values come
-//   from: the function table or a formula subject.hpp    a function under test with its judge, on the host or
-//   on the GPU (kernels in gpu/)
+//   standard.hpp   one result's verdict, with saturation and flush-to-zero
+//   scorer.hpp     one thread's loop over results: the shortcut for right ones, and the worst cases
+//   tally.hpp      the counts and maxima that the threads add up
+//   reference.hpp  where true values come from: the function table, a formula or a user's callable
+//   subject.hpp    a function under test with its judge, on the host or on the GPU (kernels in gpu/)
 #pragma once
 
 #include <cfloat>
 #include <cmath>
 #include <cstdint>
 
+#include "accuracy/catalog/rounding.hpp"
 #include "accuracy/reference/estimate.hpp"
 #include "number/format.hpp"
 
@@ -26,8 +28,9 @@ namespace assay::accuracy {
 enum class Fault : std::uint8_t { wrong_nan, wrong_inf, flushed, wrong_zero_sign, none };
 inline constexpr int fault_kinds = static_cast<int>(Fault::none);
 
-// Why a wrong result is allowed of a provider that declares flush-to-zero. It then has no distance or error.
-enum class Excuse : std::uint8_t { none, flushed_result, flushed_input };
+// Why a result is not judged: the provider declares flush-to-zero, or the format has nothing that would be
+// right. It then has no distance or error.
+enum class Excuse : std::uint8_t { none, flushed_result, flushed_input, unrepresentable };
 
 struct Verdict {
   Bits expected = 0;  // the correctly rounded result
@@ -37,9 +40,10 @@ struct Verdict {
   bool has_error = false;
   bool is_certain = true;  // false if another value that the reference allows would be judged otherwise
   double error = 0;
-  double doubt = 0;    // how far off the error may be
-  double ulps = 0;     // the true value's size, in ulps
-  double per_ulp = 0;  // 1 / ulp
+  double doubt = 0;     // how far off the error may be
+  double ulps = 0;      // the true value's size, in ulps
+  double per_ulp = 0;   // 1 / ulp
+  double absolute = 0;  // the error itself
 
   ASSAY_HOST_DEVICE bool is_right() const {
     return distance == 0 && fault == Fault::none && excuse == Excuse::none;
@@ -49,7 +53,42 @@ struct Verdict {
 // An error that is less sure than this, as a fraction of itself or of one ulp, goes to MPFR.
 inline constexpr double most_doubt = 0x1p-12;
 
+// A reference that is rounded to odd is a last bit off. Beside 1e38 that would pass for a vast absolute
+// error, so an error that the reference cannot resolve counts as none.
+template <class Word>
+ASSAY_HOST_DEVICE bool is_resolved(const FormatIn<Word>& format, const Verdict& verdict) {
+  return verdict.error > fma(verdict.ulps, format.width == 64 ? 0x1p-102 : 0x1p-51, verdict.doubt);
+}
+
+template <class Word>
+ASSAY_HOST_DEVICE double absolute_error(const FormatIn<Word>& format, const Verdict& verdict) {
+  return is_resolved(format, verdict) ? verdict.absolute : 0;
+}
+
+// What a relative error is measured against, in ulps: the true value, or the smallest normal number if that
+// is greater. Otherwise every function that underflows would have a relative error of 1.
+template <class Word>
+ASSAY_HOST_DEVICE double ulps_of_whole(const FormatIn<Word>& format, const Verdict& verdict) {
+  return fmax(verdict.ulps, static_cast<double>(format.smallest_normal));
+}
+
+template <class Word>
+ASSAY_HOST_DEVICE double relative_error(const FormatIn<Word>& format, const Verdict& verdict) {
+  return is_resolved(format, verdict) ? verdict.error / ulps_of_whole(format, verdict) : 0;
+}
+
+ASSAY_HOST_DEVICE inline bool rounds_outward(Direction direction, bool is_negative) {
+  return direction == (is_negative ? Direction::down : Direction::up);
+}
+
 namespace detail {
+
+// Moves the magnitude that is nearest to a true value in this direction. `side` has the sign of the true
+// magnitude less that one.
+ASSAY_HOST_DEVICE inline Bits directed(Bits nearest, double side, Direction direction, bool is_negative) {
+  if (rounds_outward(direction, is_negative)) return side > 0 ? nearest + 1 : nearest;
+  return side < 0 ? nearest - 1 : nearest;
+}
 
 template <class Word>
 ASSAY_HOST_DEVICE void find_distance(const FormatIn<Word>& format, Word got, Word expected,
@@ -133,6 +172,9 @@ ASSAY_HOST_DEVICE inline double place(const Format& format, double result, const
   // In two steps, since the whole factor can be too large for a double.
   const double result_ulps = result * power_of_two(shift / 2) * power_of_two(shift - shift / 2);
   verdict.error = fmin(fabs((result_ulps - verdict.ulps) - low_ulps), DBL_MAX);
+  verdict.absolute = verdict.error < DBL_MAX
+                         ? verdict.error * power_of_two(-shift / 2) * power_of_two(shift / 2 - shift)
+                         : fabs(result);
   verdict.doubt = size.radius * to_ulps;
   // Half of an odd subnormal, as j1 gives, is too near a tie for `rest`, but the low part tells the side.
   const bool is_beside_a_tie = fabs(verdict.ulps - whole) == 0.5 && fabs(size.value.lo) >= size.radius;
@@ -174,9 +216,10 @@ ASSAY_HOST_DEVICE inline double error_if_plainly_right(const Format& format, Bit
   return 0.5 - error > doubt + 0x1p-52 && doubt <= most_doubt ? error : 0.5;
 }
 
-// `knows_sides`: whether the reference is on the true side of 1/2, 1 and 2.
+// `knows_sides`: whether the reference is on the true side of 1/2, 1 and 2. A value that is to saturate, or
+// that the format has no result for, must not come here: see standard.hpp.
 ASSAY_HOST_DEVICE inline Verdict judge(const NarrowFormat& format, std::uint32_t got, Rough reference,
-                                       bool knows_sides) {
+                                       bool knows_sides, Direction direction = Direction::nearest) {
   const bool knows_sign = reference.band < 0.5;
   if (detail::is_nan(reference.value)) return detail::against_nan(format, got, knows_sign);
 
@@ -188,6 +231,8 @@ ASSAY_HOST_DEVICE inline Verdict judge(const NarrowFormat& format, std::uint32_t
     // The last number that rounds down is further from the next power of two than this.
     verdict.is_certain = reference.band < 0x1p-26 ||
                          (knows_sign && size * (1 - reference.band) > power_of_two(format.max_exponent + 1));
+    // A double that has overflowed looks like a true infinity.
+    if (direction != Direction::nearest && size == HUGE_VAL) verdict.is_certain = reference.band == 0;
   } else {
     const int exponent = own_exponent < format.min_exponent ? format.min_exponent : own_exponent;
     verdict.per_ulp = power_of_two(format.digits - 1 - exponent);
@@ -197,20 +242,31 @@ ASSAY_HOST_DEVICE inline Verdict judge(const NarrowFormat& format, std::uint32_t
     expected = static_cast<std::uint32_t>(exponent - format.min_exponent) * format.smallest_normal +
                static_cast<std::uint32_t>(gpu::bit_cast<Bits>(shifted));
     remainder = verdict.ulps - (shifted - 0x1p52);
-    verdict.error = fabs(format.decode(got) - reference.value) * verdict.per_ulp;
+    verdict.absolute = fabs(format.decode(got) - reference.value);
+    verdict.error = verdict.absolute * verdict.per_ulp;
     verdict.doubt = verdict.ulps * reference.band;
     // Just above a power of two, the boundary below is only half as far.
-    const bool is_far = 0.5 - fabs(remainder) > verdict.doubt && verdict.doubt < 0.125;
-    verdict.is_certain = reference.band == 0 || (knows_sign && is_far);
+    const double room = direction == Direction::nearest ? 0.5 - fabs(remainder) : fabs(remainder);
+    verdict.is_certain = reference.band == 0 || (knows_sign && room > verdict.doubt && verdict.doubt < 0.125);
+    if (direction != Direction::nearest)
+      expected = static_cast<std::uint32_t>(
+          detail::directed(expected, remainder, direction, detail::has_minus(reference.value)));
+    if (!format.has_zero() && expected > 0) --expected;
   }
-  verdict.expected = expected | (detail::has_minus(reference.value) ? format.sign : 0);
+  const std::uint32_t sign = detail::has_minus(reference.value) ? format.sign : 0;
+  // Where an overflow gives the NaN, that stands in for the infinity.
+  if (!format.has_infinities() && expected >= format.infinity) {
+    expected = format.infinity;
+    if (format.is_nan(got)) got = expected | sign;
+  }
+  verdict.expected = expected | sign;
   detail::compare(format, got, remainder, knows_sides, verdict);
   return verdict;
 }
 
 // The same for a double.
 ASSAY_HOST_DEVICE inline Verdict judge(const Format& format, Bits got, const Estimate& reference,
-                                       bool knows_sides) {
+                                       bool knows_sides, Direction direction = Direction::nearest) {
   const double hi = reference.value.hi;
   if (detail::is_nan(hi)) return detail::against_nan(format, got, reference.radius < HUGE_VAL);
 
@@ -226,6 +282,13 @@ ASSAY_HOST_DEVICE inline Verdict judge(const Format& format, Bits got, const Est
   } else {
     remainder = detail::place(format, is_negative ? -format.decode(got) : format.decode(got), size, exponent,
                               verdict);
+    if (direction != Direction::nearest) {
+      // Far below the subnormals, the remainder has underflowed.
+      const double lost = verdict.ulps == 0 ? size.value.hi : size.value.lo;
+      verdict.expected =
+          detail::directed(verdict.expected, remainder != 0 ? remainder : lost, direction, is_negative);
+      verdict.is_certain = (fabs(remainder) > verdict.doubt || verdict.ulps == 0) && verdict.doubt < 0.125;
+    }
   }
   verdict.is_certain = size.radius == 0 || (verdict.is_certain && size.radius < fabs(hi) / 2);
   verdict.expected |= is_negative ? format.sign : 0;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "accuracy/catalog/batch.hpp"
 #include "accuracy/catalog/inputs.hpp"
 #include "accuracy/reference/estimate.hpp"
 #include "assay/stream.hpp"
@@ -35,9 +36,17 @@ class Reference {
   virtual Exact exact(double x, double y) const = 0;
   // Throws gpu::Unavailable.
   virtual GpuJudge judge_on(gpu::Device& device, Element type) const = 0;
+
+  // Returns null, unless the reference is computed a whole array of doubles at a time, in the memory where
+  // the function runs. The functions of x and y then know only the values that `remember` was given.
+  virtual const HostCall* in_bulk() const { return nullptr; }
+  virtual void remember(double /*x*/, double /*y*/, double /*value*/) const {}
 };
 
 std::shared_ptr<const Reference> reference_of(const Family& family);
+
+// A user's own function of doubles, which is taken for the truth. It can judge results of up to 32 bits.
+std::shared_ptr<const Reference> given_reference(Arguments arguments, HostCall call);
 
 // Takes a function's name, such as "cbrt", "cbrtf" or "gelu", or else a formula. Throws a UsageError.
 std::shared_ptr<const Reference> reference_named(const std::string& text);

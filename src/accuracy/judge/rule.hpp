@@ -34,6 +34,15 @@ struct Rule {
   bool is_about_y = false;
   bool flushes = false;        // subnormal inputs and results may be taken for zeros
   double passing_error = 0.5;  // a smaller error keeps the rule at every input
+  // The user's other bounds, or 0. A result keeps the rule if it is within either, or within its limit.
+  double absolute = 0;
+  double relative = 0;
+  Rounding rounding = {};
+  // Where inputs and results differ in type, flush-to-zero may reach only one of them.
+  bool keeps_subnormal_inputs = false;
+  bool keeps_subnormal_results = false;
+
+  ASSAY_HOST_DEVICE bool has_other_bounds() const { return absolute > 0 || relative > 0; }
 
   // Returns the limit that holds at this input, with `per_x` already added to its amount.
   ASSAY_HOST_DEVICE Limit limit_at(double x, double y) const {
@@ -46,12 +55,14 @@ struct Rule {
   }
 };
 
-// What a limit measures of a result, and how much it allows. Both are in ulps or steps.
+// What a limit measures of a result, and how much it allows.
 struct Usage {
   double used = 0;
   double allowed = 0;
 
   ASSAY_HOST_DEVICE bool is_over() const { return used > allowed; }
+  // Returns how many times the limit it is.
+  ASSAY_HOST_DEVICE double times() const { return used / fmax(allowed, 0x1p-20); }
 };
 
 ASSAY_HOST_DEVICE inline Usage usage_of(const Limit& limit, const Verdict& verdict) {
@@ -65,6 +76,31 @@ ASSAY_HOST_DEVICE inline Usage usage_of(const Limit& limit, const Verdict& verdi
   if (limit.measure == Measure::none || verdict.distance == 0) return {};
   return {verdict.error,
           limit.amount * (limit.measure == Measure::absolute ? verdict.per_ulp : verdict.ulps)};
+}
+
+// Returns the usage of whichever of the rule's bounds the result meets, or comes nearest to meeting.
+template <class Word>
+ASSAY_HOST_DEVICE Usage usage_of(const Rule& rule, const FormatIn<Word>& format, double x, double y,
+                                 const Verdict& verdict) {
+  const Limit limit = rule.limit_at(x, y);
+  // An infinity is one step from the largest number, but to saturate is never to give one.
+  if (rule.rounding.saturates && verdict.fault == Fault::wrong_inf) return {HUGE_VAL, 0};
+  const Usage in_ulps = usage_of(limit, verdict);
+  const bool has_limit = limit.measure != Measure::none;
+  if (!rule.has_other_bounds() || (has_limit && !in_ulps.is_over())) return in_ulps;
+  if (verdict.fault == Fault::wrong_nan || verdict.excuse != Excuse::none) return in_ulps;
+
+  double times = HUGE_VAL;
+  if (verdict.has_error) {
+    if (rule.absolute > 0) times = absolute_error(format, verdict) / rule.absolute;
+    if (rule.relative > 0) times = fmin(times, relative_error(format, verdict) / rule.relative);
+  } else if (verdict.distance == 0) {
+    times = 0;
+  } else if (rule.relative > 0) {
+    times =
+        static_cast<double>(verdict.distance) / (rule.relative * static_cast<double>(format.smallest_normal));
+  }
+  return has_limit && times > 1 && in_ulps.times() < times ? in_ulps : Usage{times, 1};
 }
 
 }  // namespace assay::accuracy

@@ -18,7 +18,8 @@ struct Piece {
   std::uint64_t count = 0;
   Rule rule;
   bool lists_failures = false;
-  bool scores_boxes = false;  // it is then made of whole boxes
+  bool scores_boxes = false;     // it is then made of whole boxes
+  bool may_interpolate = false;  // its boxes lie in wider ones, which the reference itself has judged
 };
 
 // The lists are in any order, and may be cut short.
@@ -33,7 +34,7 @@ struct PieceFindings {
 // One input's result and its reference's value, for the host to check.
 struct Probe {
   Bits got;
-  Estimate precise;  // for a double
+  Estimate precise;  // where the inputs or the results are doubles
   Rough rough;       // for the rest
 };
 

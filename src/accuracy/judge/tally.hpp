@@ -35,6 +35,15 @@ inline double error_scored(std::uint32_t score) {
   return gpu::bit_cast<double>((score + (std::uint64_t{least_scored_exponent} << 23U)) << 29U);
 }
 
+// An absolute or a relative error can be any double, so its score is the upper half of one.
+ASSAY_HOST_DEVICE inline std::uint32_t score_of_size(double size) {
+  return static_cast<std::uint32_t>(gpu::bit_cast<std::uint64_t>(size) >> 32U);
+}
+
+ASSAY_HOST_DEVICE inline double size_scored(std::uint32_t score) {
+  return gpu::bit_cast<double>(std::uint64_t{score} << 32U);
+}
+
 // The score is the distance itself, except that a double's distances above 2^31 are compressed.
 template <class Word>
 ASSAY_HOST_DEVICE std::uint32_t score_of_distance(Bits distance) {
@@ -60,16 +69,19 @@ inline constexpr int wrong_nan = first_fault + static_cast<int>(Fault::wrong_nan
 inline constexpr int flushed_result = first_fault + fault_kinds;  // excused, and a `flushed` fault too
 inline constexpr int flushed_input = flushed_result + 1;
 inline constexpr int over_bound = flushed_input + 1;
-inline constexpr int kinds = over_bound + 1;
+inline constexpr int unrepresentable = over_bound + 1;
+inline constexpr int kinds = unrepresentable + 1;
 }  // namespace counted
 
-// Indices into Tally::worst. These come first, and then the worst error in each binade of x.
+// Indices into Tally::worst. Stored shards have them, so a new one goes last.
 namespace ranked {
 inline constexpr int distance = 0;
-inline constexpr int over_bound = 1;   // ranked by how many times the bound it is
-inline constexpr int first_fault = 2;  // ranked by distance
-inline constexpr int first_binade = first_fault + fault_kinds;
-inline constexpr int kinds = first_binade + 4096;
+inline constexpr int over_bound = 1;                            // ranked by how many times the bound it is
+inline constexpr int first_fault = 2;                           // ranked by distance
+inline constexpr int first_binade = first_fault + fault_kinds;  // the worst error in each binade of x
+inline constexpr int absolute = first_binade + 4096;
+inline constexpr int relative = absolute + 1;
+inline constexpr int kinds = relative + 1;
 }  // namespace ranked
 
 // Start from `Tally{}`. A key of 0 means that there was no such case.

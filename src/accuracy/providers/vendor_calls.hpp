@@ -13,7 +13,7 @@ std::string version();
 
 // Returns the call of an f16 or bf16 function, which may be an intrinsic.
 GpuCall half_call(const Function& function);
-// Returns the call of a float or double intrinsic, compiled with the default flags.
+// Returns the call of a float or double intrinsic or of a cast, compiled with the default flags.
 GpuCall intrinsic_call(const Function& function);
 
 }  // namespace assay::accuracy::vendor

@@ -38,13 +38,21 @@ struct Extras {
   __device__ static double rcp(double x) { return 1 / x; }
   __device__ static float divf(float x, float y) { return x / y; }
   __device__ static double div(double x, double y) { return x / y; }
+  __device__ static float i0f(float x) { return cyl_bessel_i0f(x); }
+  __device__ static double i0(double x) { return cyl_bessel_i0(x); }
+  __device__ static float i1f(float x) { return cyl_bessel_i1f(x); }
+  __device__ static double i1(double x) { return cyl_bessel_i1(x); }
+  __device__ static float digammaf(float /*x*/) { return NAN; }
+  __device__ static double digamma(double /*x*/) { return NAN; }
   __device__ static float tanpif(float /*x*/) { return NAN; }
   __device__ static double tanpi(double /*x*/) { return NAN; }
   __device__ static float acospif(float /*x*/) { return NAN; }
   __device__ static double acospi(double /*x*/) { return NAN; }
 };
 
-inline bool has(const Family& family) { return family.stem != "tanpi" && family.stem != "acospi"; }
+inline bool has(const Family& family) {
+  return family.stem != "tanpi" && family.stem != "acospi" && family.stem != "digamma";
+}
 
 #define ASSAY_DEFINE_VENDOR_CALL(name, arguments, ...)                        \
   struct name##_row : Extras {                                                \

@@ -1,4 +1,5 @@
-// Quotients, remainders and roots. Each has a radius of 0 when its result fits a double's significand.
+// Sums, products, quotients, remainders and roots. Each has a radius of 0 when its result fits a double's
+// significand.
 #pragma once
 
 #include <cmath>
@@ -7,6 +8,28 @@
 #include "base/portable.hpp"
 
 namespace assay::accuracy::precise {
+
+ASSAY_HOST_DEVICE inline Estimate cast(double x) { return exactly(x); }
+
+ASSAY_HOST_DEVICE inline Estimate add(double x, double y) {
+  if (x == 0 || y == 0 || x == -y || !is_finite(x) || !is_finite(y)) return exactly(x + y);
+  const bool x_leads = fabs(x) >= fabs(y);
+  int exponent = 0;
+  const double lead = frexp(x_leads ? x : y, &exponent);
+  const double rest = ldexp(x_leads ? y : x, -exponent);
+  // A term that is far smaller only tells the side.
+  return {ordered_sum(lead, copysign(fmax(fabs(rest), 0x1p-200), rest)), exponent};
+}
+
+ASSAY_HOST_DEVICE inline Estimate sub(double x, double y) { return add(x, -y); }
+
+ASSAY_HOST_DEVICE inline Estimate mul(double x, double y) {
+  if (x == 0 || y == 0 || !is_finite(x) || !is_finite(y)) return exactly(x * y);
+  int x_exponent = 0;
+  int y_exponent = 0;
+  const Dd product = exact_product(frexp(x, &x_exponent), frexp(y, &y_exponent));
+  return {product, x_exponent + y_exponent};
+}
 
 ASSAY_HOST_DEVICE inline Estimate div(double x, double y) {
   if (x == 0 || y == 0 || !is_finite(x) || !is_finite(y)) return exactly(x / y);

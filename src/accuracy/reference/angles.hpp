@@ -23,6 +23,13 @@ ASSAY_HOST_DEVICE inline unsigned as_steps(double whole) {
   return static_cast<unsigned>(static_cast<int>(whole));
 }
 
+// Returns 64 bits of 1/(2 pi). Bit 64 is the first after the point.
+ASSAY_HOST_DEVICE inline std::uint64_t turns_from_bit(unsigned first_bit) {
+  const auto at = static_cast<int>(first_bit / 64);
+  const unsigned shift = first_bit % 64;
+  return (turns_per_radian(at) << shift) | (turns_per_radian(at + 1) >> 1U >> (63 - shift));
+}
+
 // Payne and Hanek's reduction, for |x| >= 2^-12: the significand times the 256 bits of 1/(2 pi) that give
 // neither whole turns nor too little to matter. No double is within 2^-62 of a multiple of pi/2, so the
 // leading 192 bits of the product leave over 120.
@@ -33,10 +40,7 @@ ASSAY_HOST_DEVICE inline __attribute__((noinline)) Angle radians_by_long_product
   // From the last word up. A carry is at most 2^53, so it cannot overflow.
   std::uint64_t carry = 0;
   const auto times_word = [&](unsigned word) {
-    const auto at = static_cast<int>(first_bit / 64 + word);
-    const unsigned shift = first_bit % 64;
-    const std::uint64_t window =
-        (turns_per_radian(at) << shift) | (turns_per_radian(at + 1) >> 1U >> (63 - shift));
+    const std::uint64_t window = turns_from_bit(first_bit + 64 * word);
     const std::uint64_t sum = significand * window + carry;
     carry = gpu::high_product(significand, window) + (sum < carry ? 1 : 0);
     return sum;

@@ -1,8 +1,9 @@
-// tgamma and lgamma.
+// tgamma, lgamma and digamma.
 #pragma once
 
 #include <cmath>
 
+#include "accuracy/reference/algebraic.hpp"
 #include "accuracy/reference/double_double.hpp"
 #include "accuracy/reference/estimate.hpp"
 #include "accuracy/reference/estimating.hpp"
@@ -57,6 +58,23 @@ ASSAY_HOST_DEVICE inline Dd reflection(double x) { return dd::pi() / (dd::sine(d
 
 ASSAY_HOST_DEVICE inline Dd magnitude(Dd x) { return x.hi < 0 ? -x : x; }
 
+// digamma(x) for x >= 2^-60, by steps from `large`. Near its zero the radius is not a fraction of the value.
+ASSAY_HOST_DEVICE inline Estimate right_digamma(Dd x) {
+  if (x.hi > 0x1p100) return within(usual_error, dd::log(x));
+  // The sum of the steps, each 1/x, is kept as one fraction.
+  Dd above{0};
+  Dd below{1};
+  for (; x.hi < large; x = x + 1) {
+    above = above * x + below;
+    below = below * x;
+  }
+  const Dd steps = above / below;
+  const Dd inverse = 1.0 / x;
+  const Dd square = inverse * inverse;
+  const Dd far = dd::log(x) - (scaled(inverse, 0.5) + square * fits::digamma().at(square));
+  return {far - steps, 0, 0x1p-95 * (far.hi + steps.hi)};
+}
+
 }  // namespace gamma_function
 
 ASSAY_HOST_DEVICE inline Estimate tgamma(double x) {
@@ -94,6 +112,22 @@ ASSAY_HOST_DEVICE inline Estimate lgamma(double x) {
   return within(error_of_large, x > 0 ? mirrored : dd::log(magnitude(reflection(x))) - mirrored);
 }
 
+ASSAY_HOST_DEVICE inline Estimate digamma(double x) {
+  using namespace gamma_function;
+  if (x == 0) return exactly(-1 / x);
+  if (is_nan(x) || is_pole(x)) return not_a_number();
+  if (!is_finite(x)) return exactly(x);
+  if (fabs(x) < 0x1p-60) {
+    const Estimate pole = div(-1, x);
+    return within(usual_error, pole.value - ldexp(fits::euler().hi, -pole.scale), pole.scale);
+  }
+  const Estimate right = right_digamma(x > 0 ? Dd{x} : exact_sum(1, -x));
+  if (x > 0) return right;
+  const dd::SinCos both = dd::sin_cos(dd::half_turns(x));
+  const Dd turn = dd::pi() * both.cos / both.sin;
+  return {right.value - turn, 0, right.radius + 0x1p-94 * fabs(turn.hi)};
+}
+
 }  // namespace assay::accuracy::precise
 
 namespace assay::accuracy::rough {
@@ -115,6 +149,14 @@ ASSAY_HOST_DEVICE inline Rough lgamma(double x) {
   const double rest =
       fma(inverse, fits::stirling().roughly_at(inverse * inverse), fits::log_root_two_pi().hi - 0.5);
   return {kept_in_range(fma(x - 0.5, ::log(x) - 1, rest))};
+}
+
+ASSAY_HOST_DEVICE inline Rough digamma(double x) {
+  if (x != 0 && fabs(x) < 0x1p-26) return {kept_in_range(-1 / x - fits::euler().hi)};
+  if (x < precise::gamma_function::large || !precise::is_finite(x)) return narrowed(precise::digamma(x));
+  const double inverse = 1 / x;
+  const double square = inverse * inverse;
+  return {::log(x) - fma(square, fits::digamma().roughly_at(square), inverse / 2)};
 }
 
 }  // namespace assay::accuracy::rough

@@ -32,11 +32,20 @@ std::vector<Metric> metrics_of(const Plan& plan, const Findings& findings, const
     add(Role::result, "max_distance",
         witnesses.worst_distance ? witnesses.worst_distance->verdict.distance : 0, "ulp");
   if (witnesses.worst_error) add(Role::result, "max_error", witnesses.worst_error->verdict.error, "ulp");
+  if (witnesses.worst_error && plan.measures_sizes) {
+    const Format format = format_of(plan.result_type());
+    const auto& absolute = witnesses.worst_absolute;
+    const auto& relative = witnesses.worst_relative;
+    add(Role::result, "max_absolute_error", absolute ? absolute_error(format, absolute->verdict) : 0.0);
+    add(Role::result, "max_relative_error", relative ? relative_error(format, relative->verdict) : 0.0);
+  }
   add(Role::statistic, "inputs", findings.inputs());
   add(Role::statistic, "misrounded", findings.misrounded());
   for (int kind = 0; kind < fault_kinds; ++kind)
     add(Role::result, fault_names.at(kind), findings.counts.at(counted::first_fault + kind));
   if (plan.rule.flushes) add(Role::statistic, "flushed_inputs", findings.counts[counted::flushed_input]);
+  if (const std::uint64_t count = findings.counts[counted::unrepresentable]; count > 0)
+    add(Role::statistic, "unrepresentable", count);
   add(Role::statistic, "over_bound", findings.counts[counted::over_bound]);
   add(Role::statistic, "undecided", findings.undecided);
   add(Role::statistic, "settled_by_mpfr", findings.settled_by_mpfr);
@@ -47,6 +56,7 @@ std::vector<Metric> metrics_of(const Plan& plan, const Findings& findings, const
 
 // Some bounds hold only inside an interval, or only outside one.
 bool limits_any_input(const Rule& rule, const Inputs& inputs) {
+  if (rule.has_other_bounds()) return true;
   const Format& format = inputs.format;
   const Interval range = rule.is_about_y ? inputs.range_of_y() : inputs.domain.x;
   const double first = std::fmax(format.decode(format.bits_at(range.first)), -HUGE_VAL);
@@ -62,6 +72,8 @@ const char* why_unjudged(const Plan& plan, const Findings& findings) {
   if (!limits_any_input(plan.rule, plan.inputs)) return "the bound sets no limit on any of these inputs";
   if (2 * findings.undecided > findings.inputs())
     return "most inputs went undecided, so the bound is not established";
+  if (findings.with_distance() == 0 && findings.counts[counted::unrepresentable] > 0)
+    return "the result's type has no right result for any of these inputs";
   if (findings.with_distance() == 0)
     return "every input was excused by flush-to-zero, so the bound judged none";
   return nullptr;
@@ -85,9 +97,9 @@ Example example_of(const char* name, const Witness& witness, const Reference& re
   const Exact exact = reference.exact(format.decode(witness.input.x), format.decode(witness.input.y));
   Example example{name,
                   {hexadecimal(plan.type, witness.input.x)},
-                  hexadecimal(plan.type, witness.got),
-                  hexadecimal(plan.type, verdict.expected),
-                  decimal(exact.estimate, format.width == 64 ? 24 : 15)};
+                  hexadecimal(plan.result_type(), witness.got),
+                  hexadecimal(plan.result_type(), verdict.expected),
+                  decimal(exact.estimate, plan.result_type() == Element::f64 ? 24 : 15)};
   if (plan.inputs.has_y()) example.input.push_back(hexadecimal(plan.type, witness.input.y));
   if (verdict.has_error) example.error = verdict.error;
   if (verdict.fault != Fault::wrong_nan && verdict.excuse == Excuse::none)
@@ -101,6 +113,10 @@ void add_examples(const Witnesses& witnesses, const Reference& reference, const 
   };
   add("max_error", witnesses.worst_error);
   add("max_distance", witnesses.worst_distance);
+  if (plan.measures_sizes) {
+    add("max_absolute_error", witnesses.worst_absolute);
+    add("max_relative_error", witnesses.worst_relative);
+  }
   for (int kind = 0; kind < fault_kinds; ++kind) add(fault_names.at(kind), witnesses.by_fault[kind]);
   add("special_case", witnesses.wrong_special_case);
   add("over_bound", witnesses.over_bound);
@@ -122,7 +138,7 @@ std::vector<DistanceCount> histogram_of(const Findings& findings) {
 std::vector<BinadeError> binade_errors_of(const Witnesses& witnesses, const Format& format) {
   std::vector<BinadeError> errors;
   for (const auto& [input, got, verdict] : witnesses.by_binade) {
-    const auto exponent = static_cast<int>(format.binade_of(format.magnitude(input.x))) - format.max_exponent;
+    const auto exponent = static_cast<int>(format.binade_of(format.magnitude(input.x))) - format.bias();
     errors.push_back({format.is_negative(input.x), exponent,
                       verdict.error < 1e12 ? std::round(verdict.error * 1e4) / 1e4 : verdict.error});
   }

@@ -14,7 +14,7 @@ namespace assay::accuracy {
 void audit(Subject& subject, const Reference& reference, const Plan& plan, Findings& findings);
 
 // Whether a reference that is certain judges this input as MPFR does, to within the doubt that it admits.
-bool agrees_with_mpfr(const Reference& reference, const Format& format, Input input, const Probe& probe);
+bool agrees_with_mpfr(const Reference& reference, const Formats& formats, Input input, const Probe& probe);
 
 // Has MPFR judge a sample of the inputs that the sweep left undecided, and adds the misrounded ones to the
 // special cases. It can take long, and calls `on_step` meanwhile.

@@ -94,18 +94,7 @@ std::string text_of(const Limit& limit) {
 
 std::string word_for(const std::string& typed) { return lower_case(trimmed(typed)); }
 
-}  // namespace
-
-Rule rule_for(const Family* family, Element type, Form form, const std::string& typed) {
-  const std::string word = word_for(typed);
-  if (word == "cr") return everywhere(steps(0));
-  if (word != "opencl" && word != "cuda") return everywhere({Measure::error, parse_ulps(typed)});
-  if (family == nullptr) return {};
-  if (word == "cuda") return cuda_rule(*family, type, form);
-  return type == Element::bf16 ? Rule{} : documented(for_type(family->opencl, type), Measure::error);
-}
-
-std::optional<Bound> bound_of(const Rule& rule, const std::string& typed) {
+std::optional<Bound> bound_in_ulps(const Rule& rule, const std::string& typed) {
   const Limit& main = rule.inside.measure == Measure::none ? rule.outside : rule.inside;
   if (main.measure == Measure::none) return std::nullopt;
   const std::string word = word_for(typed);
@@ -118,6 +107,30 @@ std::optional<Bound> bound_of(const Rule& rule, const std::string& typed) {
   } else if (main.measure > Measure::distance || main.per_x > 0) {
     bound.text = text_of(main);
   }
+  return bound;
+}
+
+}  // namespace
+
+Rule rule_for(const Family* family, Element type, Form form, const std::string& typed) {
+  const std::string word = word_for(typed);
+  if (word == "cr") return everywhere(steps(0));
+  if (word != "opencl" && word != "cuda") return everywhere({Measure::error, parse_ulps(typed)});
+  if (family == nullptr) return {};
+  if (family->set == Set::operation) return everywhere(steps(0));
+  if (word == "cuda") return cuda_rule(*family, type, form);
+  return type == Element::bf16 ? Rule{} : documented(for_type(family->opencl, type), Measure::error);
+}
+
+std::optional<Bound> bound_of(const Rule& rule, const std::string& typed) {
+  std::optional<Bound> bound = bound_in_ulps(rule, typed);
+  if (!rule.has_other_bounds()) return bound;
+  std::vector<std::string> ways;
+  if (bound) ways.push_back(bound->text.empty() ? formatted("{} ulp", bound->ulps) : bound->text);
+  if (rule.absolute > 0) ways.push_back(formatted("abs {}", rule.absolute));
+  if (rule.relative > 0) ways.push_back(formatted("rel {}", rule.relative));
+  if (!bound) bound = Bound{"user", rule.absolute > 0 ? "absolute_error" : "relative_error"};
+  bound->text = joined(ways, " or ");
   return bound;
 }
 

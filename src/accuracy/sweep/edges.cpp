@@ -37,13 +37,18 @@ class Numbers {
   explicit Numbers(const Format& format) : format_(format) {}
 
   void add_bits(Bits size, Bits reach = 0) {
-    for (Bits near = size > reach ? size - reach : 0; near <= size + reach; ++near) sizes_.insert(near);
+    for (Bits near = size > reach ? size - reach : 0; near <= size + reach; ++near) {
+      if (near <= format_.magnitude(format_.last_ordinal())) sizes_.insert(near);
+    }
   }
   void add(double value, Bits reach = 0) { add_bits(format_.encode(std::abs(value)), reach); }
 
   std::vector<Input> inputs_in(const Inputs& domain) const {
     std::vector<Bits> xs;
-    for (const Bits size : sizes_) xs.insert(xs.end(), {size, size | format_.sign});
+    for (const Bits size : sizes_) {
+      xs.push_back(size);
+      if (format_.has_zero()) xs.push_back(size | format_.sign);
+    }
     return inputs_of(xs, xs, domain);
   }
 
@@ -85,6 +90,24 @@ void add_for_one_argument(const Format& format, Numbers& numbers) {
   }
 }
 
+// A cast goes wrong at the ties of its result's format, which hardly any draw would hit. These are the first
+// and the last numbers of each binade, and the points midway between them.
+void add_ties(const Format& results, Numbers& numbers) {
+  constexpr Bits at_each_end = 4;
+  const Bits per_binade = results.smallest_normal;
+  for (int exponent = results.min_exponent - 1; exponent <= results.max_exponent; ++exponent) {
+    const bool is_subnormal = exponent < results.min_exponent;
+    const double ulp = std::ldexp(1.0, std::max(exponent, results.min_exponent) + 1 - results.digits);
+    for (Bits step = 0; step < std::min(at_each_end, per_binade); ++step) {
+      for (const Bits place : {step, per_binade - 1 - step}) {
+        const auto ulps = static_cast<double>(is_subnormal ? place : per_binade + place);
+        numbers.add(ulps * ulp, 1);
+        numbers.add((ulps + 0.5) * ulp, 1);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Input> special_cases(const Inputs& domain) {
@@ -104,6 +127,8 @@ std::vector<Input> edge_cases(const Inputs& domain) {
   }
   for (const double value : {0.25, 1.0 / 3, 1.5, M_SQRT2, 4.0, 5.0, 10.0}) numbers.add(value);
   if (!domain.has_y()) add_for_one_argument(format, numbers);
+  const Format results = domain.formats().results;
+  if (!domain.has_y() && results.digits < format.digits) add_ties(results, numbers);
   return numbers.inputs_in(domain);
 }
 
@@ -124,6 +149,7 @@ Inputs InputList::inputs() const {
   Inputs list{domain_.format, domain_.arguments, domain_.domain, Inputs::Way::boxes, points_.size()};
   list.boxes = points_.data();
   list.counts_y = domain_.counts_y;
+  list.result_type = domain_.result_type;
   return list;
 }
 

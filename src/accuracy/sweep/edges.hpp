@@ -11,7 +11,8 @@ namespace assay::accuracy {
 std::vector<Input> special_cases(const Inputs& domain);
 
 // Those, and the neighbours of: powers of two, halves of whole numbers, multiples of pi/2, and the points at
-// which exponentials overflow and underflow. Floats and halves have many more beside 1.
+// which exponentials overflow and underflow. Floats and halves have many more beside 1, and a
+// narrower result adds its ties.
 std::vector<Input> edge_cases(const Inputs& domain);
 
 // Adds the numbers at the ends of the range that the list lacks. An approximation is often worst there.

@@ -27,7 +27,7 @@ std::uint64_t Findings::with_distance() const {
 
 std::uint64_t Findings::inputs() const {
   return with_distance() + counts[counted::wrong_nan] + counts[counted::flushed_result] +
-         counts[counted::flushed_input] + undecided;
+         counts[counted::flushed_input] + counts[counted::unrepresentable] + undecided;
 }
 
 }  // namespace assay::accuracy

@@ -34,7 +34,9 @@ struct Findings {
 
   std::uint64_t with_distance() const;
   std::uint64_t inputs() const;
-  std::uint64_t misrounded() const { return inputs() - counts[0] - undecided; }
+  std::uint64_t misrounded() const {
+    return inputs() - counts[0] - counts[counted::unrepresentable] - undecided;
+  }
 };
 
 }  // namespace assay::accuracy

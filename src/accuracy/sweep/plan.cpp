@@ -8,6 +8,7 @@
 #include "accuracy/sweep/bounds.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "base/words.hpp"
 
 namespace assay::accuracy {
 namespace {
@@ -30,14 +31,62 @@ void for_each_setting(SettingsType& settings, const Visit& visit) {
   visit("failures", settings.failures);
   visit("shard_index", settings.shard_index);
   visit("shard_count", settings.shard_count);
+  visit("absolute", settings.absolute);
+  visit("relative", settings.relative);
+  visit("finite", settings.finite);
+  visit("result_type", settings.result_type);
+  visit("rounding", settings.rounding);
+  visit("saturate", settings.saturate);
 }
 
 const std::string& y_range_of(const Settings& settings) {
   return settings.range_y.empty() ? settings.range : settings.range_y;
 }
 
+// An absolute or a relative bound takes the place of the default one in ulps.
 const std::string& bounds_of(const Candidate& candidate, const Settings& settings) {
-  return settings.bounds.empty() ? candidate.default_bounds : settings.bounds;
+  const bool has_own = !settings.bounds.empty() || settings.absolute > 0 || settings.relative > 0;
+  return has_own ? settings.bounds : candidate.default_bounds;
+}
+
+Rounding rounding_for(const Family* family, const Candidate& candidate, const Settings& settings) {
+  Rounding rounding = candidate.rounding;
+  if (!settings.rounding.empty()) rounding.direction = direction_named(settings.rounding);
+  rounding.saturates = rounding.saturates || settings.saturate;
+  if (rounding.saturates && result_type_of(candidate, settings) == Element::f64)
+    throw UsageError(settings.dashes + "saturate is for results of up to 32 bits");
+  if (family != nullptr && family->stem == "add") rounding.addend_sign = 1;
+  if (family != nullptr && family->stem == "sub") rounding.addend_sign = -1;
+  return rounding;
+}
+
+// Returns an error under which a result surely keeps the rule, so that it needs no closer look.
+double passing_error_of(const Rule& rule, const Format& format) {
+  const bool has_limit = rule.inside.measure != Measure::none || rule.outside.measure != Measure::none;
+  if (!has_limit && !rule.has_other_bounds()) return HUGE_VAL;
+  // A result that is rounded the wrong way can have a tiny error.
+  const bool holds = rule.inside.measure == Measure::error || rule.rounding.direction == Direction::nearest;
+  return std::max(has_limit && holds ? rule.passing_error : 0,
+                  rule.relative * static_cast<double>(format.smallest_normal));
+}
+
+Rule whole_rule(const Family* family, const Candidate& candidate, const Settings& settings) {
+  const Element result_type = result_type_of(candidate, settings);
+  const std::string& bounds = bounds_of(candidate, settings);
+  Rule rule = bounds.empty() ? Rule{} : rule_for(family, result_type, candidate.form, bounds);
+  rule.absolute = settings.absolute;
+  rule.relative = settings.relative;
+  rule.rounding = rounding_for(family, candidate, settings);
+  rule.passing_error = passing_error_of(rule, format_of(result_type));
+  rule.flushes = candidate.flushes;
+  // Flushing floats does nothing to the subnormals of a type with a smaller range.
+  const auto is_spared = [&](Element type) {
+    return result_type != candidate.type &&
+           format_of(type).min_exponent > format_of(Element::f32).min_exponent;
+  };
+  rule.keeps_subnormal_inputs = is_spared(candidate.type);
+  rule.keeps_subnormal_results = is_spared(result_type);
+  return rule;
 }
 
 Box point_for(const Inputs& inputs, Element type, const Settings& settings) {
@@ -55,10 +104,14 @@ Box point_for(const Inputs& inputs, Element type, const Settings& settings) {
 Box domain_for(const Inputs& inputs, Element type, const Settings& settings) {
   if (!settings.at.empty()) return point_for(inputs, type, settings);
   const Interval all{0, inputs.format.last_ordinal()};
-  Box box{settings.range.empty() ? all : parse_range(settings.range, type)};
+  const auto range_in = [&](const std::string& text) {
+    const Interval range = text.empty() ? all : parse_range(text, type);
+    return settings.finite ? finite_numbers_in(range, type) : range;
+  };
+  Box box{range_in(settings.range)};
   if (!inputs.has_y()) return box;
-  if (y_range_of(settings).empty()) return {box.x, all};
-  box.y = parse_range(y_range_of(settings), type);
+  box.y = range_in(y_range_of(settings));
+  if (y_range_of(settings).empty()) return box;
   return {box.x, inputs.arguments == Arguments::x_whole_y ? whole_numbers_in(box.y, type) : box.y};
 }
 
@@ -111,16 +164,36 @@ const Value& required(const Params& params, const std::string& name) {
   return *value;
 }
 
+Candidate Candidate::of_user(Element type, bool on_gpu, bool flushes) {
+  Candidate candidate{type, on_gpu, flushes};
+  candidate.is_users = true;
+  return candidate;
+}
+
+Element result_type_of(const Candidate& candidate, const Settings& settings) {
+  if (settings.result_type.empty()) return candidate.result_type.value_or(candidate.type);
+  if (!candidate.is_users)
+    throw UsageError("--result-type is for your own C++ function; assay math cast has CUDA's casts");
+  return type_named(settings.result_type);
+}
+
+Direction direction_named(const std::string& typed) {
+  return static_cast<Direction>(parse_choice(typed, {direction_names.begin(), direction_names.end()}));
+}
+
 Plan plan_for(const Reference& reference, const Candidate& candidate, const Settings& settings) {
-  if (std::count(all_types.begin(), all_types.end(), candidate.type) == 0)
+  if (!can_be_tested(candidate.type))
     throw UsageError(formatted("functions of {} cannot be tested", to_string(candidate.type)));
   Plan plan{candidate.type,
             Coverage::exhaustive,
             {format_of(candidate.type), reference.arguments()},
-            rule_for(reference.family(), candidate.type, candidate.form, bounds_of(candidate, settings)),
+            whole_rule(reference.family(), candidate, settings),
             settings.failures,
             !settings.at.empty()};
-  plan.rule.flushes = candidate.flushes;
+  if (const Element type = result_type_of(candidate, settings); type != candidate.type)
+    plan.inputs.result_type = type;
+  if (reference.in_bulk() != nullptr && plan.result_type() == Element::f64)
+    throw UsageError("a function of doubles cannot judge doubles: give a name or a formula as the reference");
   plan.inputs.domain = domain_for(plan.inputs, candidate.type, settings);
   count_y_if_few(plan.inputs);
   plan.inputs.seed = settings.seed;
@@ -136,8 +209,15 @@ Record subject_for(const std::string& name, const std::string& provider, const R
   record.kind = Kind::accuracy;
   record.name = name;
   record.params = {{"provider", provider}, {"type", to_string(plan.type)}};
-  if (!settings.range.empty()) record.params.push_back({"range", range_text(domain.x, plan.type)});
-  if (plan.inputs.has_y() && !y_range_of(settings).empty())
+  const Rounding& rounding = plan.rule.rounding;
+  if (plan.result_type() != plan.type)
+    record.params.push_back({"result_type", to_string(plan.result_type())});
+  if (rounding.direction != Direction::nearest)
+    record.params.push_back({"rounding", direction_names.at(static_cast<std::size_t>(rounding.direction))});
+  if (rounding.saturates) record.params.push_back({"overflow", "saturate"});
+  if (!settings.range.empty() || settings.finite)
+    record.params.push_back({"range", range_text(domain.x, plan.type)});
+  if (plan.inputs.has_y() && (!y_range_of(settings).empty() || settings.finite))
     record.params.push_back({"range_y", range_text(plan.inputs.range_of_y(), plan.type)});
   if (plan.shows_its_input) {
     const Input input = plan.inputs.at(0);

@@ -29,6 +29,12 @@ struct Settings {
   std::uint64_t failures = 0;
   int shard_index = 0;
   int shard_count = 0;
+  double absolute = 0;
+  double relative = 0;
+  bool finite = false;
+  std::string result_type;
+  std::string rounding;
+  bool saturate = false;
   std::string dashes = "--";  // what messages put before a setting's name
 
   // These convert the settings to and from the form in which a worker is sent them.
@@ -46,7 +52,16 @@ struct Candidate {
   bool flushes = false;  // it declares flush-to-zero
   Form form = Form::standard;
   std::string default_bounds = "opencl";
+  std::optional<Element> result_type = std::nullopt;  // of a cast
+  Rounding rounding = {};
+  bool is_users = false;  // its results are of whichever type the settings name
+
+  static Candidate of_user(Element type, bool on_gpu, bool flushes = false);
 };
+
+// Returns the type of the candidate's results. Throws a UsageError.
+Element result_type_of(const Candidate& candidate, const Settings& settings);
+Direction direction_named(const std::string& typed);
 
 enum class Coverage : std::uint8_t { exhaustive, sampled, searched };
 
@@ -55,8 +70,11 @@ struct Plan {
   Coverage coverage;
   Inputs inputs;  // in a search, `count` is about how many it may try
   Rule rule;
-  std::uint64_t failures;  // how many to list
-  bool shows_its_input;    // the sweep has one input, given with --at
+  std::uint64_t failures;      // how many to list
+  bool shows_its_input;        // the sweep has one input, given with --at
+  bool measures_sizes = true;  // absolute and relative errors, which shards of earlier releases lack
+
+  Element result_type() const { return inputs.result_type == Element::opaque ? type : inputs.result_type; }
 };
 
 // Both throw a UsageError for settings that do not suit the function or the type.

@@ -66,9 +66,7 @@ std::vector<Box> most_promising(const std::vector<Box>& boxes, const std::vector
   return promising;
 }
 
-}  // namespace
-
-void search(Sweeper& sweeper, const Inputs& inputs) {
+void run_rounds(Sweeper& sweeper, const Inputs& inputs, bool was_searched) {
   const Shape shape = shape_for(inputs);
   std::vector<Box> boxes = {inputs.domain};
   for (std::size_t count = 2; count <= shape.boxes * 3 / 2; count *= 2) halve(boxes);
@@ -80,9 +78,29 @@ void search(Sweeper& sweeper, const Inputs& inputs) {
     round.seed = gpu::random_bits(inputs.seed, number);
     round.boxes = boxes.data();
     round.count = boxes.size() << shape.box_shift;
-    boxes = most_promising(boxes, sweeper.sweep_boxes(round), shape);
+    boxes = most_promising(boxes, sweeper.sweep_boxes(round, was_searched || number > 0), shape);
     for (int i = 0; i < halvings_a_round; ++i) halve(boxes);
   }
+}
+
+}  // namespace
+
+void search(Sweeper& sweeper, const Inputs& inputs) { run_rounds(sweeper, inputs, false); }
+
+void search_worst_binade(Sweeper& sweeper, Inputs inputs) {
+  Finding worst;
+  for (const auto& [kind, finding] : sweeper.findings().worst) {
+    if (kind >= ranked::first_binade && kind < ranked::absolute && finding.score > worst.score)
+      worst = finding;
+  }
+  const Bits within_binade = inputs.format.smallest_normal - 1;
+  const Bits ordinal = inputs.format.ordinal_of(worst.input.x);
+  Interval& x = inputs.domain.x;
+  const Interval binade{std::max(x.first, ordinal & ~within_binade),
+                        std::min(x.last, ordinal | within_binade)};
+  if (worst.score == 0 || binade.count() == x.count()) return;
+  x = binade;
+  run_rounds(sweeper, inputs, true);
 }
 
 }  // namespace assay::accuracy

@@ -15,10 +15,14 @@
 namespace assay::accuracy {
 namespace {
 
-constexpr int layout_version = 1;
+// Version 1 had one type, one rounding and only errors in ulps.
+constexpr Bits layout_version = 2;
 // A stored shard gives its type as a place in this list.
-constexpr std::array stored_types = {Element::f16, Element::bf16, Element::f32, Element::f64};
-static_assert(stored_types.size() == all_types.size(), "add the new type at the end");
+constexpr std::array stored_types = {Element::f16,  Element::bf16, Element::f32,
+                                     Element::f64,  Element::e4m3, Element::e5m2,
+                                     Element::e2m1, Element::e8m0, Element::opaque};
+static_assert(stored_types.size() == all_types.size() + small_types.size() + 1,
+              "add the new type at the end");
 
 template <class Stream, class LimitType>
 void transfer_limit(Stream& stream, LimitType& limit) {
@@ -37,6 +41,11 @@ void transfer_plan(Stream& stream, PlanType& plan) {
   transfer_limit(stream, plan.rule.inside);
   transfer_limit(stream, plan.rule.outside);
   stream(plan.rule.low, plan.rule.high, plan.rule.is_about_y, plan.rule.flushes, plan.rule.passing_error);
+  if (stream.version < 2) return;
+  auto& rule = plan.rule;
+  stream.choice(rule.rounding.direction, Direction::down);
+  stream(plan.inputs.result_type, plan.measures_sizes, rule.absolute, rule.relative, rule.rounding.saturates,
+         rule.rounding.addend_sign, rule.keeps_subnormal_inputs, rule.keeps_subnormal_results);
 }
 
 template <class Stream, class FindingType>
@@ -46,7 +55,8 @@ void transfer_finding(Stream& stream, FindingType& finding) {
 
 template <class Stream, class FindingsType>
 void transfer_findings(Stream& stream, FindingsType& findings) {
-  for (auto& count : findings.counts) stream(count);
+  const int kinds = stream.version < 2 ? counted::unrepresentable : counted::kinds;
+  for (int kind = 0; kind < kinds; ++kind) stream(findings.counts.at(kind));
   stream(findings.digest, findings.settled_by_mpfr, findings.undecided, findings.microseconds);
   stream.list(findings.worst);
   stream.list(findings.failures);
@@ -55,6 +65,8 @@ void transfer_findings(Stream& stream, FindingsType& findings) {
 
 class Writer {
  public:
+  static constexpr Bits version = layout_version;
+
   Writer() { text_ << std::hex << layout_version; }
 
   template <class... Numbers>
@@ -96,8 +108,12 @@ class Reader {
   explicit Reader(const Record& record)
       : text_(record.shard.value_or(Shard{}).findings), title_(record.title()) {
     text_ >> std::hex;
-    if (next() != layout_version) throw UsageError("a shard of " + title_ + " is from a newer Assay");
+    version = next();
+    if (version == 0 || version > layout_version)
+      throw UsageError("a shard of " + title_ + " is from a newer Assay");
   }
+
+  Bits version = 0;
 
   template <class... Numbers>
   void operator()(Numbers&... numbers) {
@@ -179,7 +195,9 @@ Record join_shards(std::vector<Record> parts) {
     Reader reader(part);
     Plan own{};
     Findings findings;
+    own.measures_sizes = false;
     transfer_plan(reader, own);
+    if (!can_be_tested(own.type)) throw UsageError("a shard of " + part.title() + " is damaged");
     transfer_findings(reader, findings);
     if (&part == &first) plan = own;
     if (shard_text(own, {}) != shard_text(plan, {}) || part.provider_version != first.provider_version)

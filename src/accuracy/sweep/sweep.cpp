@@ -13,7 +13,8 @@
 namespace assay::accuracy {
 namespace {
 
-// A formula can be in doubt at every input, which would take MPFR days.
+// A formula can be in doubt at every input, which would take MPFR days. So can a built-in reference that is
+// asked for another rounding or type than it was made for.
 constexpr std::uint64_t most_settled_for_a_formula = std::uint64_t{1} << 20U;
 
 Finding finding_for(Key key, const Piece& piece, std::uint64_t pass) {
@@ -37,8 +38,8 @@ void Sweeper::sweep(const Inputs& inputs, std::uint64_t first, std::uint64_t las
   pass({inputs, first, 0, plan_.rule}, last);
 }
 
-std::vector<BoxScore> Sweeper::sweep_boxes(const Inputs& inputs) {
-  return pass({inputs, 0, 0, plan_.rule, false, true}, inputs.count);
+std::vector<BoxScore> Sweeper::sweep_boxes(const Inputs& inputs, bool are_parts) {
+  return pass({inputs, 0, 0, plan_.rule, false, true, are_parts}, inputs.count);
 }
 
 std::vector<BoxScore> Sweeper::pass(Piece piece, std::uint64_t last) {
@@ -70,7 +71,9 @@ std::vector<BoxScore> Sweeper::pass(Piece piece, std::uint64_t last) {
 }
 
 bool Sweeper::can_settle(const PieceFindings& found) const {
-  return reference_.family() != nullptr || sent_to_mpfr_ + found.deferred_count <= most_settled_for_a_formula;
+  const bool is_rarely_in_doubt = reference_.family() != nullptr && plan_.result_type() == plan_.type &&
+                                  plan_.rule.rounding.direction == Direction::nearest;
+  return is_rarely_in_doubt || sent_to_mpfr_ + found.deferred_count <= most_settled_for_a_formula;
 }
 
 void Sweeper::take(const Piece& piece, PieceFindings& found) {
@@ -80,11 +83,13 @@ void Sweeper::take(const Piece& piece, PieceFindings& found) {
   }
   sent_to_mpfr_ += found.deferred.size();
   // A few at a time, since a long silence passes for a hang and keeps Ctrl-C waiting.
-  const std::ptrdiff_t at_once = std::ptrdiff_t{64} * os::core_count();
+  std::ptrdiff_t at_once = std::ptrdiff_t{64} * os::core_count();
   for (auto next = found.deferred.begin(); next != found.deferred.end();) {
     const std::vector<Listed> some(next, next + std::min(at_once, found.deferred.end() - next));
     next += static_cast<std::ptrdiff_t>(some.size());
+    const double start = os::steady_seconds();
     const PieceFindings settled = settle(reference_, piece, some);
+    if (os::steady_seconds() - start < 0.01) at_once *= 2;
     found.tally.merge(settled.tally);
     found.failures.insert(found.failures.end(), settled.failures.begin(), settled.failures.end());
     findings_.settled_by_mpfr += some.size() - settled.deferred_count;
@@ -137,6 +142,9 @@ Findings sweep(Subject& subject, const Reference& reference, const Plan& plan, c
   }
   if (is_search) {
     search(sweeper, inputs);
+    // Its error adds up so many roundings that the worst lies far out in the tail of their sum.
+    if (reference.family() != nullptr && reference.family()->stem == "tgamma")
+      search_worst_binade(sweeper, inputs);
   } else {
     sweeper.sweep(inputs, share_of(inputs.count, shard.index, shard.count),
                   share_of(inputs.count, shard.index + 1, shard.count));

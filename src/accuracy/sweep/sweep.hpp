@@ -21,8 +21,8 @@ class Sweeper {
 
   // Judges the inputs with index in [first, last). Among equally bad cases, that of the latest call is kept.
   void sweep(const Inputs& inputs, std::uint64_t first, std::uint64_t last);
-  // The same for all of a search's boxes.
-  std::vector<BoxScore> sweep_boxes(const Inputs& inputs);
+  // The same for all of a search's boxes, which may be parts of those that an earlier call judged.
+  std::vector<BoxScore> sweep_boxes(const Inputs& inputs, bool are_parts);
 
   const Findings& findings() const { return findings_; }
 
@@ -48,5 +48,7 @@ Findings sweep(Subject& subject, const Reference& reference, const Plan& plan, c
 
 // Looks for the worst error among too many inputs to try, with about `inputs.count` draws.
 void search(Sweeper& sweeper, const Inputs& inputs);
+// After that, searches as long again in the binade of x where the error was worst.
+void search_worst_binade(Sweeper& sweeper, Inputs inputs);
 
 }  // namespace assay::accuracy

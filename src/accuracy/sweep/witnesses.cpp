@@ -13,11 +13,17 @@
 namespace assay::accuracy {
 namespace {
 
-// "f(0x1p+0) is inf, expected 0x1.5bf0a8p+1"
+// "f(0x1p+0) is inf, expected 0x1.5bf0a8p+1 (x = 1)"
 std::string text_of(const Witness& witness, const Plan& plan) {
-  const std::string y = plan.inputs.has_y() ? ", " + hexadecimal(plan.type, witness.input.y) : "";
-  return formatted("f({}{}) is {}, expected {}", hexadecimal(plan.type, witness.input.x), y,
-                   hexadecimal(plan.type, witness.got), hexadecimal(plan.type, witness.verdict.expected));
+  const auto [x, y] = witness.input;
+  const bool has_y = plan.inputs.has_y();
+  const std::string text =
+      formatted("f({}{}) is {}, expected {}", hexadecimal(plan.type, x),
+                has_y ? ", " + hexadecimal(plan.type, y) : "", hexadecimal(plan.result_type(), witness.got),
+                hexadecimal(plan.result_type(), witness.verdict.expected));
+  if (!has_y && !plan.inputs.format.is_finite(x)) return text;
+  return formatted("{} (x = {}{})", text, shortest_decimal(plan.type, x),
+                   has_y ? ", y = " + shortest_decimal(plan.type, y) : "");
 }
 
 Limit limit_for(const Witness& witness, const Plan& plan) {
@@ -26,7 +32,10 @@ Limit limit_for(const Witness& witness, const Plan& plan) {
 }
 
 bool is_over(const Witness& witness, const Plan& plan) {
-  return witness.verdict.is_certain && usage_of(limit_for(witness, plan), witness.verdict).is_over();
+  const auto [inputs, results] = plan.inputs.formats();
+  return witness.verdict.is_certain && usage_of(plan.rule, results, inputs.decode(witness.input.x),
+                                                inputs.decode(witness.input.y), witness.verdict)
+                                           .is_over();
 }
 
 std::vector<Witness> judged(const Reference& reference, const Plan& plan,
@@ -36,13 +45,14 @@ std::vector<Witness> judged(const Reference& reference, const Plan& plan,
     for (std::size_t i = first; i < last; ++i) {
       const Finding& finding = findings[i];
       witnesses[i] = {finding.input, finding.got,
-                      judge_exactly(reference, plan.inputs.format, plan.rule, finding.input, finding.got)};
+                      judge_exactly(reference, plan.inputs.formats(), plan.rule, finding.input, finding.got)};
     }
   });
   return witnesses;
 }
 
 bool repeats(int kind, std::uint32_t score, const Verdict& verdict, Element type) {
+  if (kind >= ranked::absolute) return verdict.has_error;
   if (kind >= ranked::first_binade) {
     const double error = std::min(verdict.error, most_scored);
     return verdict.has_error &&
@@ -78,11 +88,28 @@ void add_unsampled(const Witness& seen, const Plan& plan, Witnesses& witnesses) 
   const auto keep_worse = [&](std::optional<Witness>& worst, auto measure) {
     if (!worst || seen.verdict.*measure > worst->verdict.*measure) worst = seen;
   };
-  if (seen.verdict.has_error) keep_worse(witnesses.worst_error, &Verdict::error);
+  const Format format = format_of(plan.result_type());
+  const auto keep_larger = [&](std::optional<Witness>& worst, auto size_of) {
+    if (size_of(format, seen.verdict) > (worst ? size_of(format, worst->verdict) : 0)) worst = seen;
+  };
+  if (seen.verdict.has_error) {
+    keep_worse(witnesses.worst_error, &Verdict::error);
+    keep_larger(witnesses.worst_absolute, absolute_error<Bits>);
+    keep_larger(witnesses.worst_relative, relative_error<Bits>);
+  }
   if (seen.verdict.distance > 0) keep_worse(witnesses.worst_distance, &Verdict::distance);
   if (seen.verdict.fault != Fault::none)
     keep_worse(witnesses.by_fault[static_cast<int>(seen.verdict.fault)], &Verdict::distance);
   if (!witnesses.over_bound && is_over(seen, plan)) witnesses.over_bound = seen;
+}
+
+// Returns where a worst case of this kind is kept, or null for the worst of a binade.
+std::optional<Witness>* place_for(int kind, Witnesses& witnesses) {
+  if (kind == ranked::distance) return &witnesses.worst_distance;
+  if (kind == ranked::over_bound) return &witnesses.over_bound;
+  if (kind == ranked::absolute) return &witnesses.worst_absolute;
+  if (kind == ranked::relative) return &witnesses.worst_relative;
+  return kind < ranked::first_binade ? &witnesses.by_fault[kind - ranked::first_fault] : nullptr;
 }
 
 void add_worst_cases(const Reference& reference, const Plan& plan, const Findings& findings,
@@ -97,27 +124,31 @@ void add_worst_cases(const Reference& reference, const Plan& plan, const Finding
     const Witness& witness = *next++;
     if (!witness.verdict.is_certain)
       throw std::runtime_error("MPFR cannot confirm a worst case: " + text_of(witness, plan));
-    if (!repeats(kind, finding.score, witness.verdict, plan.type))
+    if (!repeats(kind, finding.score, witness.verdict, plan.result_type()))
       throw std::runtime_error(
           "a worst case did not repeat under audit, so the function or the hardware is erratic: now " +
           text_of(witness, plan));
-    if (kind == ranked::distance) witnesses.worst_distance = witness;
-    if (kind == ranked::over_bound && is_over(witness, plan)) witnesses.over_bound = witness;
-    if (kind >= ranked::first_fault && kind < ranked::first_binade)
-      witnesses.by_fault[kind - ranked::first_fault] = witness;
-    if (kind < ranked::first_binade) continue;
+    if (auto* place = place_for(kind, witnesses)) {
+      if (kind != ranked::over_bound || is_over(witness, plan)) *place = witness;
+      continue;
+    }
     witnesses.by_binade.push_back(witness);
     if (std::tie(finding.score, finding.order) < std::tie(worst_error.score, worst_error.order)) continue;
     worst_error = finding;
     witnesses.worst_error = witness;
   }
   // The reference cannot tell an error on the bound from one a hair above it.
-  if (!witnesses.over_bound && witnesses.worst_error && is_over(*witnesses.worst_error, plan))
-    witnesses.over_bound = witnesses.worst_error;
+  for (const auto& worst : {witnesses.worst_error, witnesses.worst_absolute, witnesses.worst_relative}) {
+    if (!witnesses.over_bound && worst && is_over(*worst, plan)) witnesses.over_bound = worst;
+  }
 }
 
-std::string excess_of(const Witness& witness, const Limit& limit) {
-  const Verdict& verdict = witness.verdict;
+std::string excess_in_size(bool is_absolute, double error, double bound) {
+  return formatted("{} error of {:.4g} is over the bound of {:.4g}",
+                   is_absolute ? "an absolute" : "a relative", error, bound);
+}
+
+std::string excess_of(const Verdict& verdict, const Limit& limit) {
   if (limit.measure == Measure::distance || !verdict.has_error) {
     const double allowed = usage_of(limit, verdict).allowed;
     return formatted("a distance of {} ulp is {}", verdict.distance,
@@ -126,9 +157,29 @@ std::string excess_of(const Witness& witness, const Limit& limit) {
   if (limit.measure == Measure::error)
     return formatted("an error of {:.8g} ulp is over the bound of {}", verdict.error, limit.amount);
   const bool is_absolute = limit.measure == Measure::absolute;
-  return formatted("{} error of {:.4g} is over the bound of {:.4g}",
-                   is_absolute ? "an absolute" : "a relative",
-                   verdict.error / (is_absolute ? verdict.per_ulp : verdict.ulps), limit.amount);
+  return excess_in_size(is_absolute, verdict.error / (is_absolute ? verdict.per_ulp : verdict.ulps),
+                        limit.amount);
+}
+
+// Names every bound that the result breaks.
+std::string excesses_of(const Witness& witness, const Plan& plan) {
+  const Rule& rule = plan.rule;
+  const Verdict& verdict = witness.verdict;
+  const Format format = format_of(plan.result_type());
+  const Limit limit = limit_for(witness, plan);
+  if (verdict.fault == Fault::wrong_inf) {
+    if (rule.rounding.saturates) return "it does not saturate";
+    if (is_small(plan.result_type()) && format.magnitude(witness.got) == format.largest())
+      return "it saturates, which needs the option saturate";
+    if (rule.has_other_bounds()) return "an overflow on one side only";
+  }
+  std::vector<std::string> parts;
+  if (limit.measure != Measure::none || !rule.has_other_bounds()) parts.push_back(excess_of(verdict, limit));
+  if (rule.absolute > 0)
+    parts.push_back(excess_in_size(true, absolute_error(format, verdict), rule.absolute));
+  if (rule.relative > 0)
+    parts.push_back(excess_in_size(false, relative_error(format, verdict), rule.relative));
+  return joined(parts, ", and ");
 }
 
 }  // namespace
@@ -162,7 +213,7 @@ std::optional<std::string> breach(const Witnesses& witnesses, const Plan& plan) 
     return "a NaN on one side only: " + text_of(*over, plan);
   if (const auto& special = witnesses.wrong_special_case)
     return "a special case that the C standard fixes: " + text_of(*special, plan);
-  if (over) return excess_of(*over, limit_for(*over, plan)) + ": " + text_of(*over, plan);
+  if (over) return excesses_of(*over, plan) + ": " + text_of(*over, plan);
   return std::nullopt;
 }
 

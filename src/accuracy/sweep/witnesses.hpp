@@ -20,6 +20,8 @@ struct Witness {
 struct Witnesses {
   std::optional<Witness> worst_error;
   std::optional<Witness> worst_distance;
+  std::optional<Witness> worst_absolute;
+  std::optional<Witness> worst_relative;
   std::optional<Witness> over_bound;  // the one that is furthest over
   std::optional<Witness> by_fault[fault_kinds];
   std::optional<Witness> wrong_special_case;

@@ -131,22 +131,77 @@ struct assay_narrow {
 assay_operator(+) assay_operator(-) assay_operator(*) assay_operator(/)
 )";
 
+// A number of one byte. It rounds to the nearest as Format::encode does, and an unsigned char is its very
+// bits.
+inline constexpr const char* small_float = R"(
+template <int digits, int least, unsigned sign, unsigned largest, unsigned overflow, unsigned nan>
+struct assay_small {
+  unsigned char bits;
+
+  assay_small() = default;
+  assay_small(unsigned char code) : bits(code) {}
+  template <class assay_other>
+  assay_small(assay_other value) : assay_small(double(float(value))) {}
+  assay_small(double value) {
+    unsigned long long wide;
+    memcpy(&wide, &value, 8);
+    const unsigned long long size = wide << 1 >> 1, whole = (size << 12 >> 12) | 1ull << 52;
+    const int exponent = int(size >> 52) - 1023, below = exponent < least ? least - exponent : 0;
+    const int shift = 53 - digits + below;
+    unsigned long long rounded = 0;
+    if (shift < 55) rounded = (whole + (1ull << (shift - 1)) - 1 + (whole >> shift & 1)) >> shift;
+    rounded += (exponent + below - least) << (digits - 1);
+    if (!sign && rounded) --rounded;
+    const bool is_nan = size > 0x7ffull << 52 || (!sign && (wide >> 63 || !size));
+    bits = is_nan ? nan : (rounded <= largest ? rounded : overflow) | (wide >> 63 ? sign : 0);
+  }
+
+  operator float() const {
+    const unsigned size = bits & ~sign;
+    unsigned wide = size << (24 - digits);
+    if (size > largest) {
+      wide = size == overflow && overflow != nan ? 0x7f800000 : 0x7fc00000;
+    } else if (!sign) {
+      wide = size ? wide : 1u << 22;
+    } else if (size >> (digits - 1)) {
+      wide += unsigned(126 + least) << 23;
+    } else {
+      const float subnormal = size / float(1u << (sign ? digits - 1 - least : 0));
+      memcpy(&wide, &subnormal, 4);
+    }
+    wide |= bits & sign ? 1u << 31 : 0;
+    float value;
+    memcpy(&value, &wide, 4);
+    return value;
+  }
+
+#ifdef assay_vendors_number
+  operator assay_vendors_number() const {
+    assay_vendors_number number;
+    memcpy((void*)&number, &bits, 1);
+    return number;
+  }
+#endif
+};
+)";
+
 // Numbers travel as bits, so that nothing but the user's code can flush or quieten one.
 inline constexpr const char* on_bits = R"(
-assay_call assay_bits assay_on_bits(assay_bits assay_x, assay_bits assay_y) {
+assay_call assay_result_bits assay_on_bits(assay_bits assay_x, assay_bits assay_y) {
   assay_number assay_numbers[2];
   memcpy((void*)&assay_numbers[0], &assay_x, sizeof assay_x);
   memcpy((void*)&assay_numbers[1], &assay_y, sizeof assay_y);
-  const assay_number assay_result = assay_function(assay_numbers[0], assay_numbers[1]);
-  memcpy(&assay_x, &assay_result, sizeof assay_x);
-  return assay_x;
+  const assay_result assay_value = assay_function(assay_numbers[0], assay_numbers[1]);
+  assay_result_bits assay_value_bits;
+  memcpy(&assay_value_bits, &assay_value, sizeof assay_value_bits);
+  return assay_value_bits;
 }
 )";
 
 // `assay_repeat` is for timing. Its `zero` hides from the compiler that every round has the same inputs.
 inline constexpr const char* gpu_entries = R"(
 extern "C" __global__ void __launch_bounds__(assay_threads)
-assay_evaluate(const assay_bits* x, const assay_bits* y, assay_bits* results, unsigned long long first_bits,
+assay_evaluate(const assay_bits* x, const assay_bits* y, assay_result_bits* results, unsigned long long first_bits,
                unsigned count) {
   const unsigned start = blockIdx.x * assay_run, size = count - start < assay_run ? count - start : assay_run;
 #pragma unroll 1
@@ -157,10 +212,11 @@ assay_evaluate(const assay_bits* x, const assay_bits* y, assay_bits* results, un
 }
 
 extern "C" __global__ void __launch_bounds__(assay_threads)
-assay_repeat(const assay_bits* x, const assay_bits* y, assay_bits* sink, unsigned count, unsigned rounds,
+assay_repeat(const assay_bits* x, const assay_bits* y, assay_result_bits* sink, unsigned count, unsigned rounds,
              unsigned zero) {
   const unsigned first = (blockIdx.x * assay_threads + threadIdx.x) * assay_held % count;
-  assay_bits xs[assay_held], ys[assay_held], sum = 0;
+  assay_bits xs[assay_held], ys[assay_held];
+  assay_result_bits sum = 0;
 #pragma unroll
   for (int k = 0; k < assay_held; ++k) xs[k] = x[first + k], ys[k] = y[first + k];
 #pragma unroll 1
@@ -174,7 +230,7 @@ assay_repeat(const assay_bits* x, const assay_bits* y, assay_bits* sink, unsigne
 
 inline constexpr const char* host_entries = R"(
 extern "C" __attribute__((visibility("default"))) void
-assay_evaluate(const assay_bits* x, const assay_bits* y, assay_bits* results, size_t begin, size_t end) {
+assay_evaluate(const assay_bits* x, const assay_bits* y, assay_result_bits* results, size_t begin, size_t end) {
   for (size_t i = begin; i < end; ++i) results[i] = assay_on_bits(x[i], assay_has_y ? y[i] : 0);
 }
 )";

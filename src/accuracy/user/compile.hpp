@@ -1,6 +1,7 @@
 // Compiles a user's function into a file that a worker can load.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -17,8 +18,9 @@ inline constexpr unsigned inputs_held = 4;
 struct Target {
   Element type = Element::f32;
   bool has_y = false;
-  std::string backend;       // "cuda" or "hip"; empty for the host
-  std::string architecture;  // of the GPU; if empty, the code is only checked
+  std::string backend;                                // "cuda" or "hip"; empty for the host
+  std::string architecture;                           // of the GPU; if empty, the code is only checked
+  std::optional<Element> result_type = std::nullopt;  // if it is not `type`
 };
 
 struct Executable {

@@ -55,7 +55,7 @@ Record GpuFunction::time(const TimingInputs& inputs) const {
   };
   const auto x = uploaded(inputs.x);
   const auto y = uploaded(inputs.y);
-  const auto sink = gpu::allocate(memory, inputs.x.size());
+  const auto sink = gpu::allocate<Bits>(memory, TimingInputs::count);
 
   // Many more than can be resident, so that the last wave weighs little whatever the occupancy.
   constexpr unsigned blocks_per_multiprocessor = 96;
@@ -105,7 +105,7 @@ bool HostFunction::flushes_subnormals() const {
 }
 
 Record HostFunction::time(const TimingInputs& inputs) const {
-  std::vector<std::byte> results(inputs.x.size());
+  std::vector<Bits> results(TimingInputs::count);
   unsigned rounds = 1;
   const auto call = [&] {
     const ModeKeeper keeper(&mode_);

@@ -56,7 +56,7 @@ void load_judge(gpu::Device& device, const Reference& reference, const Plan& pla
   Inputs one = plan.inputs;
   one.way = Inputs::Way::strata;
   one.count = 1;
-  const std::size_t bytes = one.format.bytes();
+  const std::size_t bytes = one.formats().results.bytes();
   const auto zero = [&](Stream /*stream*/, const Batch& batch) {
     device.memory().fill(batch.results, 0, bytes);
   };
@@ -79,7 +79,8 @@ Record run_sweep(Record subject, const Params& request, measure::Session* sessio
   const std::string file = required(request, "code_file").to_string();
   const auto reference = reference_named(required(request, "against").to_string());
   const auto judge_and_time = [&](const auto& function, Subject& tested, bool flushes) {
-    const Plan plan = plan_for(*reference, {type, device != nullptr, flushes}, Settings::from(request));
+    const Plan plan =
+        plan_for(*reference, Candidate::of_user(type, device != nullptr, flushes), Settings::from(request));
     tested.image = contents_of(file);
     assess(tested, *reference, plan, progress, subject);
     if (plan.shows_its_input) return;
@@ -93,7 +94,8 @@ Record run_sweep(Record subject, const Params& request, measure::Session* sessio
   };
 
   if (device != nullptr)
-    load_judge(*device, *reference, plan_for(*reference, {type, true}, Settings::from(request)));
+    load_judge(*device, *reference,
+               plan_for(*reference, Candidate::of_user(type, true), Settings::from(request)));
   progress(0);  // from here on, a time-out is blamed on the function
 
   if (device != nullptr) {
@@ -102,9 +104,11 @@ Record run_sweep(Record subject, const Params& request, measure::Session* sessio
                    required(request, "flushes").as<bool>());
   } else {
     const HostFunction function(file);
-    // The host computes with an f16 as a float, where it is never subnormal.
+    // The host computes with the narrower types as floats, where only a bf16 can be subnormal.
+    const auto can_flush = [](Element of) { return of != Element::f16 && !is_small(of); };
+    const Element result_type = result_type_of(Candidate::of_user(type, false), Settings::from(request));
     judge_and_time(function, *make_host_subject(reference, function.call()),
-                   function.flushes_subnormals() && type != Element::f16);
+                   function.flushes_subnormals() && (can_flush(type) || can_flush(result_type)));
   }
   return subject;
 }

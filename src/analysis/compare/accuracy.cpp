@@ -9,6 +9,8 @@ namespace assay::analysis {
 namespace {
 
 constexpr std::array<const char*, 2> errors = {"max_error", "max_distance"};
+// Earlier releases and thinned files lack these.
+constexpr std::array<const char*, 2> sizes = {"max_absolute_error", "max_relative_error"};
 // A thinned file leaves out a count that is zero.
 constexpr std::array<const char*, 4> fault_counts = {"wrong_nan", "wrong_inf", "flushed", "wrong_zero_sign"};
 
@@ -29,8 +31,9 @@ Judgement judge_error(const Record& before, const Record& after, const std::stri
   const double to = after.value(name).value_or(NAN);
   if (!(to >= 0)) return {Outcome::new_failure, name + " is " + after.metric(name)->text()};
   if (!(from >= 0)) return {Outcome::undecided, "the old run has no valid " + name};
-  // The last digits of an error in ulps depend on how it was computed or printed.
-  const bool is_same = name == "max_error" && to <= from * (1 + 1e-9) && from <= to * (1 + 1e-9);
+  // The last digits of an error depend on how it was computed or printed. The sizes are ranked to 20 bits.
+  const double slack = name == "max_error" ? 1 + 1e-9 : 1 + 0x1p-19;
+  const bool is_same = name != "max_distance" && to <= from * slack && from <= to * slack;
   return {is_same ? Outcome::unchanged : outcome_of(before, after, from, to), "", name};
 }
 
@@ -81,6 +84,10 @@ Judgements judge_accuracy(const Record& before, const Record& after) {
   }
   if (judgements.empty() && before.value("wrong_nan").value_or(0) == 0)
     judgements.push_back({Outcome::undecided, "neither run has an error"});
+  for (const char* name : sizes) {
+    if (before.metric(name) != nullptr && after.metric(name) != nullptr)
+      judgements.push_back(judge_error(before, after, name));
+  }
   for (const char* name : fault_counts) judgements.push_back(judge_faults(before, after, name));
   judgements.push_back(judge_coverage(before, after));
   judgements.push_back(judge_digests(before, after));

@@ -17,9 +17,10 @@ void read_types(const std::string& text, std::vector<Element>& types) {
   choices.insert(choices.begin(), "all");
   for (const auto& word : split_list(text)) {
     const bool is_all = parse_choice(word, choices) == 0;
-    for (const Element type : accuracy::all_types) {
-      const bool is_new = std::count(types.begin(), types.end(), type) == 0;
-      if (is_new && (is_all || type == accuracy::type_named(word))) types.push_back(type);
+    std::vector<Element> named(accuracy::all_types.begin(), accuracy::all_types.end());
+    if (!is_all) named = {accuracy::type_named(word)};
+    for (const Element type : named) {
+      if (std::count(types.begin(), types.end(), type) == 0) types.push_back(type);
     }
   }
 }
@@ -54,10 +55,20 @@ harness::Flags::Reader range_reader(std::string& setting) {
 }  // namespace
 
 void AccuracyFlags::declare(harness::Flags& flags) {
-  flags.add("--type", "f32,...|all", "The number formats: f16, bf16, f32 (the default) and f64",
+  flags.add("--type", "f32,...|all",
+            "The inputs' formats: f16, bf16, f32 (the default), f64, or e4m3, e5m2, e2m1, e8m0",
             [this](const auto& text) { read_types(text, types); });
+  flags.add("--result-type", "TYPE", "The format of your function's results, if it is a cast or a quantiser",
+            [this](const auto& text) { settings.result_type = to_string(accuracy::type_named(text)); });
+  flags.add("--rounding", "nearest|zero|up|down", "How results should be rounded (default nearest)",
+            [this](const auto& text) {
+              accuracy::direction_named(text);
+              settings.rounding = text;
+            });
+  flags.add_switch("--saturate", "An overflow should give the largest number", settings.saturate);
   flags.add("--range", "LO:HI", "Only these inputs, both ends included", range_reader(settings.range));
   flags.add("--range-y", "LO:HI", "Another range for a second argument", range_reader(settings.range_y));
+  flags.add_switch("--finite", "Leave out infinite and NaN inputs", settings.finite);
   flags.add("--at", "X[,Y]", "Show one input's result, exact value and error", [this](const auto& text) {
     accuracy::parse_point(text, Element::f64);
     settings.at = text;
@@ -80,6 +91,10 @@ void AccuracyFlags::declare(harness::Flags& flags) {
               accuracy::rule_for(nullptr, Element::f32, accuracy::Form::standard, text);
               settings.bounds = text;
             });
+  flags.add("--absolute", "E", "A bound on the absolute error. An input passes if it meets any bound given",
+            [this](const auto& text) { settings.absolute = parse_positive(text); });
+  flags.add("--relative", "E", "A bound on the relative error",
+            [this](const auto& text) { settings.relative = parse_positive(text); });
   flags.add("--failures", "N", "List the first N inputs that are over the bound", [this](const auto& text) {
     settings.failures = parse_integer(text, 0, accuracy::most_failures);
   });
@@ -94,6 +109,7 @@ void AccuracyFlags::check() const {
   if (settings.effort > 0) ways.emplace_back("--effort");
   if (!settings.at.empty()) ways.emplace_back("--at");
   if (!settings.at.empty() && !(settings.range + settings.range_y).empty()) ways.emplace_back("a range");
+  if (!settings.at.empty() && settings.finite) ways.emplace_back("--finite");
   if (ways.size() > 1) throw UsageError(ways[0] + " and " + ways[1] + " exclude each other");
 }
 

@@ -57,12 +57,7 @@ Functions functions_for(const MathRequest& request) {
   const std::vector<Element>& types = request.accuracy.types;
   Functions functions;
   if (request.names.empty() && !request.list) return accuracy::usual_functions(types);
-  if (request.names.empty()) {
-    for (const auto& function : accuracy::all_functions()) {
-      if (types.empty() || std::count(types.begin(), types.end(), function.type) > 0)
-        functions.push_back(&function);
-    }
-  }
+  if (request.names.empty()) return accuracy::functions_of(types);
   const bool has_fast_math = std::any_of(request.providers.begin(), request.providers.end(),
                                          [](const Provider* provider) { return provider->is_fast_math; });
   for (const auto& name : request.names) {

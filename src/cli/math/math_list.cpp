@@ -27,14 +27,16 @@ Table function_table(const std::vector<const accuracy::Function*>& functions) {
   Table table{"Functions, and their bounds in ULP",
               {{"function", Align::left}, {"type", Align::left}, {"opencl"}, {"cuda", Align::left}}};
   for (const auto* function : functions) {
-    table.rows.push_back({{function->name()},
-                          {to_string(function->type)},
-                          bound_cell(*function, "opencl"),
-                          bound_cell(*function, "cuda")});
+    table.rows.push_back(
+        {{function->name()},
+         {to_string(function->type) +
+          (function->result_type ? formatted(" to {}", to_string(*function->result_type)) : "")},
+         bound_cell(*function, "opencl"),
+         bound_cell(*function, "cuda")});
   }
   std::vector<std::string> references;
   for (const auto& family : accuracy::all_families()) {
-    if (family.set == accuracy::Set::ml) references.push_back(family.stem);
+    if (family.is_only_a_reference()) references.push_back(family.stem);
   }
   table.notes.push_back("--against also takes " + joined(references, ", ") + ", or a formula");
   return table;

@@ -60,7 +60,7 @@ void OwnFunctions::declare(harness::Flags& flags) {
   flags.add_in_order("--flags", "FLAGS", "Compiler flags for the function or file before it, or else for all",
                      [this](const auto& text) { add_flags(text); });
   flags.add("--against", "NAME|FORMULA",
-            "What your functions should compute: cbrt, gelu, or a formula in x and y",
+            "What your functions should compute: cbrt, gelu, cast, or a formula in x and y",
             [this](const auto& text) {
               reference_ = reference_for(text);
               against_ = trimmed(text);
@@ -130,7 +130,8 @@ void OwnFunctions::check(const std::vector<const accuracy::Provider*>& providers
   settings_ = settings;
   if (!settings.range_y.empty() && reference_->arguments() == accuracy::Arguments::x)
     throw UsageError("--range-y needs a function of two arguments");
-  for (const Element type : types_) accuracy::plan_for(*reference_, {type}, settings);
+  for (const Element type : types_)
+    accuracy::plan_for(*reference_, accuracy::Candidate::of_user(type, false), settings);
 }
 
 void OwnFunctions::add_stages(Stages& stages, const accuracy::Provider& provider,
@@ -150,8 +151,9 @@ void OwnFunctions::add_stages(Stages& stages, const accuracy::Provider& provider
 
 runner::Task OwnFunctions::task_for(user::Code code, Element type, const accuracy::Provider& provider,
                                     const DeviceInfo* gpu, std::string obstacle) {
-  Record subject =
-      accuracy::subject_for(code.name(), provider.name, *reference_, {type, provider.on_gpu()}, settings_);
+  const auto candidate = accuracy::Candidate::of_user(type, provider.on_gpu());
+  const Element result_type = accuracy::result_type_of(candidate, settings_);
+  Record subject = accuracy::subject_for(code.name(), provider.name, *reference_, candidate, settings_);
   subject.params.push_back({"against", against_});
   if (!code.source.path.empty()) subject.params.push_back({"source", code.source.path});
   if (!code.flags.empty()) subject.params.push_back({"flags", joined(code.flags, " ")});
@@ -163,13 +165,15 @@ runner::Task OwnFunctions::task_for(user::Code code, Element type, const accurac
   };
   if (provider.is_fast_math && std::none_of(code.flags.begin(), code.flags.end(), is_fast))
     code.flags.emplace_back("--use_fast_math");
-  user::SweepRequest request{"", against_, user::flushes_on_gpu(code.flags, type), settings_};
+  const bool flushes =
+      user::flushes_on_gpu(code.flags, type) || user::flushes_on_gpu(code.flags, result_type);
+  user::SweepRequest request{"", against_, flushes, settings_};
   // Even with no card to run on, a mistake in the code is reported.
   if (provider.open) {
     try {
       const bool has_y = reference_->arguments() != accuracy::Arguments::x;
-      const user::Executable executable =
-          compiled(code, {type, has_y, provider.backend, gpu != nullptr ? gpu->architecture : ""});
+      const user::Executable executable = compiled(
+          code, {type, has_y, provider.backend, gpu != nullptr ? gpu->architecture : "", result_type});
       request.code_file = executable.path;
       subject.provider_version = executable.compiler;
     } catch (const gpu::Unavailable& reason) {

@@ -68,6 +68,7 @@ inline const std::vector<Unary> unaries = {
     {"erfc", exact::erfc}, {"erfcx", exact::erfcx}, {"normcdf", exact::normcdf}, {"erfinv", exact::erfinv},
     {"erfcinv", exact::erfcinv}, {"normcdfinv", exact::normcdfinv}, {"tgamma", exact::tgamma},
     {"lgamma", exact::lgamma}, {"j0", exact::j0}, {"j1", exact::j1}, {"y0", exact::y0}, {"y1", exact::y1},
+    {"digamma", exact::digamma}, {"i0", exact::i0}, {"i1", exact::i1},
     {"relu", exact::relu}, {"elu", exact::elu}, {"celu", exact::celu}, {"sigmoid", exact::sigmoid},
     {"softplus", exact::softplus}, {"logsigmoid", exact::logsigmoid}, {"silu", exact::silu}, {"gelu", exact::gelu},
     {"gelu_tanh", exact::gelu_tanh}, {"mish", exact::mish}};

@@ -14,6 +14,7 @@
 #include "accuracy/reference/gamma.hpp"
 #include "accuracy/reference/holding.hpp"
 #include "accuracy/reference/inverse_error_function.hpp"
+#include "accuracy/reference/modified_bessel.hpp"
 #include "base/portable.hpp"
 
 namespace assay::accuracy::holding {
@@ -176,6 +177,24 @@ TEST(SpecialReferences, LogGamma) {
   EXPECT_GE(trial.zeros(), 28);
   for (const double x : {1 - 0x1p-53, 1 + 0x1p-52, 2 - 0x1p-52, 2 + 0x1p-51})
     EXPECT_LT(precise::lgamma(x).radius, 0x1p-130);
+}
+
+TEST(SpecialReferences, Digamma) {
+  Trial trial(FUNCTION(digamma), 0x1p-85);
+  try_gamma(trial);
+  trial.around({-0x1p-60, 0x1p-60, 0x1p-26});
+  trial.around_zero(1, 2);
+  for (int pole = 0; pole > -10; --pole) trial.around_zero(pole - 0.99, pole - 0.01);
+  EXPECT_EQ(trial.zeros(), 11);
+}
+
+TEST(SpecialReferences, ModifiedBesselFunctions) {
+  for (const Function& function : {FUNCTION(i0), FUNCTION(i1)}) {
+    Trial trial(function);
+    trial.between(-9, 9);
+    trial.between(8, 200);
+    trial.around({-8, 0x1p-125, 0x1p-30, 0x1p-27, 4, 8, 16, 64, 600, 713.9, 1000});
+  }
 }
 
 TEST(SpecialReferences, BesselFunctions) {

@@ -24,19 +24,21 @@ __device__ Number number_with(std::uint64_t bits) {
 
 template <class Number, class Function>
 __global__ void apply(const Batch batch) {
+  using Result = decltype(Function{}(Number{}, Number{}));
   const auto* xs = static_cast<const Number*>(batch.x);
   const auto* ys = static_cast<const Number*>(batch.y);
   const unsigned end = min(batch.count, (blockIdx.x + 1) * apply_block_inputs);
 #pragma unroll 1
   for (unsigned i = blockIdx.x * apply_block_inputs + threadIdx.x; i < end; i += apply_block) {
     const Number x = xs != nullptr ? xs[i] : number_with<Number>(batch.first_bits + i);
-    static_cast<Number*>(batch.results)[i] = Function{}(x, ys != nullptr ? ys[i] : x);
+    static_cast<Result*>(batch.results)[i] = Function{}(x, ys != nullptr ? ys[i] : x);
   }
 }
 
 }  // namespace detail
 
-// `Function{}(x, y)` is device code, and ignores y if it takes one argument.
+// `Function{}(x, y)` is device code, and ignores y if it takes one argument. It returns the type of the
+// results.
 template <class Number, class Function>
 GpuCall each_on_gpu() {
   const auto launch = [](Stream stream, const Batch& batch) {

@@ -23,22 +23,59 @@ __global__ void draw(const Inputs inputs, std::uint64_t first, void* x, void* y,
   store_each(inputs.format, x, y, count, [&](unsigned i) { return inputs.at(first + i); });
 }
 
-// A faster kernel for where a search spends its time: doubles, with all of a block's inputs in one box.
+// A faster kernel for where a search spends its time, with all of a block's inputs in one box.
+template <Element Type, Arguments ItsArguments>
 __global__ void draw_in_one_box(Inputs inputs, std::uint64_t first, void* x, void* y, std::uint32_t count) {
-  inputs.format = format_of(Element::f64);
+  inputs.format = format_of(Type);
+  inputs.arguments = ItsArguments;
+  inputs.counts_y = inputs.counts_y && ItsArguments == Arguments::x_whole_y;
   const Box box = inputs.boxes[(first + std::uint64_t{blockIdx.x} * block_inputs) >> inputs.box_shift];
-  store_each(inputs.format, x, y, count, [&](unsigned i) { return inputs.in_box(box, first + i); });
+  store_each(inputs.format, x, inputs.has_y() ? y : nullptr, count,
+             [&](unsigned i) { return inputs.in_box(box, first + i); });
+}
+
+template <Element Type>
+auto kernel_for_one_box(Arguments arguments) {
+  if (arguments == Arguments::x) return draw_in_one_box<Type, Arguments::x>;
+  return arguments == Arguments::x_y ? draw_in_one_box<Type, Arguments::x_y>
+                                     : draw_in_one_box<Type, Arguments::x_whole_y>;
 }
 
 void launch(Stream stream, const Inputs& inputs, std::uint64_t first, void* x, void* y, std::uint32_t count) {
   const bool has_whole_blocks =
       inputs.way == Inputs::Way::boxes && (first | Bits{1} << inputs.box_shift) % block_inputs == 0;
-  const auto kernel = has_whole_blocks && inputs.format.width == 64 ? draw_in_one_box : draw;
+  auto kernel = draw;
+  if (has_whole_blocks && inputs.format.width == 32)
+    kernel = kernel_for_one_box<Element::f32>(inputs.arguments);
+  if (has_whole_blocks && inputs.format.width == 64)
+    kernel = kernel_for_one_box<Element::f64>(inputs.arguments);
   kernel<<<gpu::divide_up(count, block_inputs), block, 0, stream>>>(inputs, first, x, y, count);
   gpu::check_launch();
 }
 
-[[maybe_unused]] const bool implemented = (gpu_kernels.draw = launch) != nullptr;
+__global__ void widen(const Format from, const Batch batch, bool flushes, const Format to, void* x, void* y) {
+  const auto widened = [&](Bits bits) {
+    const double value = from.decode(flushes ? from.flushed(bits) : bits);
+    return to.width == 64 ? gpu::bit_cast<Bits>(value)
+                          : gpu::bit_cast<std::uint32_t>(static_cast<float>(value));
+  };
+  store_each(to, x, y, batch.count, [&](unsigned i) {
+    return Input{widened(batch.x != nullptr ? from.load(batch.x, i) : batch.first_bits + i),
+                 y != nullptr ? widened(from.load(batch.y, i)) : 0};
+  });
+}
+
+void launch_widen(Stream stream, const Format& from, const Batch& batch, bool flushes, const Format& to,
+                  void* x, void* y) {
+  widen<<<gpu::divide_up(batch.count, block_inputs), block, 0, stream>>>(from, batch, flushes, to, x, y);
+  gpu::check_launch();
+}
+
+[[maybe_unused]] const bool implemented = [] {
+  gpu_kernels.draw = launch;
+  gpu_kernels.widen = launch_widen;
+  return true;
+}();
 
 }  // namespace
 }  // namespace assay::accuracy

@@ -1,4 +1,4 @@
-// The judges of formulas: one for halves and floats, and one for doubles. Both interpret the formula.
+// The judges of formulas: one for floats, and one for doubles. Both interpret the formula.
 #include "accuracy/formula/evaluator.hpp"
 #include "accuracy/judge/gpu/judge_kernel.cuh"
 #include "accuracy/judge/judging.hpp"

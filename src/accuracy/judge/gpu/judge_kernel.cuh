@@ -47,29 +47,40 @@ struct BlockSink {
     if (key > findings->tally.worst[kind]) atomicMax(&findings->tally.worst[kind], key);
   }
 
+  __device__ Key worst(int kind) const { return static_cast<volatile Key*>(findings->tally.worst)[kind]; }
+
   __device__ static Key best_of_group(Key key) { return gpu::warp_max(key); }
 
-  __device__ void add_totals(unsigned right, Count digest, std::uint32_t score) const {
+  __device__ void add_totals(unsigned right, unsigned one_off, Count digest, std::uint32_t score) const {
     right = gpu::warp_sum(right);
+    one_off = gpu::warp_sum(one_off);
     digest = gpu::block_sum(digest);
     if (gpu::is_first_lane()) atomicAdd(&totals->counts[0], right);
+    if (gpu::is_first_lane()) atomicAdd(&totals->counts[1], one_off);
     if (score > 0) atomicMax(&totals->box.score, score);
     if (threadIdx.x == 0) atomicAdd(&findings->tally.digest, digest);
   }
 };
 
-// `take(scorer, first, end)` judges this thread's inputs: every `judge_block`th from `first` on.
-template <class Word, class Take>
-__device__ void judge_block_of(const Judging& work, const Standard<Word>& standard, const Take& take) {
+// Blocks take their inputs out of order. Errors often grow with x, and in order each block would set records.
+__device__ inline unsigned block_place() {
+  const bool is_power_of_two = (gridDim.x & (gridDim.x - 1)) == 0;
+  return is_power_of_two ? blockIdx.x * 0x9e3779b1U & (gridDim.x - 1) : blockIdx.x;
+}
+
+// `take(scorer, begin, end)` judges this thread's share of the block's inputs: every `judge_block`th.
+template <class S, class Take>
+__device__ void judge_block_of(const Judging& work, const S& standard, const Take& take) {
   __shared__ BlockTotals totals;
   if (threadIdx.x < counted::kinds) totals.counts[threadIdx.x] = 0;
   if (threadIdx.x == 0) totals.box = {};
   __syncthreads();
 
   BlockSink sink{work.findings, &totals, work.lists_failures};
-  Scorer<Word, BlockSink> scorer(standard, sink);
-  const unsigned begin = blockIdx.x * work.block_inputs;
-  take(scorer, begin + threadIdx.x, min(work.batch.count, begin + work.block_inputs));
+  Scorer<S, BlockSink> scorer(standard, sink);
+  const unsigned begin = block_place() * work.block_inputs;
+  take(scorer, begin, min(work.batch.count, begin + work.block_inputs));
+  if (work.truths != nullptr) return;
   scorer.finish();
 
   __syncthreads();
@@ -77,65 +88,76 @@ __device__ void judge_block_of(const Judging& work, const Standard<Word>& standa
     atomicAdd(&work.findings->tally.counts[threadIdx.x], Count{totals.counts[threadIdx.x]});
   if (threadIdx.x != 0) return;
   if (totals.box.deferred != 0) atomicAdd(&work.findings->all_deferred, totals.box.deferred);
-  if (work.box_scores != nullptr) work.box_scores[blockIdx.x] = totals.box;
+  if (work.box_scores != nullptr) work.box_scores[block_place()] = totals.box;
 }
 
-__device__ inline void keep(Probe& probe, Bits got, const Rough& truth) { probe = {got, {}, truth}; }
-__device__ inline void keep(Probe& probe, Bits got, const Estimate& truth) { probe = {got, truth}; }
-
-// Quicker than Format::load, since a number here is either a Word or 16 bits.
+// Makes the format and the rounding compile-time constants, so that the kernel has no tests for others.
 template <class Word>
-__device__ Word load(const FormatIn<Word>& format, const void* array, unsigned i) {
-  if (sizeof(Word) == sizeof(double) || format.width == 32) return static_cast<const Word*>(array)[i];
-  return static_cast<const std::uint16_t*>(array)[i];
+__device__ Standard<Word> usual_standard(Rule rule, bool may_flush, bool knows_sides) {
+  constexpr FormatIn<Word> format =
+      format_of(sizeof(Word) == 4 ? Element::f32 : Element::f64).template in<Word>();
+  rule.flushes = rule.flushes && may_flush;
+  rule.keeps_subnormal_inputs = rule.keeps_subnormal_results = false;
+  rule.rounding = {};
+  return {format, format, rule, knows_sides};
 }
 
-// Judges results in a buffer, which any code may have filled.
+template <class Truth>
+__device__ auto ignoring_flush(const Truth& truth) {
+  return [truth](double x, double y, bool /*are_flushed*/) { return truth(x, y); };
+}
+
+// Judges floats or doubles in a buffer, which any code may have filled. Only floats may be flushed.
 template <class Word, class Truth>
 __global__ void __launch_bounds__(judge_block) judge_buffer(const Judging work, const Truth truth) {
   constexpr bool is_wide = sizeof(Word) == sizeof(double);
-  const Standard<Word> standard{(is_wide ? format_of(Element::f64) : work.format).template in<Word>(),
-                                work.rule, work.knows_sides};
   const Batch& batch = work.batch;
   const bool has_y = Truth::takes_y && batch.y != nullptr;
-  const auto sample_at = [&](unsigned i) {
-    return Sample<Word>{
-        batch.x != nullptr ? load(standard.format, batch.x, i) : static_cast<Word>(batch.first_bits) + i,
-        has_y ? load(standard.format, batch.y, i) : 0, load(standard.format, batch.results, i)};
-  };
-  judge_block_of(work, standard, [&](auto& scorer, unsigned first, unsigned end) {
+  const auto standard = usual_standard<Word>(work.rule, !is_wide, work.knows_sides);
+  judge_block_of(work, standard, [&](auto& scorer, unsigned begin, unsigned end) {
+    const bool has_picks =
+        is_wide && work.picks.counts != nullptr && work.picks.counts[block_place()] < end - begin;
+    if (has_picks) end = begin + work.picks.counts[block_place()];
+    unsigned next_place = 0;
+    const auto sample_at = [&](unsigned turn) {
+      const unsigned i = next_place = has_picks ? begin + work.picks.places[turn] : turn;
+      return typename Standard<Word>::Sample{
+          batch.x != nullptr ? static_cast<const Word*>(batch.x)[i] : static_cast<Word>(batch.first_bits) + i,
+          has_y ? static_cast<const Word*>(batch.y)[i] : 0,
+          work.truths == nullptr ? static_cast<const Word*>(batch.results)[i] : 0};
+    };
     // Each sample is loaded one iteration early, since too few warps fit to hide the wait for memory.
-    Sample<Word> next = sample_at(min(first, end - 1));
-    for (unsigned i = first; i < end; i += judge_block) {
-      const Sample<Word> sample = next;
-      next = sample_at(min(i + judge_block, end - 1));
+    auto next = sample_at(min(begin + threadIdx.x, end - 1));
+    for (unsigned turn = begin + threadIdx.x; turn < end; turn += judge_block) {
+      const auto sample = next;
+      const unsigned i = is_wide ? next_place : turn;
+      next = sample_at(min(turn + judge_block, end - 1));
       const std::uint32_t index = work.first_index + i;
-      const std::uint32_t tag = !is_wide && work.tags_are_inputs ? packed(sample.x, sample.y, has_y) : index;
-      scorer.take(index, tag, sample, [&](double x, double y) {
+      const auto reference = [&](double x, double y, bool /*are_flushed*/) {
         const auto value = truth(x, y);
-        if (work.probes != nullptr) keep(work.probes[i], sample.got, value);
+        if (work.truths != nullptr)
+          static_cast<std::remove_const_t<decltype(value)>*>(work.truths)[i] = value;
         return value;
-      });
+      };
+      const std::uint32_t tag =
+          !is_wide && work.tags_are_inputs ? static_cast<std::uint32_t>(sample.x) : index;
+      scorer.take(index, tag, sample, reference, work.truths == nullptr);
     }
   });
-}
-
-// Makes the format a compile-time constant, so that the kernel has no tests for other formats or flushing.
-__device__ inline Standard<std::uint32_t> for_unflushed_floats(Rule rule) {
-  rule.flushes = false;
-  return {format_of(Element::f32).in<std::uint32_t>(), rule, true};
 }
 
 // Judges the float results in a buffer, for a run of consecutive inputs.
 template <class Truth>
 __global__ void __launch_bounds__(judge_block) judge_run(const Judging work) {
   const auto* results = static_cast<const std::uint32_t*>(work.batch.results);
-  judge_block_of(work, for_unflushed_floats(work.rule), [&](auto& scorer, unsigned first, unsigned end) {
-    std::uint32_t next = results[min(first, end - 1)];
-    for (unsigned i = first; i < end; i += judge_block) {
-      const Sample<std::uint32_t> sample{static_cast<std::uint32_t>(work.batch.first_bits) + i, 0, next};
+  const auto standard = usual_standard<std::uint32_t>(work.rule, false, true);
+  judge_block_of(work, standard, [&](auto& scorer, unsigned begin, unsigned end) {
+    std::uint32_t next = results[min(begin + threadIdx.x, end - 1)];
+    for (unsigned i = begin + threadIdx.x; i < end; i += judge_block) {
+      const std::uint32_t x = static_cast<std::uint32_t>(work.batch.first_bits) + i;
+      const std::uint32_t got = next;
       next = results[min(i + judge_block, end - 1)];
-      scorer.take(work.first_index + i, sample.x, sample, Truth{});
+      scorer.take(work.first_index + i, x, {x, 0, got}, ignoring_flush(Truth{}));
     }
   });
 }
@@ -143,11 +165,12 @@ __global__ void __launch_bounds__(judge_block) judge_run(const Judging work) {
 // Calls a float function on a run of inputs and judges it at once, so that no result goes to memory.
 template <class Tested, class Truth>
 __global__ void __launch_bounds__(judge_block) judge_call(const Judging work) {
-  judge_block_of(work, for_unflushed_floats(work.rule), [&](auto& scorer, unsigned first, unsigned end) {
-    for (unsigned i = first; i < end; i += judge_block) {
+  const auto standard = usual_standard<std::uint32_t>(work.rule, false, true);
+  judge_block_of(work, standard, [&](auto& scorer, unsigned begin, unsigned end) {
+    for (unsigned i = begin + threadIdx.x; i < end; i += judge_block) {
       const std::uint32_t x = static_cast<std::uint32_t>(work.batch.first_bits) + i;
       const auto got = gpu::bit_cast<std::uint32_t>(Tested{}(gpu::bit_cast<float>(x), 0.0F));
-      scorer.take(work.first_index + i, x, {x, 0, got}, Truth{});
+      scorer.take(work.first_index + i, x, {x, 0, got}, ignoring_flush(Truth{}));
     }
   });
 }
@@ -169,7 +192,7 @@ void launch_judge(Stream stream, const Judging& work, const Truth& truth = {}) {
 // The same for a built-in Truth, with a second kernel for the most common case.
 template <class Truth>
 void launch_quickest_judge(Stream stream, const Judging& work) {
-  if (work.format.width != 32 || work.batch.x != nullptr || work.probes != nullptr || work.rule.flushes) {
+  if (work.batch.x != nullptr || work.truths != nullptr || work.rule.flushes) {
     launch_judge<std::uint32_t, Truth>(stream, work);
     return;
   }

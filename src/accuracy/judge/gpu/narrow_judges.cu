@@ -1,4 +1,4 @@
-// A judge of halves and floats for each row of the function table.
+// A judge of floats for each row of the function table.
 #include <array>
 
 #include "accuracy/catalog/functions.hpp"
