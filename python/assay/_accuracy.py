@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal, SupportsFloat, overload
+from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, TypedDict, overload
 
 from assay import _arguments, _engine
 from assay._accuracy_result import Accuracies, Accuracy
@@ -18,7 +18,7 @@ Function = Callable[..., object]
 # Enough for Python's own time not to show, and on the host few enough to stay in the cache.
 _GPU_BATCH_SIZE = 1 << 24
 _HOST_BATCH_SIZE = 1 << 16
-_OWN_PARAMS = ("provider", "type", "against", "range", "range_y", "at", "result_type")
+_OWN_PARAMS = ("provider", "type", "against", "range", "range_y", "at")
 _NO_GPU = "{} has no usable GPU, so this is its code for the CPU: to test that, give device='cpu'"
 
 
@@ -74,11 +74,40 @@ class SweepRequest:
     progress: Callable[[float], object]
 
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    class _Options(TypedDict, total=False):
+        dtype: object
+        result_dtype: object
+        device: object
+        library: Literal["torch", "cupy", "numpy", "jax"] | None
+        bounds: float | str | None
+        absolute: float | None
+        relative: float | None
+        rounding: Literal["nearest", "zero", "up", "down"]
+        saturate: bool
+        finite: bool
+        range: Range | None
+        range_y: Range | None
+        at: float | Sequence[float] | str | None
+        exhaustive: bool
+        samples: int | None
+        effort: float | None
+        seed: int
+        failures: int
+        flush_to_zero: bool
+        name: str | None
+        params: Mapping[str, object] | None
+        batch_size: int | None
+        progress: Callable[[float], object] | None
+
+
 @overload
-def accuracy(fn: Function, against: str | Function, **options: Any) -> Accuracy: ...
+def accuracy(fn: Function, against: str | Function, **options: "Unpack[_Options]") -> Accuracy: ...
 @overload
 def accuracy(
-    fn: Mapping[str, Function] | Sequence[Function], against: str | Function, **options: Any
+    fn: Mapping[str, Function] | Sequence[Function], against: str | Function, **options: "Unpack[_Options]"
 ) -> Accuracies: ...
 def accuracy(
     fn: Function | Mapping[str, Function] | Sequence[Function],
@@ -165,7 +194,13 @@ def accuracy(
     if effort is not None and not 0 < _arguments.amount("effort", effort) <= 10_000:
         raise ValueError(f"effort must be above 0 and at most 10,000, not {effort}")
     own_params = _arguments.params_of(params)
-    set_now = {"rounding": rounding != "nearest", "overflow": saturate}
+    set_now = {
+        "rounding": rounding != "nearest",
+        "overflow": saturate,
+        "result_type": result_dtype is not None,
+    }
+    if set_now["rounding"] and own_params.get("rounding") == rounding:  # as when a test is run for each
+        del own_params["rounding"]
     if taken := [key for key in own_params if key in _OWN_PARAMS or set_now.get(key)]:
         raise ValueError(f"params cannot name {taken[0]!r}, which the sweep sets")
 

@@ -67,9 +67,9 @@ TEST(Assess, ACorrectlyRoundedFunctionPassesEveryBound) {
 TEST(Assess, FindsOneWrongNumber) {
   const Record record = assessed("expf", every_input_in("0.999:1.001"), wrong_at(1, stepped(e, -20)));
   EXPECT_EQ(record.status, Status::wrong);
-  EXPECT_EQ(
-      record.message,
-      "an error of 20.346233 ulp is over the bound of 3: f(0x1p+0) is 0x1.5bf08p+1, expected 0x1.5bf0a8p+1");
+  EXPECT_EQ(record.message,
+            "an error of 20.346233 ulp is over the bound of 3: f(0x1p+0) is 0x1.5bf08p+1, expected "
+            "0x1.5bf0a8p+1 (x = 1)");
   EXPECT_EQ(record.value("misrounded"), 1);
   EXPECT_EQ(record.value("max_distance"), 20);
   ASSERT_EQ(record.histogram.size(), 2U);

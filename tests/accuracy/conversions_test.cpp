@@ -9,6 +9,7 @@
 #include "accuracy/assessing.hpp"
 #include "accuracy/catalog/types.hpp"
 #include "accuracy/judge/mode_keeper.hpp"
+#include "accuracy/sweep/shards.hpp"
 #include "base/errors.hpp"
 
 namespace assay::accuracy {
@@ -33,6 +34,7 @@ Record swept(const std::string& against, Element type, const Settings& settings,
       formats.results.store(batch.results, i, tested(at(batch.x, i), at(batch.y, i)));
   });
   Record record = subject_for("tested", "test", *reference, candidate, settings);
+  record.params.push_back({"against", against});
   assess(*subject, *reference, plan, [](double) {}, record);
   return record;
 }
@@ -124,6 +126,20 @@ TEST(Casts, FlushingFloatsDoesNotExcuseFlushingAnE4m3) {
   EXPECT_EQ(swept("cast", Element::f32, casting_to(Element::e4m3), flushing_under(0x1p-6), true).status,
             Status::wrong);
   expect_exact(swept("cast", Element::f32, casting_to(Element::e4m3), flushing_under(0x1p-126), true));
+}
+
+TEST(Casts, ShardsJoinIntoTheUnsplitRecord) {
+  Settings settings = casting_to(Element::e8m0, 1U << 16U);
+  settings.rounding = "up";
+  settings.saturate = true;
+  settings.relative = 0.25;
+  const Record whole = swept("cast", Element::bf16, settings, rounding_to(Element::e8m0));
+  EXPECT_EQ(whole.status, Status::wrong);
+  settings.shard_count = 3;
+  std::vector<Record> parts;
+  for (; settings.shard_index < settings.shard_count; ++settings.shard_index)
+    parts.push_back(swept("cast", Element::bf16, settings, rounding_to(Element::e8m0)));
+  EXPECT_EQ(test::without_times(join_shards(parts)), test::without_times(whole));
 }
 
 TEST(SmallTypes, HaveFunctionsOfOneAndOfTwoArguments) {

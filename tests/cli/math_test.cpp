@@ -219,11 +219,11 @@ TEST(Math, TakesNoFiniteNumberForInfinity) {
 
 TEST(Math, ShowsOneInputAndListsFailures) {
   const Ran one = math({"pow", "--type", "f64", "--at", "2.5,-3"});
-  EXPECT_THAT(one.out,
-              ::testing::ContainsRegex("0x1.4p\\+1, -0x1.8p\\+1 +0x1.0624dd2f1a9fcp-4 .* 0.064 +0.0960"));
+  EXPECT_THAT(one.out, ::testing::ContainsRegex(
+                           "0x1.4p\\+1, -0x1.8p\\+1 +2.5, -3 +0x1.0624dd2f1a9fcp-4 .* 0.064 +0.0960"));
   const Ran listed = math({"expf", "--failures", "5"}, {"ASSAY_FAKE_EXPF_OF_ONE=3"});
   EXPECT_EQ(listed.record(0)["failures"].size(), 1U);
-  EXPECT_THAT(listed.out, ::testing::ContainsRegex("cuda-math +0x1p\\+0 +0x1.8p\\+1 .* 2.71828182845905"));
+  EXPECT_THAT(listed.out, ::testing::ContainsRegex("cuda-math +0x1p\\+0 +1 +0x1.8p\\+1 .* 2.71828182845905"));
 }
 
 TEST(Math, BadUsageIsFoundBeforeAnyWork) {

@@ -81,7 +81,7 @@ def test_a_result_unlike_the_input_is_refused(torch: Any) -> None:
         assay.accuracy(lambda x: x.cpu(), "exp", dtype=torch.float32)
     with pytest.raises(TypeError, match=r"numpy\.ndarray, but .* torch\.Tensor on cuda:0"):
         assay.accuracy(lambda x: x.cpu().numpy(), "exp", dtype=torch.float32)
-    with pytest.raises(TypeError, match=r"torch\.float32 for inputs of torch\.bfloat16"):
+    with pytest.raises(TypeError, match=r"torch\.float32, not torch\.bfloat16"):
         assay.accuracy(lambda x: x.float(), "exp", dtype=torch.bfloat16)
     with pytest.raises(ValueError, match=r"shape \(\) for"):
         assay.accuracy(torch.sum, "exp", dtype=torch.float32)

@@ -2,8 +2,10 @@
 #include <map>
 #include <utility>
 
+#include "accuracy/judge/judging.hpp"
 #include "accuracy/judge/reference.hpp"
 #include "accuracy/reference/estimating.hpp"
+#include "gpu/device.hpp"
 
 namespace assay::accuracy {
 namespace {
@@ -17,7 +19,10 @@ class GivenReference final : public Reference {
   Rough rough(double x, double y) const override { return {values_.at(key_of(x, y)), 0}; }
   Estimate precise(double x, double y) const override { return precise::exactly(rough(x, y).value); }
   Exact exact(double x, double y) const override { return {precise(x, y), true}; }
-  GpuJudge judge_on(gpu::Device& /*device*/, Element /*type*/) const override { return nullptr; }
+  GpuJudge judge_on(gpu::Device& /*device*/, Element /*type*/) const override {
+    if (gpu_kernels.judge_stored == nullptr) throw gpu::Unavailable("this build of Assay has no GPU support");
+    return nullptr;
+  }
 
   const HostCall* in_bulk() const override { return &call_; }
   void remember(double x, double y, double value) const override { values_[key_of(x, y)] = value; }

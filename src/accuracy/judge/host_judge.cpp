@@ -65,13 +65,13 @@ typename S::Sample sample_in(const S& /*standard*/, Input input, Bits got) {
 std::vector<double> given_values(const HostCall& call, const Format& format, const Batch& batch,
                                  bool flushes) {
   const auto widened = [&](const void* array) {
-    std::vector<double> values(array != nullptr ? batch.count : 0);
+    std::vector<double> values(batch.count);
     for (std::size_t i = 0; i < values.size(); ++i)
       values[i] = format.decode(flushes ? format.flushed(format.load(array, i)) : format.load(array, i));
     return values;
   };
   const std::vector<double> x = widened(batch.x);
-  const std::vector<double> y = widened(batch.y);
+  const std::vector<double> y = batch.y != nullptr ? widened(batch.y) : std::vector<double>();
   std::vector<double> values(batch.count);
   call({x.data(), y.empty() ? nullptr : y.data(), values.data(), 0, batch.count});
   return values;

@@ -81,7 +81,8 @@ ASSAY_HOST_DEVICE inline Rough i1(double x) {
   // As with j1, x/2 can be midway between two subnormals. Here the true value is a hair further from zero.
   if (fabs(x) >= 0x1p-149 && fabs(x) < 0x1p-27)
     return {gpu::bit_cast<double>(gpu::bit_cast<std::uint64_t>(x / 2) | 1U), 0};
-  return {copysign(modified_bessel::roughly(1, fabs(x)), x)};
+  if (x == 0 || !precise::is_finite(x)) return {x, 0};
+  return {kept_in_range(copysign(modified_bessel::roughly(1, fabs(x)), x))};
 }
 
 }  // namespace assay::accuracy::rough

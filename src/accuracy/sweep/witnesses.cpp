@@ -17,7 +17,7 @@ namespace {
 std::string text_of(const Witness& witness, const Plan& plan) {
   const auto [x, y] = witness.input;
   const bool has_y = plan.inputs.has_y();
-  const std::string text =
+  std::string text =
       formatted("f({}{}) is {}, expected {}", hexadecimal(plan.type, x),
                 has_y ? ", " + hexadecimal(plan.type, y) : "", hexadecimal(plan.result_type(), witness.got),
                 hexadecimal(plan.result_type(), witness.verdict.expected));

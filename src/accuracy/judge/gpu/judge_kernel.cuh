@@ -107,12 +107,18 @@ __device__ auto ignoring_flush(const Truth& truth) {
   return [truth](double x, double y, bool /*are_flushed*/) { return truth(x, y); };
 }
 
+template <class Word>
+__device__ typename Standard<Word>::Sample sample_in(const Judging& work, bool takes_y, unsigned i) {
+  const Batch& batch = work.batch;
+  return {batch.x != nullptr ? static_cast<const Word*>(batch.x)[i] : static_cast<Word>(batch.first_bits) + i,
+          takes_y && batch.y != nullptr ? static_cast<const Word*>(batch.y)[i] : 0,
+          work.truths == nullptr ? static_cast<const Word*>(batch.results)[i] : 0};
+}
+
 // Judges floats or doubles in a buffer, which any code may have filled. Only floats may be flushed.
 template <class Word, class Truth>
 __global__ void __launch_bounds__(judge_block) judge_buffer(const Judging work, const Truth truth) {
   constexpr bool is_wide = sizeof(Word) == sizeof(double);
-  const Batch& batch = work.batch;
-  const bool has_y = Truth::takes_y && batch.y != nullptr;
   const auto standard = usual_standard<Word>(work.rule, !is_wide, work.knows_sides);
   judge_block_of(work, standard, [&](auto& scorer, unsigned begin, unsigned end) {
     const bool has_picks =
@@ -120,11 +126,8 @@ __global__ void __launch_bounds__(judge_block) judge_buffer(const Judging work, 
     if (has_picks) end = begin + work.picks.counts[block_place()];
     unsigned next_place = 0;
     const auto sample_at = [&](unsigned turn) {
-      const unsigned i = next_place = has_picks ? begin + work.picks.places[turn] : turn;
-      return typename Standard<Word>::Sample{
-          batch.x != nullptr ? static_cast<const Word*>(batch.x)[i] : static_cast<Word>(batch.first_bits) + i,
-          has_y ? static_cast<const Word*>(batch.y)[i] : 0,
-          work.truths == nullptr ? static_cast<const Word*>(batch.results)[i] : 0};
+      next_place = has_picks ? begin + work.picks.places[turn] : turn;
+      return sample_in<Word>(work, Truth::takes_y, next_place);
     };
     // Each sample is loaded one iteration early, since too few warps fit to hide the wait for memory.
     auto next = sample_at(min(begin + threadIdx.x, end - 1));

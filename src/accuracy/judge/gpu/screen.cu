@@ -22,6 +22,26 @@ __global__ void interpolate(const Box* boxes, std::uint32_t count, const Estimat
   if (box < count) fitted[box] = Interpolant::fit(boxes[box].x, truths + box * Interpolant::nodes);
 }
 
+// Calls `take(i, x, got)` for this thread's share. The work is light, so several loads must be under way at
+// once.
+template <class Take>
+__device__ void for_each_result(const Batch& batch, unsigned begin, unsigned end, const Take& take) {
+  constexpr unsigned at_once = 4;
+  for (unsigned first = begin + threadIdx.x; first < end; first += at_once * judge_block) {
+    Bits x[at_once];
+    Bits got[at_once];
+#pragma unroll
+    for (unsigned k = 0; k < at_once; ++k) {
+      x[k] = static_cast<const Bits*>(batch.x)[min(first + k * judge_block, end - 1)];
+      got[k] = static_cast<const Bits*>(batch.results)[min(first + k * judge_block, end - 1)];
+    }
+#pragma unroll
+    for (unsigned k = 0; k < at_once; ++k) {
+      if (first + k * judge_block < end) take(first + k * judge_block, x[k], got[k]);
+    }
+  }
+}
+
 // A block takes one box.
 __global__ void __launch_bounds__(judge_block) screen(const Judging work, const Interpolant* fitted) {
   const unsigned box = detail::block_place();
@@ -34,8 +54,6 @@ __global__ void __launch_bounds__(judge_block) screen(const Judging work, const 
   __shared__ unsigned least_rival;  // the score of an error below which no result is the box's worst
   if (threadIdx.x == 0) picked = least_rival = 0;
 
-  const auto* xs = static_cast<const Bits*>(work.batch.x);
-  const auto* results = static_cast<const Bits*>(work.batch.results);
   const double passing_error = work.rule.passing_error - Interpolant::margin;
   const auto standard = detail::usual_standard<Bits>(work.rule, false, false);
   detail::judge_block_of(work, standard, [&](auto& scorer, unsigned begin, unsigned end) {
@@ -53,21 +71,7 @@ __global__ void __launch_bounds__(judge_block) screen(const Judging work, const 
         work.picks.places[begin + atomicAdd(&picked, 1U)] = static_cast<std::uint16_t>(i - begin);
       }
     };
-    // The work is light, so several loads must be under way at once.
-    constexpr unsigned at_once = 4;
-    for (unsigned first = begin + threadIdx.x; first < end; first += at_once * judge_block) {
-      Bits x[at_once];
-      Bits got[at_once];
-#pragma unroll
-      for (unsigned k = 0; k < at_once; ++k) {
-        x[k] = xs[min(first + k * judge_block, end - 1)];
-        got[k] = results[min(first + k * judge_block, end - 1)];
-      }
-#pragma unroll
-      for (unsigned k = 0; k < at_once; ++k) {
-        if (first + k * judge_block < end) take(first + k * judge_block, x[k], got[k]);
-      }
-    }
+    for_each_result(work.batch, begin, end, take);
   });
   if (threadIdx.x == 0) work.picks.counts[box] = picked;
 }
