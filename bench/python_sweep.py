@@ -15,7 +15,7 @@ def used_gib() -> float:
 def sweep(label: str) -> assay.Accuracy:
     used: list[float] = []
     start = time.perf_counter()
-    result = assay.accuracy(
+    result: assay.Accuracy = assay.accuracy(
         torch.nn.functional.gelu, "gelu", dtype=torch.float32, progress=lambda _: used.append(used_gib())
     )
     print(

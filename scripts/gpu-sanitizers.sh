@@ -17,6 +17,8 @@ floats ./assay math all --type f32 --samples 5001
 doubles ./assay math all --type f64 --samples 5001
 fast ./assay math all --provider cuda-fast --samples 5001
 searches ./assay math exp pow j1 --type f64 --effort 0.00001
+screened ./assay math log --type f64 --range=1.5:1.5001 --effort 0.002
+casts ./assay math cast --samples 5001
 formula ./assay math --expr 'x / (1 + exp(-x))' --against 'x / (1 + exp(-x))' --type f32,f64 --range=1:1.001 --samples 5001
 timing ./example_first_benchmark --axis n=100003 --trials 2
 JOBS

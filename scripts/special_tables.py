@@ -126,6 +126,9 @@ def gamma_fits() -> list[str]:
     def stirling(x: Real) -> Real:
         return x * (mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * mp.pi) / 2)
 
+    def digamma(x: Real) -> Real:
+        return x * x * (mp.log(x) - 1 / (2 * x) - mp.digamma(x))
+
     return [
         fit("gamma", "(1/gamma(1 + r) - 1)/r, for r", lambda r: (mp.rgamma(1 + r) - 1) / r, (-0.5, 0.5), 99),
         fit(
@@ -134,6 +137,13 @@ def gamma_fits() -> list[str]:
             of_inverse_square(stirling),
             (0, 2**-9),
             80,
+        ),
+        fit(
+            "digamma",
+            "x^2 (log(x) - 1/(2 x) - digamma(x)), for 1/x^2",
+            of_inverse_square(digamma),
+            (0, 2**-9),
+            86,
         ),
     ]
 
@@ -160,6 +170,17 @@ def bessel_fits(n: int) -> list[str]:
     ]
 
 
+def modified_bessel_fits(n: int) -> list[str]:
+    def far(inverse: Real) -> Real:
+        return mp.besseli(n, 1 / inverse) * mp.exp(-1 / inverse) / mp.sqrt(inverse)
+
+    near = of_square(lambda x: mp.besseli(n, x) / x**n)
+    return [
+        fit(f"i{n}", f"I{n}(x){'/x' * n}, for x^2", near, (0, 64), 86, pieces=4),
+        fit(f"far_i{n}", f"sqrt(x) exp(-x) I{n}(x), for 1/x", far, (0, 0.125), 86, pieces=8),
+    ]
+
+
 def main() -> None:
     lines = [
         "// Made by scripts/special_tables.py.\n#pragma once\n",
@@ -174,6 +195,8 @@ def main() -> None:
         *gamma_fits(),
         *bessel_fits(0),
         *bessel_fits(1),
+        *modified_bessel_fits(0),
+        *modified_bessel_fits(1),
         "\n}  // namespace assay::accuracy::fits",
     ]
     print("\n".join(lines))

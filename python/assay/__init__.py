@@ -2,7 +2,7 @@
 
 from assay import _notebook, testing
 from assay._accuracy import accuracy
-from assay._accuracy_result import Accuracy, Example
+from assay._accuracy_result import Accuracies, Accuracy, Example
 from assay._autotune import autotune
 from assay._bench import bench
 from assay._collecting import collected as _collected
@@ -16,6 +16,7 @@ from assay._variants import Results, Variant, Variants, axes
 from assay._verify import Verification, verify
 
 __all__ = [
+    "Accuracies",
     "Accuracy",
     "Comparison",
     "Error",
@@ -58,6 +59,7 @@ _notebook.register()
 
 # Pickles name a class by its module, and the private ones may be renamed.
 for _public in (
+    Accuracies,
     Accuracy,
     Comparison,
     Example,

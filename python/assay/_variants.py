@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from assay import _arguments
+from assay._accuracy_result import Accuracies
 from assay._collecting import collected
 from assay._results import Result, Timing, save, table
 
@@ -119,7 +120,7 @@ def _lists_of(given: Mapping[str, Iterable[object]]) -> dict[str, list[object]]:
 
 
 def _results_in(returned: object) -> list[Result]:
-    if isinstance(returned, Variants):
+    if isinstance(returned, Variants | Accuracies):
         return list(returned.values())
     if isinstance(returned, Result):
         return [returned]

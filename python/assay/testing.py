@@ -6,7 +6,7 @@ from typing import Any
 from assay._accuracy import accuracy
 from assay._accuracy_result import Accuracy
 from assay._errors import NoDeviceError
-from assay._results import Result
+from assay._results import Result, listed
 from assay._verify import Verification, verify
 
 __all__ = ["assert_accurate", "assert_ok", "assert_verified"]
@@ -40,7 +40,11 @@ def assert_ok(result: Result | Mapping[str, Result] | Iterable[Result]) -> None:
 
 
 def assert_accurate(
-    fn: Callable[..., object], against: str, *, bounds: float | str | None = None, **options: Any
+    fn: Callable[..., object],
+    against: str | Callable[..., object],
+    *,
+    bounds: float | str | None = None,
+    **options: Any,
 ) -> Accuracy:
     """Sweeps as `assay.accuracy` does, and fails unless every result is within `bounds`.
 
@@ -49,7 +53,7 @@ def assert_accurate(
     """
     __tracebackhide__ = True
     result = accuracy(fn, against, bounds=bounds, **options)
-    if result.ok and "bound" not in result.to_dict():
+    if any(each.ok and "bound" not in each.to_dict() for each in listed(result)):
         raise ValueError(f"{against} has no standard bound, so any error would pass: give bounds=ULPS")
     assert_ok(result)
     return result

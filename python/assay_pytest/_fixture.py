@@ -17,7 +17,7 @@ from assay_pytest._verdicts import Verdicts, function_of
 # The functions that take `name` and `params` and return results. All else is the module's own.
 _MEASUREMENTS = ("accuracy", "bench", "verify")
 # These params are set by a measurement itself.
-_TAKEN = ("against", "at", "provider", "range", "range_y", "type", "variant")
+_TAKEN = ("against", "at", "provider", "range", "range_y", "result_type", "type", "variant")
 
 
 class Fixture:

@@ -47,8 +47,8 @@ Words values_of(const Flag& flag, const std::string& typed) {
     for (const auto& [key, value] : suite::BenchmarkConfig().params()) values.push_back(key + "=");
   } else if (flag.name == "--provider") {
     for (const auto& provider : accuracy::all_providers()) values.push_back(provider.name);
-  } else if (flag.name == "--type") {
-    for (const auto type : accuracy::all_types) values.emplace_back(to_string(type));
+  } else if (flag.name == "--type" || flag.name == "--result-type") {
+    for (const auto& name : accuracy::type_names()) values.push_back(name);
   } else if (flag.name == "--against") {
     for (const auto& family : accuracy::all_families()) values.push_back(family.stem + family.part);
   } else if (flag.name == "FUNCTION") {

@@ -75,7 +75,9 @@ detail::Allocation& Case::allocate(Role role, std::size_t size, std::size_t elem
 }
 
 void Case::fill_random(detail::Array array, const Range* range) {
-  const Range drawn = range != nullptr ? *range : Range{-1, 1};
+  // An e8m0 is a positive scale.
+  const Range usual = array.element == Element::e8m0 ? Range{0x1p-4, 0x1p4} : Range{-1, 1};
+  const Range drawn = range != nullptr ? *range : usual;
   const bool any_bits = range == nullptr && format_of(array.element).is_integer();
   if (!any_bits) require_fit(drawn, array.element);
   if (detail::Allocation* allocation = run_.buffers.holding(array.data);

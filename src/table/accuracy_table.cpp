@@ -2,6 +2,7 @@
 // examples.
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <map>
 #include <set>
 
@@ -61,13 +62,32 @@ Cell distance_cell(const Record& record) {
   return {(record.undecided ? "undecided" : "unchecked") + suffix, Tone::caution};
 }
 
+// Returns an example's input in decimal, with the fewest digits that give it.
+std::string decimal_input(const Record& record, const Example& example) {
+  std::vector<std::string> numbers;
+  for (const std::string& text : example.input) {
+    const double value = std::strtod(text.c_str(), nullptr);
+    const bool is_float = record.param("type") != "f64" && std::abs(value) < 0x1p128;
+    numbers.push_back(is_float ? formatted("{}", static_cast<float>(value)) : formatted("{}", value));
+  }
+  return joined(numbers, ", ");
+}
+
+Cell size_cell(const Record& record, const char* metric) {
+  const auto size = record.value(metric);
+  return {size ? at_least(record) + formatted("{:.3g}", *size) : ""};
+}
+
 std::vector<Cell> detail_cells(const Record* record) {
   const auto error = record != nullptr ? record->value("max_error") : std::nullopt;
-  if (!error) return {{}, {}, {}};
+  if (!error) return std::vector<Cell>(6);
   const auto worst = std::find_if(record->worst.begin(), record->worst.end(),
                                   [](const Example& e) { return e.error_class == "max_error"; });
   return {{at_least(*record) + error_text(*error)},
           {worst != record->worst.end() ? joined(worst->input, ", ") : ""},
+          {worst != record->worst.end() ? decimal_input(*record, *worst) : ""},
+          size_cell(*record, "max_absolute_error"),
+          size_cell(*record, "max_relative_error"),
           {count_text(*record, "misrounded")}};
 }
 
@@ -279,9 +299,12 @@ Table accuracy_table(const std::vector<Record>& records) {
     timed_columns.insert(&column);
   }
   if (detailed)
-    table.columns.insert(
-        table.columns.end(),
-        {{"max error", Align::right, 1}, {"at", Align::right, 3}, {"misrounded", Align::right, 2}});
+    table.columns.insert(table.columns.end(), {{"max error", Align::right, 1},
+                                               {"at", Align::right, 6},
+                                               {"in decimal", Align::right, 4},
+                                               {"absolute", Align::right, 2},
+                                               {"relative", Align::right, 5},
+                                               {"misrounded", Align::right, 3}});
 
   Footnotes footnotes;
   for (const auto& function : rows) {
@@ -298,6 +321,7 @@ Table input_table(const std::vector<Record>& records) {
   table.columns = {{"function", Align::left},
                    {"provider", Align::left},
                    {"input"},
+                   {"in decimal", Align::right, 3},
                    {"result"},
                    {"correctly rounded", Align::right, 2},
                    {"exact"},
@@ -309,6 +333,7 @@ Table input_table(const std::vector<Record>& records) {
       table.rows.push_back({{record.name},
                             {record.param("provider")},
                             {joined(example.input, ", ")},
+                            {decimal_input(record, example)},
                             {example.got},
                             {example.expected},
                             {example.exact},

@@ -73,7 +73,7 @@ Input::Input(const void* given, Format format, std::vector<std::size_t> shape, R
              std::optional<Range> range)
     : given_(given), format_(format), shape_(std::move(shape)), role_(role), range_(range) {
   for (const std::size_t length : shape_) size_ *= length;
-  is_exact_ = format_.is_integer() || size_ == 0;
+  is_exact_ = format_.is_integer() || format_ == format_of(Element::e8m0) || size_ == 0;
   if (!is_exact_ && role_ != Role::cotangent) survey();
   // A lone number is a scale or a temperature.
   if (size_ == 1 && role_ == Role::data && !range_) {
