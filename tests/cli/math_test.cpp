@@ -38,6 +38,39 @@ TEST(Math, OneWrongInputFailsTheRun) {
   }
 }
 
+TEST(Math, SweepsYourCastToEachSmallType) {
+  for (const std::string type : {"e4m3", "e5m2", "e2m1", "e8m0"}) {
+    const Ran ran = math({"--provider", "host-libm", "--expr", "x", "--expr", "x * 1.001f", "--against",
+                          "cast", "--result-type", type, "--samples", "1000"});
+    EXPECT_EQ(ran.all("status"), (Words{"ok", "wrong"})) << type << ran.err;
+    EXPECT_EQ(ran.record(0)["params"]["result_type"], type);
+  }
+}
+
+TEST(Math, GivesYourFunctionEveryNumberOfASmallType) {
+  const Ran ran = math({"--provider", "host-libm", "--expr", "x", "--against", "cast", "--type",
+                        "e4m3,e5m2,e2m1,e8m0", "--result-type", "f32"});
+  EXPECT_EQ(ran.all("status"), Words(4, "ok")) << ran.err;
+  EXPECT_EQ(ran.metric(2, "inputs"), 16);
+}
+
+TEST(Math, RefusesAResultTypeForALibrary) {
+  const Ran ran = math({"expf", "--result-type", "f16"});
+  EXPECT_EQ(ran.exit_code, 2);
+  EXPECT_THAT(ran.err, HasSubstr("--result-type is for your own"));
+}
+
+TEST(Math, HoldsToAnAbsoluteBoundAndShowsTheInputInDecimal) {
+  const auto within = [](const char* bound) {
+    return math({"expf", "--range=0.5:2", "--samples", "100", "--absolute", bound},
+                {"ASSAY_FAKE_EXPF_OF_ONE=2.7183"});
+  };
+  EXPECT_EQ(within("1e-4").exit_code, 0);
+  const Ran ran = within("1e-5");
+  EXPECT_EQ(ran.exit_code, 1);
+  EXPECT_THAT(ran.out, AllOf(HasSubstr("abs 1e-05"), HasSubstr("(x = 1)"), HasSubstr("in decimal")));
+}
+
 TEST(Math, ShowsAColumnForEachProviderAndMarksSamples) {
   const Ran ran = math({"cbrt,EXP", "expf", "--provider", "cuda-math,host-libm", "--samples", "1e3",
                         "--range", "-3:-1", "--bounds", "2.5"});
@@ -186,11 +219,11 @@ TEST(Math, TakesNoFiniteNumberForInfinity) {
 
 TEST(Math, ShowsOneInputAndListsFailures) {
   const Ran one = math({"pow", "--type", "f64", "--at", "2.5,-3"});
-  EXPECT_THAT(one.out,
-              ::testing::ContainsRegex("0x1.4p\\+1, -0x1.8p\\+1 +0x1.0624dd2f1a9fcp-4 .* 0.064 +0.0960"));
+  EXPECT_THAT(one.out, ::testing::ContainsRegex(
+                           "0x1.4p\\+1, -0x1.8p\\+1 +2.5, -3 +0x1.0624dd2f1a9fcp-4 .* 0.064 +0.0960"));
   const Ran listed = math({"expf", "--failures", "5"}, {"ASSAY_FAKE_EXPF_OF_ONE=3"});
   EXPECT_EQ(listed.record(0)["failures"].size(), 1U);
-  EXPECT_THAT(listed.out, ::testing::ContainsRegex("cuda-math +0x1p\\+0 +0x1.8p\\+1 .* 2.71828182845905"));
+  EXPECT_THAT(listed.out, ::testing::ContainsRegex("cuda-math +0x1p\\+0 +1 +0x1.8p\\+1 .* 2.71828182845905"));
 }
 
 TEST(Math, BadUsageIsFoundBeforeAnyWork) {
