@@ -58,9 +58,9 @@ Unit rarely_off(bool every_time) {
     const Proof proof = sound.prove(model, count, seed);
     return Proof{proof.inputs, proof.mismatches + 1, Mismatch{odd, result}};
   };
-  unit.compute = [=](const std::vector<Dot>& dots) {
-    std::vector<float> results = sound.compute(dots);
-    for (std::size_t i = 0; i < dots.size(); ++i) {
+  unit.accumulate = [=](const std::vector<Dot>& dots, int steps) {
+    std::vector<float> results = sound.accumulate(dots, steps);
+    for (std::size_t i = 0; i < results.size(); ++i) {
       if (every_time && std::equal(odd.a.words, odd.a.words + 8, dots[i].a.words)) results[i] = result;
     }
     return results;

@@ -79,6 +79,11 @@ TEST(Finder, FindsFp8ThatIsWidenedInterleavedAndAddedToCLast) {
   EXPECT_TRUE(model.adds_c_last);
 }
 
+TEST(Finder, FindsSubnormalsThatAreWidenedFirst) {
+  const Model model = exact_model_of(test::unit_of(Element::f16, 16, BlockFma{Element::tf32, 8, 1}));
+  EXPECT_EQ(model.subnormal_inputs, SubnormalInputs::normalised);
+}
+
 TEST(Finder, FindsFlushedSubnormals) {
   const auto flushed = [](auto x, double least) { return std::abs(x) < least ? 0 : x; };
   const Model model = exact_model_of(test::unit_of(Element::f16, 16, [&](Numbers a, Numbers b, float c) {

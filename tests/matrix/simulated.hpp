@@ -25,12 +25,14 @@ inline Numbers numbers_in(const matrix::Line& line, Element type, int depth) {
 // To be quick, it tries at most 5,000 dot products of a proof.
 inline matrix::Unit unit_of(Element type, int depth, const Arithmetic& arithmetic) {
   matrix::Unit unit{type, "mma", depth};
-  unit.compute = [=](const std::vector<matrix::Dot>& dots) {
-    std::vector<float> results;
-    results.reserve(dots.size());
-    for (const auto& [a, b, c] : dots)
-      results.push_back(arithmetic(numbers_in(a, type, depth), numbers_in(b, type, depth), c));
-    return results;
+  unit.accumulate = [=](const std::vector<matrix::Dot>& dots, int steps) {
+    std::vector<float> sums(dots.size() / steps);
+    for (std::size_t i = 0; i < dots.size(); ++i) {
+      const auto& [a, b, c] = dots[i];
+      float& sum = sums[i % sums.size()];
+      sum = arithmetic(numbers_in(a, type, depth), numbers_in(b, type, depth), i < sums.size() ? c : sum);
+    }
+    return sums;
   };
   unit.prove = [unit](const matrix::Model& model, std::uint64_t count, std::uint64_t seed) {
     const auto each =

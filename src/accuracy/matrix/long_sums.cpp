@@ -1,7 +1,6 @@
 #include "accuracy/matrix/long_sums.hpp"
 
 #include <cmath>
-#include <utility>
 
 namespace assay::matrix {
 namespace {
@@ -17,7 +16,6 @@ double draw_factors(const Unit& unit, std::uint64_t seed, Dot& dot) {
     put_element(line, format.width, k, bits);
     return format.decode(bits);
   };
-  dot.a = dot.b = {};
   double total = 0;
   for (int k = 0; k < unit.depth; ++k) total += draw(dot.a, k, 2 * k) * draw(dot.b, k, 2 * k + 1);
   return total;
@@ -26,25 +24,28 @@ double draw_factors(const Unit& unit, std::uint64_t seed, Dot& dot) {
 }  // namespace
 
 LongSums long_sums(const Unit& unit) {
-  // The second half of the dots have the same factors as the first, and are promoted.
-  std::vector<Dot> dots(2 * sums);
+  constexpr int parts = long_sum_terms / terms_between_promotions;
+  const int steps = long_sum_terms / unit.depth;
+  const int steps_a_part = steps / parts;
+  std::vector<Dot> whole(steps * sums);
+  std::vector<Dot> in_parts(whole.size());
   std::vector<double> exact(sums);
-  std::vector<float> promoted(sums);
-  for (int done = unit.depth; done <= long_sum_terms; done += unit.depth) {
+  for (int step = 0; step < steps; ++step) {
     for (int i = 0; i < sums; ++i) {
-      exact[i] += draw_factors(unit, gpu::random_bits(i, done), dots[i]);
-      dots[sums + i] = {dots[i].a, dots[i].b, dots[sums + i].c};
+      Dot& dot = whole[step * sums + i];
+      exact[i] += draw_factors(unit, gpu::random_bits(i, step), dot);
+      in_parts[(step % steps_a_part * parts + step / steps_a_part) * sums + i] = dot;
     }
-    const std::vector<float> results = unit.compute(dots);
-    for (int i = 0; i < 2 * sums; ++i) dots[i].c = results.at(i);
-    if (done % terms_between_promotions != 0) continue;
-    for (int i = 0; i < sums; ++i) promoted[i] += std::exchange(dots[sums + i].c, 0.0F);
   }
+  const std::vector<float> kept = unit.accumulate(whole, steps);
+  const std::vector<float> partial = unit.accumulate(in_parts, steps_a_part);
   LongSums found;
   for (int i = 0; i < sums; ++i) {
-    found.error += std::abs(dots[i].c / exact[i] - 1) / sums;
-    found.promoted_error += std::abs(promoted[i] / exact[i] - 1) / sums;
-    for (const float result : {dots[i].c, promoted[i]})
+    float promoted = 0;
+    for (int part = 0; part < parts; ++part) promoted += partial.at(part * sums + i);
+    found.error += std::abs(kept.at(i) / exact[i] - 1) / sums;
+    found.promoted_error += std::abs(promoted / exact[i] - 1) / sums;
+    for (const float result : {kept[i], promoted})
       found.digest = gpu::random_bits(found.digest, gpu::bit_cast<std::uint32_t>(result));
   }
   return found;

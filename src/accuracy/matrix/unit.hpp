@@ -36,10 +36,14 @@ struct Unit {
   Element type = Element::f16;
   std::string instruction;  // "wgmma", "mma" or "mfma"
   int depth = 0;            // the products in one instruction
-  // Returns c + a.b for each, from one instruction.
-  std::function<std::vector<float>(const std::vector<Dot>&)> compute;
+  // Takes the dots as `steps` equal groups, and puts each group through one instruction. The results of a
+  // group are the next one's C, and those of the last are returned.
+  std::function<std::vector<float>(const std::vector<Dot>&, int steps)> accumulate;
   // Holds the unit to a model on at least this many dot products, of every Reach.
   std::function<Proof(const Model&, std::uint64_t count, std::uint64_t seed)> prove;
+
+  // Returns c + a.b for each, from one instruction.
+  std::vector<float> compute(const std::vector<Dot>& dots) const { return accumulate(dots, 1); }
 };
 
 // The file that has a card's units sets this before main, in a program that links one.

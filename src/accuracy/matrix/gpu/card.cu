@@ -26,24 +26,25 @@ std::unique_ptr<T, Free> upload(const std::vector<T>& values) {
   return copy;
 }
 
-std::vector<float> compute(const Instruction& instruction, const std::vector<Dot>& dots) {
-  if (dots.empty()) return {};
-  const std::size_t tiles = gpu::divide_up<std::size_t>(dots.size(), tile_rows);
-  std::vector<Line> a(tiles * tile_rows);
-  std::vector<Line> b(a.size());
-  std::vector<float> c(a.size());
-  for (std::size_t i = 0; i < dots.size(); ++i) {
-    a[i] = dots[i].a;
-    b[i] = dots[i].b;
-    c[i] = dots[i].c;
+std::vector<float> accumulate(const Instruction& instruction, const std::vector<Dot>& dots, int steps) {
+  const std::size_t count = dots.size() / steps;
+  if (count == 0) return {};
+  const auto tiles = static_cast<unsigned>(gpu::divide_up<std::size_t>(count, tile_rows));
+  std::vector<float> c(std::size_t{tiles} * tile_rows);
+  const std::size_t lines = c.size() * steps;
+  std::vector<Line> rows_and_columns(2 * lines);
+  for (std::size_t i = 0; i < count * steps; ++i) {
+    const std::size_t place = i / count * c.size() + i % count;
+    rows_and_columns[place] = dots[i].a;
+    rows_and_columns[lines + place] = dots[i].b;
+    if (i < count) c[i] = dots[i].c;
   }
-  const auto rows = upload(a);
-  const auto columns = upload(b);
+  const auto operands = upload(rows_and_columns);
   const auto sums = upload(c);
-  instruction.kernel<<<static_cast<unsigned>(tiles), tile_threads>>>(
-      {rows.get(), columns.get(), sums.get(), true});
+  for (Line* rows = operands.get(); rows < operands.get() + lines; rows += c.size())
+    instruction.kernel<<<tiles, tile_threads>>>({rows, rows + lines, sums.get(), true});
   gpu::check_launch();
-  c.resize(dots.size());
+  c.resize(count);
   GPU_CALL(Memcpy, c.data(), sums.get(), c.size() * sizeof(float), GPU(MemcpyDeviceToHost));
   return c;
 }
@@ -142,7 +143,9 @@ std::vector<Unit> units_of_card(const DeviceInfo& device, Element type) {
   std::vector<Unit> units;
   for (const Instruction& instruction : instructions_of(device, type)) {
     units.push_back({type, instruction.name, instruction.depth,
-                     [instruction](const std::vector<Dot>& dots) { return compute(instruction, dots); },
+                     [instruction](const std::vector<Dot>& dots, int steps) {
+                       return accumulate(instruction, dots, steps);
+                     },
                      [instruction](const Model& model, std::uint64_t count, std::uint64_t seed) {
                        return prove(instruction, model, count, seed);
                      }});
