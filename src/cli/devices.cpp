@@ -1,3 +1,5 @@
+#include "accuracy/providers/opencl/devices.hpp"
+
 #include "accuracy/providers/providers.hpp"
 #include "base/numbers.hpp"
 #include "base/os/host.hpp"
@@ -53,9 +55,10 @@ Params facts_of(const DeviceInfo& device) {
 }  // namespace
 
 ExitCode devices(const Invocation& invocation) {
-  harness::Flags flags(
-      "assay devices",
-      "Lists each GPU, its theoretical peaks, and which timers, sensors and providers work.");
+  harness::Flags flags("assay devices",
+                       "Lists each GPU, its theoretical peaks, and which timers, sensors and providers work.",
+                       "Example: assay devices\n\nExit codes: 0 a GPU is usable, 2 bad usage, 3 none is, "
+                       "though OpenCL's devices are still listed.");
   if (!invocation.parse(flags)) return ExitCode::passed;
 
   runner::Supervisor supervisor;
@@ -77,6 +80,7 @@ ExitCode devices(const Invocation& invocation) {
       table_of("Host: " + os::host_name(),
                {{"processor", formatted("{}, {} cores", os::processor_type(), os::core_count())},
                 {"providers", "host-libm (" + accuracy::provider_named("host-libm").version() + ")"}}));
+  tables.push_back(table_of("OpenCL", accuracy::opencl::device_facts()));
   print(console_text(tables, os::terminal_of(stdout)));
   gpu::require_device(survey, 0);
   return code;

@@ -8,6 +8,7 @@
 #include "base/errors.hpp"
 #include "base/os/host.hpp"
 #include "base/words.hpp"
+#include "table/ordered.hpp"
 
 namespace assay::accuracy {
 namespace {
@@ -19,12 +20,14 @@ std::list<Provider>& providers() {
       {"llvm-libm", "any", "LLVM's C library"},
       {"hip-math", "hip", "AMD's device library"},
       {"host-libm", "", "this machine's C library"},
+      {"opencl", "", "an OpenCL device's built-in functions"},
   };
   return known;
 }
 
 Candidate candidate_for(const Function& function, const Provider& provider) {
   Candidate candidate{function.type, provider.on_gpu()};
+  if (function.form == Form::native) candidate.form = Form::native;
   if (!provider.is_fast_math) return candidate;
   candidate.form = function.is_intrinsic() || function.type != Element::f32 ? function.form : Form::fast;
   candidate.flushes = candidate.form == Form::fast;
@@ -57,9 +60,30 @@ const Provider& provider_named(const std::string& typed) {
 }
 
 std::string why_it_cannot_run(const Provider& provider, const DeviceInfo& gpu) {
-  if (provider.open) return provider.obstacle ? provider.obstacle(gpu) : "";
+  if (provider.is_in_this_build()) return provider.obstacle ? provider.obstacle(gpu) : "";
   if (provider.backend == "any") return "this build of Assay lacks it";
   return "it needs a " + provider.backend + " build of Assay, on that vendor's GPU";
+}
+
+Providers owners_of(const Function& intrinsic, const Providers& among) {
+  Providers owners;
+  for (const Provider* provider : among) {
+    if (intrinsic.form == Form::native ? provider->has_own_devices() : provider->is_fast_math)
+      owners.push_back(provider);
+  }
+  return owners;
+}
+
+std::vector<std::pair<const Provider*, std::vector<const Function*>>> by_owner(
+    const std::vector<const Function*>& intrinsics, const Providers& named) {
+  Ordered<std::vector<const Function*>, const Provider*> shares;
+  for (const Function* intrinsic : intrinsics) {
+    Providers owners = owners_of(*intrinsic, named);
+    if (owners.empty())
+      owners = owners_of(*intrinsic, {&provider_named("cuda-fast"), &provider_named("opencl")});
+    for (const Provider* owner : owners) shares[owner].push_back(intrinsic);
+  }
+  return {shares.begin(), shares.end()};
 }
 
 bool implement_provider(const std::string& name, decltype(Provider::version) version,
@@ -76,9 +100,10 @@ Record subject_for(const Function& function, const Provider& provider, const Set
 }
 
 Record run_sweep(Record subject, const Params& settings, gpu::Device* device, const Progress& progress) {
+  const Provider& provider = provider_named(required(subject.params, "provider").to_string());
+  if (provider.has_own_devices()) return provider.sweep(std::move(subject), settings, progress);
   const Function& function =
       *functions_named(subject.name, {type_named(required(subject.params, "type").to_string())}).front();
-  const Provider& provider = provider_named(required(subject.params, "provider").to_string());
   const auto reference = reference_of(*function.family);
   subject.platform = device != nullptr ? device->info().name : os::processor_type();
   subject.provider_version = provider.version();

@@ -5,6 +5,7 @@
 #include <list>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "accuracy/catalog/functions.hpp"
@@ -17,7 +18,7 @@ namespace assay::accuracy {
 
 struct Provider {
   std::string name;
-  std::string backend;  // the back end that it needs: "cuda", "hip", "any", or empty for the host
+  std::string backend;  // the back end that it needs: "cuda", "hip", "any", or empty for none
   std::string description;
   bool is_fast_math = false;
 
@@ -31,8 +32,13 @@ struct Provider {
   std::function<std::vector<std::string>()> files = [] { return std::vector<std::string>(); };
   // For a provider with several builds: returns the one that "name:TEXT" means. Throws a UsageError.
   std::function<Provider(const std::string&)> build_named;
+  // A provider that finds its own devices has this in place of `open`. It does all of `run_sweep`, for the
+  // user's code too, and its `obstacle` ignores the card.
+  std::function<Record(Record subject, const Params& settings, const Progress&)> sweep;
 
   bool on_gpu() const { return !backend.empty(); }
+  bool has_own_devices() const { return sweep != nullptr; }
+  bool is_in_this_build() const { return open != nullptr || has_own_devices(); }
 };
 
 // Every build of Assay knows all providers, so that it can say why one cannot run.
@@ -42,6 +48,14 @@ const Provider& provider_named(const std::string& typed);
 
 // Returns why this provider cannot run here, or an empty string if it can.
 std::string why_it_cannot_run(const Provider& provider, const DeviceInfo& gpu);
+
+using Providers = std::vector<const Provider*>;
+
+// Returns those of the providers that have this intrinsic.
+Providers owners_of(const Function& intrinsic, const Providers& among);
+// Gives each intrinsic to its owners among the named providers, or else to cuda-fast or opencl.
+std::vector<std::pair<const Provider*, std::vector<const Function*>>> by_owner(
+    const std::vector<const Function*>& intrinsics, const Providers& named);
 
 // A provider's own file calls one of these before main, to fill in its functions.
 Provider& provider_to_implement(const std::string& name);

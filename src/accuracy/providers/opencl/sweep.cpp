@@ -1,0 +1,157 @@
+#include "accuracy/providers/opencl/sweep.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "accuracy/judge/gpu_subject.hpp"
+#include "accuracy/judge/host_subject.hpp"
+#include "accuracy/judge/judging.hpp"
+#include "accuracy/providers/opencl/devices.hpp"
+#include "accuracy/sweep/assess.hpp"
+#include "base/errors.hpp"
+#include "gpu/pinning.hpp"
+#include "gpu/platform.hpp"
+
+namespace assay::accuracy::opencl {
+namespace {
+
+// Copies between the judge's memory and the host's.
+using Copy = std::function<void(void* destination, const void* source, std::size_t bytes)>;
+
+// Puts a batch through the queue in parts. Each part's results are copied while the next is computed.
+void evaluate(Queue& queue, const Batch& batch, std::size_t width, const Copy& to_host,
+              const Copy& from_host) {
+  const std::size_t all_bytes = batch.count * width;
+  const std::size_t parts = gpu::divide_up(all_bytes, Queue::array_bytes);
+  const auto bytes_of = [&](std::size_t part) {
+    return std::min(Queue::array_bytes, all_bytes - part * Queue::array_bytes);
+  };
+  const auto start = [&](std::size_t part) {
+    const int slot = static_cast<int>(part % Queue::slots);
+    const std::size_t offset = part * Queue::array_bytes;
+    const std::size_t bytes = bytes_of(part);
+    const Queue::Arrays arrays = queue.arrays(slot);
+    if (batch.x != nullptr) to_host(arrays.x, static_cast<const std::byte*>(batch.x) + offset, bytes);
+    if (batch.y != nullptr) to_host(arrays.y, static_cast<const std::byte*>(batch.y) + offset, bytes);
+    queue.start(slot, {static_cast<std::uint32_t>(bytes / width), bytes, batch.x != nullptr,
+                       batch.y != nullptr, batch.first_bits + offset / width});
+  };
+  if (parts > 0) start(0);
+  for (std::size_t part = 0; part < parts; ++part) {
+    if (part + 1 < parts) start(part + 1);
+    const int slot = static_cast<int>(part % Queue::slots);
+    queue.wait(slot);
+    from_host(static_cast<std::byte*>(batch.results) + part * Queue::array_bytes, queue.arrays(slot).results,
+              bytes_of(part));
+  }
+}
+
+// Returns the CUDA card that is this device, or else the first, or null. A HIP card would not do, because its
+// math library is the one that AMD's OpenCL uses.
+std::unique_ptr<gpu::Device> card_to_judge(const Device& device) {
+  if (!device.is_gpu || gpu_kernels.draw == nullptr) return nullptr;
+  const std::vector<DeviceInfo> cards = gpu::survey().devices;
+  if (cards.empty() || cards.front().backend != "cuda") return nullptr;
+  const auto same = std::find_if(cards.begin(), cards.end(), [&](const DeviceInfo& card) {
+    std::string uuid = card.uuid;
+    uuid.erase(std::remove(uuid.begin(), uuid.end(), '-'), uuid.end());
+    return uuid.find(device.uuid) != std::string::npos;
+  });
+  try {
+    return gpu::open_device(same != cards.end() ? same->index : 0);
+  } catch (const Fatal&) {
+    return nullptr;
+  }
+}
+
+// Memory that OpenCL has pinned is still pageable to CUDA, which copies that several times slower.
+std::vector<std::shared_ptr<void>> pin_for_the_card(Queue& queue) {
+  std::vector<std::shared_ptr<void>> pins;
+  for (int slot = 0; slot < Queue::slots; ++slot) {
+    const Queue::Arrays arrays = queue.arrays(slot);
+    for (std::byte* array : {arrays.x, arrays.y, arrays.results})
+      pins.push_back(gpu::pin(array, Queue::array_bytes));
+  }
+  return pins;
+}
+
+// A context and its pinned memory take longer to make than many a sweep, so the last one is kept. It is never
+// destroyed at exit, when the driver may have gone already.
+struct Kept {
+  void* device = nullptr;
+  std::unique_ptr<Queue> queue;
+};
+
+Kept& kept() {
+  static Kept& one = *new Kept;
+  return one;
+}
+
+}  // namespace
+
+Plan plan_on(const Device& device, const Reference& reference, const Request& request,
+             bool judged_on_a_card) {
+  const Support& support = support_for(device, request.type);
+  // Outside the full profile, as for a native_ function, OpenCL does not promise the bounds that Assay knows.
+  const Candidate candidate{request.type, device.is_gpu, request.program.flushes || !support.keeps_subnormals,
+                            support.is_full ? request.form : Form::native};
+  // A search's inputs and results all cross the bus, so it is shorter than one that stays on a card.
+  Settings settings = request.settings;
+  if (device.is_gpu)
+    settings.effort = (settings.effort > 0 ? settings.effort : 1) / (judged_on_a_card ? 16 : 512);
+  return plan_for(reference, candidate, settings);
+}
+
+void sweep_on(const Device& device, const std::shared_ptr<const Reference>& reference, const Request& request,
+              const Progress& progress, Record& record) {
+  const bool is_full = support_for(device, request.type).is_full;
+  const std::unique_ptr<gpu::Device> card = card_to_judge(device);
+  const Plan plan = plan_on(device, *reference, request, card != nullptr);
+  if (!is_full && record.bound && plan.rule.inside.measure == Measure::waived) {
+    record.bound.reset();
+    record.warn("provider", "this device does not declare OpenCL's full profile for the type: give --bounds");
+  }
+
+  // The queue is put back only after a sweep that went well, since a fault can leave it useless.
+  Kept own = std::exchange(kept(), {});
+  if (own.device != device.id) own = {device.id, open_queue(device)};
+  Queue& queue = *own.queue;
+  queue.build(request.program.source, request.program.options);
+  progress(0);  // from here on, a time-out is blamed on the function
+
+  const std::size_t width = format_of(request.type).bytes();
+  double done = 0;
+  std::vector<std::shared_ptr<void>> pins;
+  std::unique_ptr<Subject> subject;
+  if (card) {
+    pins = pin_for_the_card(queue);
+    gpu::Memory& memory = card->memory();
+    const auto launch = [&](Stream /*stream*/, const Batch& batch) {
+      evaluate(
+          queue, batch, width, [&](auto... arguments) { memory.download(arguments...); },
+          [&](auto... arguments) { memory.upload(arguments...); });
+      progress(done);  // a piece is sized for the card, and may take a slower device long
+    };
+    subject = make_gpu_subject(*card, *reference, request.type, {launch, true});
+  } else {
+    const Copy copy = [](auto... arguments) { std::memcpy(arguments...); };
+    subject = make_host_subject(reference,
+                                [&, copy](const Batch& batch) { evaluate(queue, batch, width, copy, copy); });
+  }
+  if (find(record.params, "against") != nullptr)
+    subject->image = request.program.source + request.program.options;
+  assess(*subject, *reference, plan, [&](double fraction) { progress(done = fraction); }, record);
+  record.metrics.push_back({"judged_on", card ? card->info().name : "host"});
+  kept() = std::move(own);
+}
+
+Params settings_for(const Program& program, const Settings& settings) {
+  Params params = settings.params();
+  params.insert(
+      params.end(),
+      {{"opencl_source", program.source}, {"opencl_options", program.options}, {"flushes", program.flushes}});
+  return params;
+}
+
+}  // namespace assay::accuracy::opencl

@@ -1,0 +1,11 @@
+add_executable(opencl_tests opencl/command_test.cpp opencl/sweep_test.cpp)
+target_link_libraries(opencl_tests PRIVATE assay_accuracy GTest::gtest_main assay_on_fake assay_test_support)
+add_dependencies(opencl_tests assay_fake)
+assay_add_tests(opencl_tests host)
+
+if(backend STREQUAL "cuda")
+  add_executable(gpu_opencl_tests opencl/gpu_test.cpp)
+  target_link_libraries(gpu_opencl_tests PRIVATE GTest::gtest_main assay assay_test_support)
+  add_dependencies(gpu_opencl_tests assay_program)
+  assay_add_tests(gpu_opencl_tests gpu)
+endif()
