@@ -43,6 +43,19 @@ TEST_F(OpenCl, FailsAWrongExpressionAndPassesARightOne) {
   EXPECT_EQ(ran.metric(1, "over_bound"), 1);
 }
 
+TEST_F(OpenCl, DoesNotCreditAFunctionWithTheResultsOfTheOneBefore) {
+  const Ran ran = on_pocl(
+      {"--expr", "2 * x", "--expr", "float r; return r", "--against", "2*x", "--bounds", "cr", "--at", "3"});
+  EXPECT_EQ(ran.all("status"), (Words{"ok", "wrong"}));
+}
+
+TEST_F(OpenCl, TakesResultsOfAnotherType) {
+  const Ran ran =
+      on_pocl({"--expr", "convert_float_rtz(x)", "--expr", "x", "--type", "f64", "--result-type", "f32",
+               "--against", "cast", "--rounding", "zero", "--range", "1:2", "--samples", "1000"});
+  EXPECT_EQ(ran.all("status"), (Words{"ok", "wrong"})) << ran.err;
+}
+
 TEST_F(OpenCl, TakesASourceWithAHeaderAndFlags) {
   const Sandbox sandbox;
   sandbox.write("twice.h", "#define TWICE(x) (FACTOR * (x))\n");

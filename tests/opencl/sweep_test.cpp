@@ -31,13 +31,26 @@ TEST(OpenClDevice, IsChosenByNumberOrName) {
 TEST(OpenClPlan, IsExhaustiveOnAGpuWhateverJudgesIt) {
   const auto sine = reference_named("sin");
   const auto plan = [&](const Device& device, Element type, bool on_card) {
-    return plan_on(device, *sine, {{}, type, Form::standard, {}}, on_card);
+    return plan_on(device, *sine, {{}, {type}, {}}, on_card);
   };
   for (const bool on_card : {false, true}) {
     EXPECT_EQ(plan(graphics_card, Element::f32, on_card).inputs.count, std::uint64_t{1} << 32U);
     EXPECT_EQ(plan(graphics_card, Element::f64, on_card).coverage, Coverage::searched);
   }
   EXPECT_EQ(plan(processor, Element::f32, false).coverage, Coverage::sampled);
+}
+
+TEST(OpenClPlan, AllowsAFlushOnlyInTheTypeThatDeclaresIt) {
+  Device device = processor;
+  device.types.push_back({Element::f16, false, true});
+  Settings to_half;
+  to_half.result_type = "f16";
+  const Rule rule =
+      plan_on(device, *reference_named("cast"), {{}, Candidate::of_user(Element::f32, false), to_half}, false)
+          .rule;
+  EXPECT_TRUE(rule.flushes);
+  EXPECT_TRUE(rule.keeps_subnormal_inputs);
+  EXPECT_FALSE(rule.keeps_subnormal_results);
 }
 
 TEST(OpenClDriver, ThatCrashesIsReported) {
@@ -58,8 +71,8 @@ class OpenClDeclaration : public test::PoclTest {
     const auto root = reference_named("sqrt");
     Record record = subject_for("root", "opencl", *root, {}, settings);
     sweep_on(
-        device, root, {program_for(code, Element::f32, false), Element::f32, Form::standard, settings},
-        [](double) {}, record);
+        device, root, {program_for(code, Element::f32, Element::f32, false), {}, settings}, [](double) {},
+        record);
     return record;
   }
 };

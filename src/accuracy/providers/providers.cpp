@@ -27,6 +27,8 @@ std::list<Provider>& providers() {
 
 Candidate candidate_for(const Function& function, const Provider& provider) {
   Candidate candidate{function.type, provider.on_gpu()};
+  candidate.result_type = function.result_type;
+  candidate.rounding = function.rounding;
   if (function.form == Form::native) candidate.form = Form::native;
   if (!provider.is_fast_math) return candidate;
   candidate.form = function.is_intrinsic() || function.type != Element::f32 ? function.form : Form::fast;

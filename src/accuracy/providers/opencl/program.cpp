@@ -5,6 +5,7 @@
 #include <fstream>
 #include <iomanip>
 #include <sstream>
+#include <utility>
 
 #include "base/text.hpp"
 #include "gpu/device.hpp"
@@ -24,26 +25,33 @@ constexpr const char* extensions = R"(
 // Numbers travel as their bits, so that nothing but the function can flush or round them.
 constexpr const char* kernel = R"(
 typedef {0} assay_number;
-assay_number assay_function(assay_number x, assay_number y);
-kernel void assay_evaluate(global const {1}* x, global const {1}* y, global {1}* results, ulong first_bits,
+typedef {2} assay_result;
+assay_result assay_function(assay_number x, assay_number y);
+kernel void assay_evaluate(global const {1}* x, global const {1}* y, global {3}* results, ulong first_bits,
                            uint count, uint has_x) {{
   const uint i = get_global_id(0);
   if (i >= count) return;
   const {1} x_bits = has_x ? x[i] : ({1})(first_bits + i);
-  const {1} y_bits = {2};
-  results[i] = as_{1}(assay_function(as_{0}(x_bits), as_{0}(y_bits)));
+  const {1} y_bits = {4};
+  results[i] = as_{3}(assay_function(as_{0}(x_bits), as_{0}(y_bits)));
 }}
 )";
 
+// Returns OpenCL's names for a type and for its bits.
+std::pair<const char*, const char*> names_of(Element type) {
+  if (type == Element::f16) return {"half", "ushort"};
+  if (type == Element::f64) return {"double", "ulong"};
+  return {"float", "uint"};
+}
+
 // `argument` is the type that x and y have in the function's `body`.
-std::string source_of(Element type, bool has_y, const std::string& definitions, const char* argument,
-                      const std::string& body) {
-  const char* y = has_y ? "y[i]" : "0";
-  std::string text = formatted(kernel, "float", "uint", y);
-  if (type == Element::f16) text = formatted(kernel, "half", "ushort", y);
-  if (type == Element::f64) text = formatted(kernel, "double", "ulong", y);
-  return extensions + text + definitions +
-         "\n#undef T\nassay_number assay_function(assay_number assay_x, assay_number assay_y) {\n"
+std::string source_of(Element type, Element result_type, bool has_y, const std::string& definitions,
+                      const char* argument, const std::string& body) {
+  const auto [number, bits] = names_of(type);
+  const auto [result, result_bits] = names_of(result_type);
+  return extensions + formatted(kernel, number, bits, result, result_bits, has_y ? "y[i]" : "0") +
+         definitions +
+         "\n#undef T\nassay_result assay_function(assay_number assay_x, assay_number assay_y) {\n"
          "typedef assay_number T;\n" +
          formatted(has_y ? "{0} x = assay_x, y = assay_y;\n" : "{0} x = assay_x;\n", argument) + "{" + body +
          "\n}}\n";
@@ -85,7 +93,7 @@ std::string body_of(const Function& function) {
 
 }  // namespace
 
-Program program_for(const user::Code& code, Element type, bool has_y) {
+Program program_for(const user::Code& code, Element type, Element result_type, bool has_y) {
   const bool is_entry = !code.entry.empty();
   std::string body = from_file(is_entry ? "--entry" : "--expr") +
                      (is_entry ? code.entry + (has_y ? "(x, y)" : "(x)") : code.expression) + "\n;";
@@ -100,12 +108,13 @@ Program program_for(const user::Code& code, Element type, bool has_y) {
     if (option.find(' ') != std::string::npos) option = formatted("\"{}\"", option);
   }
   const std::string definitions = mark_of_files(code) + from_file(code.source.path) + code.source.text;
-  return {source_of(type, has_y, definitions, argument, body), joined(options, " "),
+  return {source_of(type, result_type, has_y, definitions, argument, body), joined(options, " "),
           std::any_of(code.flags.begin(), code.flags.end(), allows_flushing)};
 }
 
 Program program_for(const Function& function) {
-  return {source_of(function.type, function.family->arguments != Arguments::x, "", "T", body_of(function)),
+  return {source_of(function.type, function.type, function.family->arguments != Arguments::x, "", "T",
+                    body_of(function)),
           "", function.form == Form::native};
 }
 

@@ -14,7 +14,7 @@ struct Program {
   bool flushes = false;  // its options, or a native_ function, allow subnormals to be taken for zeros
 };
 
-Program program_for(const user::Code& code, Element type, bool has_y);
+Program program_for(const user::Code& code, Element type, Element result_type, bool has_y);
 // Throws gpu::Unavailable for a function that OpenCL C lacks.
 Program program_for(const Function& function);
 

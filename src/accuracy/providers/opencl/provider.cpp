@@ -16,7 +16,8 @@ void sweep_built_in(const Device& device, Element type, const Params& settings, 
   const Function& function = *functions_named(record.name, {type}).front();
   try {
     sweep_on(device, reference_of(*function.family),
-             {program_for(function), type, function.form, Settings::from(settings)}, progress, record);
+             {program_for(function), {type, false, false, function.form}, Settings::from(settings)}, progress,
+             record);
   } catch (const BuildFailure& failure) {
     throw std::runtime_error("the device's compiler refuses it: " +
                              std::string(failure.what()).substr(0, 400));
@@ -33,7 +34,7 @@ Record sweep(Record record, const Params& settings, const Progress& progress) {
       const Program program{source->to_string(), required(settings, "opencl_options").to_string(),
                             required(settings, "flushes").as<bool>()};
       sweep_on(device, reference_named(record.param("against")),
-               {program, type, Form::standard, Settings::from(settings)}, progress, record);
+               {program, Candidate::of_user(type, false), Settings::from(settings)}, progress, record);
     } else {
       sweep_built_in(device, type, settings, progress, record);
     }

@@ -148,18 +148,23 @@ class RealQueue final : public Queue {
     const ModeKeeper keeper;
     Slot& own = slot_at(slot);
     const auto write = [&](const Array& array) {
-      ASSAY_CL_CALL(clEnqueueWriteBuffer, queue_.get(), array.device.get(), CL_FALSE, 0, work.bytes,
+      ASSAY_CL_CALL(clEnqueueWriteBuffer, queue_.get(), array.device.get(), CL_FALSE, 0, work.input_bytes,
                     array.host.get(), 0, nullptr, nullptr);
     };
     if (work.has_x) write(own.x);
     if (work.has_y) write(own.y);
+    // A compiler may drop the store of an undefined result, and an earlier function's must not stand in for
+    // it.
+    const cl_ushort nan = 0xffff;
+    ASSAY_CL_CALL(clEnqueueFillBuffer, queue_.get(), own.results.device.get(), &nan, sizeof nan, 0,
+                  work.result_bytes, 0, nullptr, nullptr);
     set_arguments(own.x.device.get(), own.y.device.get(), own.results.device.get(), cl_ulong{work.first_bits},
                   cl_uint{work.count}, static_cast<cl_uint>(work.has_x));
     const std::size_t size = gpu::divide_up<std::size_t>(work.count, group_size_) * group_size_;
     ASSAY_CL_CALL(clEnqueueNDRangeKernel, queue_.get(), kernel_.get(), 1, nullptr, &size, &group_size_, 0,
                   nullptr, nullptr);
     cl_event read = nullptr;
-    ASSAY_CL_CALL(clEnqueueReadBuffer, queue_.get(), own.results.device.get(), CL_FALSE, 0, work.bytes,
+    ASSAY_CL_CALL(clEnqueueReadBuffer, queue_.get(), own.results.device.get(), CL_FALSE, 0, work.result_bytes,
                   own.results.host.get(), 0, nullptr, &read);
     own.done.reset(read, ASSAY_CL(clReleaseEvent));
     ASSAY_CL_CALL(clFlush, queue_.get());

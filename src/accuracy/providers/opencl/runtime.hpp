@@ -54,8 +54,9 @@ class Queue {
 
   struct Work {
     std::uint32_t count;
-    std::size_t bytes;  // of each array
-    bool has_x;         // if not, input i is the number whose bits are first_bits + i
+    std::size_t input_bytes;  // of each of the two arrays
+    std::size_t result_bytes;
+    bool has_x;  // if not, input i is the number whose bits are first_bits + i
     bool has_y;
     std::uint64_t first_bits;
   };

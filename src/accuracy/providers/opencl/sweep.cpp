@@ -20,30 +20,31 @@ namespace {
 using Copy = std::function<void(void* destination, const void* source, std::size_t bytes)>;
 
 // Puts a batch through the queue in parts. Each part's results are copied while the next is computed.
-void evaluate(Queue& queue, const Batch& batch, std::size_t width, const Copy& to_host,
+void evaluate(Queue& queue, const Batch& batch, const Formats& formats, const Copy& to_host,
               const Copy& from_host) {
-  const std::size_t all_bytes = batch.count * width;
-  const std::size_t parts = gpu::divide_up(all_bytes, Queue::array_bytes);
-  const auto bytes_of = [&](std::size_t part) {
-    return std::min(Queue::array_bytes, all_bytes - part * Queue::array_bytes);
+  const std::size_t input_bytes = formats.inputs.bytes();
+  const std::size_t result_bytes = formats.results.bytes();
+  const std::size_t most = Queue::array_bytes / std::max(input_bytes, result_bytes);
+  const auto slot_of = [&](std::size_t first) { return static_cast<int>(first / most % Queue::slots); };
+  const auto count_from = [&](std::size_t first) { return std::min(most, batch.count - first); };
+  const auto start = [&](std::size_t first) {
+    if (first >= batch.count) return;
+    const std::size_t count = count_from(first);
+    const auto fetch = [&](std::byte* array, const void* inputs) {
+      if (inputs != nullptr)
+        to_host(array, static_cast<const std::byte*>(inputs) + first * input_bytes, count * input_bytes);
+    };
+    fetch(queue.arrays(slot_of(first)).x, batch.x);
+    fetch(queue.arrays(slot_of(first)).y, batch.y);
+    queue.start(slot_of(first), {static_cast<std::uint32_t>(count), count * input_bytes, count * result_bytes,
+                                 batch.x != nullptr, batch.y != nullptr, batch.first_bits + first});
   };
-  const auto start = [&](std::size_t part) {
-    const int slot = static_cast<int>(part % Queue::slots);
-    const std::size_t offset = part * Queue::array_bytes;
-    const std::size_t bytes = bytes_of(part);
-    const Queue::Arrays arrays = queue.arrays(slot);
-    if (batch.x != nullptr) to_host(arrays.x, static_cast<const std::byte*>(batch.x) + offset, bytes);
-    if (batch.y != nullptr) to_host(arrays.y, static_cast<const std::byte*>(batch.y) + offset, bytes);
-    queue.start(slot, {static_cast<std::uint32_t>(bytes / width), bytes, batch.x != nullptr,
-                       batch.y != nullptr, batch.first_bits + offset / width});
-  };
-  if (parts > 0) start(0);
-  for (std::size_t part = 0; part < parts; ++part) {
-    if (part + 1 < parts) start(part + 1);
-    const int slot = static_cast<int>(part % Queue::slots);
-    queue.wait(slot);
-    from_host(static_cast<std::byte*>(batch.results) + part * Queue::array_bytes, queue.arrays(slot).results,
-              bytes_of(part));
+  start(0);
+  for (std::size_t first = 0; first < batch.count; first += most) {
+    start(first + most);
+    queue.wait(slot_of(first));
+    from_host(static_cast<std::byte*>(batch.results) + first * result_bytes,
+              queue.arrays(slot_of(first)).results, count_from(first) * result_bytes);
   }
 }
 
@@ -92,23 +93,30 @@ Kept& kept() {
 
 Plan plan_on(const Device& device, const Reference& reference, const Request& request,
              bool judged_on_a_card) {
-  const Support& support = support_for(device, request.type);
+  Candidate candidate = request.candidate;
+  const Support& of_inputs = support_for(device, candidate.type);
+  const Support& of_results = support_for(device, result_type_of(candidate, request.settings));
+  candidate.on_gpu = device.is_gpu;
+  candidate.flushes = request.program.flushes || !of_inputs.keeps_subnormals || !of_results.keeps_subnormals;
   // Outside the full profile, as for a native_ function, OpenCL does not promise the bounds that Assay knows.
-  const Candidate candidate{request.type, device.is_gpu, request.program.flushes || !support.keeps_subnormals,
-                            support.is_full ? request.form : Form::native};
+  if (!of_results.is_full) candidate.form = Form::native;
   // A search's inputs and results all cross the bus, so it is shorter than one that stays on a card.
   Settings settings = request.settings;
   if (device.is_gpu)
     settings.effort = (settings.effort > 0 ? settings.effort : 1) / (judged_on_a_card ? 16 : 512);
-  return plan_for(reference, candidate, settings);
+  Plan plan = plan_for(reference, candidate, settings);
+  const bool by_declaration = candidate.flushes && !request.program.flushes;
+  plan.rule.keeps_subnormal_inputs = by_declaration && of_inputs.keeps_subnormals;
+  plan.rule.keeps_subnormal_results = by_declaration && of_results.keeps_subnormals;
+  return plan;
 }
 
 void sweep_on(const Device& device, const std::shared_ptr<const Reference>& reference, const Request& request,
               const Progress& progress, Record& record) {
-  const bool is_full = support_for(device, request.type).is_full;
   const std::unique_ptr<gpu::Device> card = card_to_judge(device);
   const Plan plan = plan_on(device, *reference, request, card != nullptr);
-  if (!is_full && record.bound && plan.rule.inside.measure == Measure::waived) {
+  if (record.bound && plan.rule.inside.measure == Measure::waived &&
+      !support_for(device, plan.result_type()).is_full) {
     record.bound.reset();
     record.warn("provider", "this device does not declare OpenCL's full profile for the type: give --bounds");
   }
@@ -120,7 +128,7 @@ void sweep_on(const Device& device, const std::shared_ptr<const Reference>& refe
   queue.build(request.program.source, request.program.options);
   progress(0);  // from here on, a time-out is blamed on the function
 
-  const std::size_t width = format_of(request.type).bytes();
+  const Formats formats = plan.inputs.formats();
   double done = 0;
   std::vector<std::shared_ptr<void>> pins;
   std::unique_ptr<Subject> subject;
@@ -129,15 +137,15 @@ void sweep_on(const Device& device, const std::shared_ptr<const Reference>& refe
     gpu::Memory& memory = card->memory();
     const auto launch = [&](Stream /*stream*/, const Batch& batch) {
       evaluate(
-          queue, batch, width, [&](auto... arguments) { memory.download(arguments...); },
+          queue, batch, formats, [&](auto... arguments) { memory.download(arguments...); },
           [&](auto... arguments) { memory.upload(arguments...); });
       progress(done);  // a piece is sized for the card, and may take a slower device long
     };
-    subject = make_gpu_subject(*card, *reference, request.type, {launch, true});
+    subject = make_gpu_subject(*card, *reference, plan.type, {launch, true});
   } else {
     const Copy copy = [](auto... arguments) { std::memcpy(arguments...); };
-    subject = make_host_subject(reference,
-                                [&, copy](const Batch& batch) { evaluate(queue, batch, width, copy, copy); });
+    subject = make_host_subject(
+        reference, [&, copy](const Batch& batch) { evaluate(queue, batch, formats, copy, copy); });
   }
   if (find(record.params, "against") != nullptr)
     subject->image = request.program.source + request.program.options;

@@ -10,8 +10,7 @@ namespace assay::accuracy::opencl {
 
 struct Request {
   Program program;
-  Element type;
-  Form form;
+  Candidate candidate;  // the device decides its `on_gpu` and `flushes`
   Settings settings;
 };
 
