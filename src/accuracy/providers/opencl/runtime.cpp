@@ -10,6 +10,7 @@
 
 #include "accuracy/judge/mode_keeper.hpp"
 #include "base/os/library.hpp"
+#include "base/os/places.hpp"
 #include "base/portable.hpp"
 #include "base/text.hpp"
 #include "base/words.hpp"
@@ -20,8 +21,9 @@ namespace {
 
 const os::Library& loader() {
   static const os::Library library = [] {
-    if (const auto opened = os::Library::open({"libOpenCL.so.1"})) return *opened;
-    throw gpu::Unavailable("libOpenCL.so.1 was not found: it is in Debian's ocl-icd-libopencl1");
+    const std::string file = os::library_file("OpenCL", 1);
+    if (const auto opened = os::Library::open({file})) return *opened;
+    throw gpu::Unavailable(file + " was not found: it is in Debian's ocl-icd-libopencl1");
   }();
   return library;
 }
@@ -29,7 +31,7 @@ const os::Library& loader() {
 template <class Function>
 Function* function_named(const char* name) {
   auto* const found = loader().find<Function>(name);
-  if (found == nullptr) throw gpu::Unavailable(formatted("libOpenCL.so.1 lacks {}", name));
+  if (found == nullptr) throw gpu::Unavailable(formatted("the OpenCL loader lacks {}", name));
   return found;
 }
 
