@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 declare -A packages_of=(
-  [build]="g++ cmake ninja-build libcli11-dev libfmt-dev libmpfr-dev libtomlplusplus-dev nlohmann-json3-dev"
+  [build]="g++ cmake ninja-build libcli11-dev libfmt-dev libmpfr-dev libtomlplusplus-dev nlohmann-json3-dev opencl-c-headers"
   [test]="chromium fish fonts-liberation gdb libgmock-dev libgtest-dev librapidcheck-dev openmpi-bin python3 zsh"
   [lint]="clang-format-22 clang-tidy-22 git python3-venv shellcheck"
   [python]="git python3-dev python3-venv"
@@ -20,6 +20,8 @@ declare -A packages_of=(
 )
 # Google Benchmark, and its compare.py, which needs SciPy.
 packages_of[test]+=" libbenchmark-dev libbenchmark-tools python3-scipy"
+# OpenCL on the processor.
+packages_of[test]+=" ocl-icd-libopencl1 pocl-opencl-icd"
 
 apt_install() {
   if ! command -v apt-get >/dev/null; then

@@ -50,7 +50,7 @@ elseif(backend STREQUAL "hip" AND ASSAY_ROCM_SMI_INCLUDE AND ASSAY_ROCM_SMI_LIBR
 endif()
 target_sources(assay_backend PRIVATE ${sensor_source} ${health_source})
 if(backend STREQUAL "none")
-  target_sources(assay_backend PRIVATE src/gpu/none/platform.cpp)
+  target_sources(assay_backend PRIVATE src/gpu/none/pinning.cpp src/gpu/none/platform.cpp)
 else()
   file(GLOB runtime_sources CONFIGURE_DEPENDS src/gpu/runtime/*.cpp)
   target_sources(assay_backend PRIVATE ${runtime_sources} ${trace_source} ${link_source})

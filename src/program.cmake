@@ -2,6 +2,15 @@
 # the linker would drop them.
 
 file(GLOB_RECURSE accuracy_sources CONFIGURE_DEPENDS src/accuracy/*.cpp)
+find_path(ASSAY_OPENCL_INCLUDE CL/cl_ext.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+if(ASSAY_OPENCL_INCLUDE)
+  list(FILTER accuracy_sources EXCLUDE REGEX "/opencl/absent\\.cpp$")
+  set_source_files_properties(src/accuracy/providers/opencl/runtime.cpp PROPERTIES
+                              COMPILE_OPTIONS "-idirafter${ASSAY_OPENCL_INCLUDE}")
+else()
+  message(NOTICE "CL/cl.h was not found: Assay will not test OpenCL devices. `make deps` installs it.")
+  list(FILTER accuracy_sources EXCLUDE REGEX "/opencl/runtime\\.cpp$")
+endif()
 add_library(assay_accuracy OBJECT ${accuracy_sources})
 target_link_libraries(assay_accuracy PUBLIC assay_internal assay_mpfr)
 
@@ -30,6 +39,10 @@ if(NOT backend STREQUAL "none")
   add_library(assay_gpu_judges OBJECT)
   assay_gpu_sources(assay_gpu_judges ${judge_sources})
   target_link_libraries(assay_gpu_judges PUBLIC assay_internal)
+
+  add_library(assay_matrix_units OBJECT)
+  assay_gpu_sources(assay_matrix_units src/accuracy/matrix/gpu/card.cu)
+  target_link_libraries(assay_matrix_units PUBLIC assay_internal)
 
   add_library(assay_vendor_math OBJECT)
   assay_gpu_sources(assay_vendor_math src/accuracy/providers/vendor_math.cu src/accuracy/providers/vendor_halves.cu)
@@ -60,7 +73,7 @@ if(NOT backend STREQUAL "none")
   assay_use_precompiled_header(assay_suite)
   if(backend STREQUAL "cuda")
     assay_add_later_architectures("80;90" src/accuracy/providers/vendor_halves.cu src/suite/compute/instr_throughput.cu)
-    assay_add_later_architectures("80;89;90a" src/suite/ml/matrix_load.cu)
+    assay_add_later_architectures("80;89;90a" src/suite/ml/matrix_load.cu src/accuracy/matrix/gpu/card.cu)
     assay_add_later_architectures("80;90a" src/suite/ml/softmax_flash_attn.cu)
     foreach(name bfs_sssp histogram prefix_sum reduction sort)
       assay_add_later_architectures("80;90;100" src/suite/algorithms/${name}.cu)
@@ -69,7 +82,7 @@ if(NOT backend STREQUAL "none")
     include(src/suite/hip/suite.cmake)
   endif()
 
-  target_link_libraries(assay_program PRIVATE assay_gpu_judges assay_vendor_math assay_suite)
+  target_link_libraries(assay_program PRIVATE assay_gpu_judges assay_matrix_units assay_vendor_math assay_suite)
 endif()
 
 target_include_directories(assay_commands SYSTEM PRIVATE "${ASSAY_TOML_INCLUDE}")

@@ -116,7 +116,7 @@ void add_accuracy_stages(Stages& stages, const std::vector<const accuracy::Funct
 
 std::string why_it_cannot_run(const accuracy::Provider& provider, const std::vector<DeviceInfo>& gpus,
                               const std::string& no_gpu_reason) {
-  if (!provider.on_gpu()) return "";
+  if (!provider.on_gpu()) return accuracy::why_it_cannot_run(provider, {});
   if (gpus.empty()) return "no usable GPU: " + no_gpu_reason;
   return accuracy::why_it_cannot_run(provider, gpus.front());
 }

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "accuracy/matrix/assess.hpp"
 #include "accuracy/providers/providers.hpp"
 #include "accuracy/user/request.hpp"
 #include "base/text.hpp"
@@ -11,6 +12,7 @@
 #include "harness/registry.hpp"
 #include "suite/config.hpp"
 #include "suite/soak/soak.hpp"
+#include "table/matrix_table.hpp"
 
 namespace assay::cli {
 namespace {
@@ -80,6 +82,8 @@ class SuiteWorker final : public runner::Worker {
 
   Record run_sweep(const runner::Request& request) {
     const auto progress = [this](double fraction) { report_progress(fraction); };
+    if (is_of_a_matrix_unit(request.subject))
+      return matrix::assess_card(request.subject, request.settings, device().info(), progress);
     const bool on_gpu = request.subject.device.has_value();
     if (accuracy::user::SweepRequest::is_in(request.settings))
       return accuracy::user::run_sweep(request.subject, request.settings, on_gpu ? &session() : nullptr,

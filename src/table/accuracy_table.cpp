@@ -7,6 +7,7 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "table/matrix_table.hpp"
 #include "table/tables.hpp"
 
 namespace assay {
@@ -257,7 +258,7 @@ Table accuracy_table(const std::vector<Record>& records) {
   Group all;
   std::set<int> devices;
   for (const auto& record : records) {
-    if (record.kind != Kind::accuracy) continue;
+    if (record.kind != Kind::accuracy || is_of_a_matrix_unit(record)) continue;
     all.push_back(&record);
     if (record.device) devices.insert(*record.device);
   }

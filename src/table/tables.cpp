@@ -7,6 +7,7 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "table/matrix_table.hpp"
 #include "table/variant_tables.hpp"
 
 namespace assay {
@@ -26,7 +27,8 @@ const std::vector<ReportSection>& report_sections() {
                                                       {unless_empty<kernel_table>},
                                                       {unless_empty<verification_table>, Kind::verification},
                                                       {unless_empty<accuracy_table>, Kind::accuracy},
-                                                      {unless_empty<input_table>, Kind::accuracy}};
+                                                      {unless_empty<input_table>, Kind::accuracy},
+                                                      {unless_empty<matrix_table>, Kind::accuracy}};
   return sections;
 }
 

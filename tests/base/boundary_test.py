@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 # Any other header that ends in .h is taken for the system's.
 PORTABLE_HEADERS = r"""(cu|nv|hip|roc|gmp|mpfr)[\w/]* (amd_smi|cooperative_groups|fmt|nanobind|toml\+\+)[\w/]*
-float math stdint string"""
+CL/\w+ float math stdint string"""
 # Standard headers bring in many of these unasked, so the want of an #include proves nothing.
 CALLS = """_exit chdir clock_gettime dladdr dlclose dlopen dlsym dup2 exec[lv]p?e? fcntl fdopen fileno fsync
 getcwd getenv gethostname getpid getuid gettimeofday ioctl isatty madvise mkdtemp mkstemp mlock mmap

@@ -1,7 +1,8 @@
 # With $<TARGET_OBJECTS:assay_core>, this makes a program that needs no GPU and no GPU runtime.
 add_library(assay_fake_backend OBJECT fake/card.cpp fake/device.cpp fake/gpu.cpp fake/health.cpp
             fake/memory.cpp fake/platform.cpp fake/simulator.cpp
-            "${PROJECT_SOURCE_DIR}/src/gpu/none/compiler.cpp" "${PROJECT_SOURCE_DIR}/src/gpu/none/module.cpp")
+            "${PROJECT_SOURCE_DIR}/src/gpu/none/compiler.cpp" "${PROJECT_SOURCE_DIR}/src/gpu/none/module.cpp"
+            "${PROJECT_SOURCE_DIR}/src/gpu/none/pinning.cpp")
 target_include_directories(assay_fake_backend PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(assay_fake_backend PUBLIC assay_internal)
 assay_use_precompiled_header(assay_fake_backend)

@@ -5,6 +5,7 @@
 
 #include "accuracy/catalog/function_table.hpp"
 #include "accuracy/catalog/intrinsic_table.hpp"
+#include "accuracy/catalog/native_table.hpp"
 #include "accuracy/catalog/types.hpp"
 #include "base/errors.hpp"
 #include "base/words.hpp"
@@ -60,6 +61,10 @@ void add_intrinsics(Element type, std::vector<Function>& rows) {
   ASSAY_INTRINSICS(ASSAY_ADD, ASSAY_ADD)
   ASSAY_HALF_INTRINSICS(ASSAY_ADD_HALF)
   ASSAY_CASTS(ASSAY_ADD_CAST, ASSAY_ADD_CAST)
+#define ASSAY_ADD_NATIVE(name, function) \
+  add(#name, FunctionRow::function, {Form::native, Direction::nearest}, type == Element::f32);
+  ASSAY_NATIVE_FUNCTIONS(ASSAY_ADD_NATIVE)
+#undef ASSAY_ADD_NATIVE
 #undef ASSAY_ADD_CAST
 #undef ASSAY_ADD_HALF
 #undef ASSAY_ADD

@@ -39,8 +39,8 @@ struct Family {
   bool is_only_a_reference() const { return set >= Set::ml; }
 };
 
-// Which of NVIDIA's bounds a function is held to.
-enum class Form : std::uint8_t { standard, fast, correctly_rounded };
+// Which of NVIDIA's bounds a function is held to. OpenCL's native_ functions have none.
+enum class Form : std::uint8_t { standard, fast, correctly_rounded, native };
 
 // A function in one type, which is one row of the table that `assay math` prints.
 struct Function {

@@ -96,7 +96,7 @@ std::string word_for(const std::string& typed) { return lower_case(trimmed(typed
 
 std::optional<Bound> bound_in_ulps(const Rule& rule, const std::string& typed) {
   const Limit& main = rule.inside.measure == Measure::none ? rule.outside : rule.inside;
-  if (main.measure == Measure::none) return std::nullopt;
+  if (main.measure >= Measure::none) return std::nullopt;
   const std::string word = word_for(typed);
   constexpr const char* metrics[] = {"max_error", "max_distance", "absolute_error", "relative_error"};
   Bound bound{word == "opencl" || word == "cuda" || word == "cr" ? word : "user",
@@ -116,6 +116,7 @@ Rule rule_for(const Family* family, Element type, Form form, const std::string& 
   const std::string word = word_for(typed);
   if (word == "cr") return everywhere(steps(0));
   if (word != "opencl" && word != "cuda") return everywhere({Measure::error, parse_ulps(typed)});
+  if (form == Form::native) return everywhere({Measure::waived});
   if (family == nullptr) return {};
   if (family->set == Set::operation) return everywhere(steps(0));
   if (word == "cuda") return cuda_rule(*family, type, form);

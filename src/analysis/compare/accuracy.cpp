@@ -8,7 +8,8 @@
 namespace assay::analysis {
 namespace {
 
-constexpr std::array<const char*, 2> errors = {"max_error", "max_distance"};
+constexpr std::array<const char*, 4> errors = {"max_error", "max_distance", "sum_error",
+                                               "promoted_sum_error"};
 // Earlier releases and thinned files lack these.
 constexpr std::array<const char*, 2> sizes = {"max_absolute_error", "max_relative_error"};
 // A thinned file leaves out a count that is zero.

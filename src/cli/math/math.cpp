@@ -8,6 +8,7 @@
 #include "cli/command_run.hpp"
 #include "cli/math/accuracy_flags.hpp"
 #include "cli/math/math_list.hpp"
+#include "cli/math/matrix_unit.hpp"
 #include "cli/math/own_functions.hpp"
 #include "cli/tasks.hpp"
 
@@ -24,6 +25,7 @@ struct MathRequest {
   OwnFunctions own;
   AccuracyFlags accuracy;
   bool list = false;
+  bool matrix = false;
   bool strict = false;
   CommonFlags common;
 };
@@ -46,6 +48,7 @@ void declare(harness::Flags& flags, MathRequest& request) {
                        });
   request.own.declare(flags);
   request.accuracy.declare(flags);
+  mention_the_matrix_unit(flags, request.matrix);
   flags.add_switch("--list", "Print the functions and the providers, and exit", request.list);
   flags.add_switch("--strict", "Exit 3 if there is no GPU and the host stands in for it", request.strict);
   request.common.declare(flags);
@@ -58,12 +61,12 @@ Functions functions_for(const MathRequest& request) {
   Functions functions;
   if (request.names.empty() && !request.list) return accuracy::usual_functions(types);
   if (request.names.empty()) return accuracy::functions_of(types);
-  const bool has_fast_math = std::any_of(request.providers.begin(), request.providers.end(),
-                                         [](const Provider* provider) { return provider->is_fast_math; });
   for (const auto& name : request.names) {
     for (const auto* function : accuracy::functions_named(name, types)) add_once(functions, function);
-    if (!is_all(name) || !has_fast_math) continue;
-    for (const auto* function : accuracy::intrinsics(types)) add_once(functions, function);
+    if (!is_all(name)) continue;
+    for (const auto* function : accuracy::intrinsics(types)) {
+      if (!accuracy::owners_of(*function, request.providers).empty()) add_once(functions, function);
+    }
   }
   return functions;
 }
@@ -143,7 +146,9 @@ std::vector<DeviceInfo> gpus_for(const MathRequest& request, const Providers& na
   const bool wants_gpu = request.providers.empty() ||
                          std::any_of(named.begin(), named.end(), [](const auto* p) { return p->on_gpu(); });
   if (!wants_gpu && request.common.names_a_device())
-    throw UsageError("--device has no effect on a provider of the host");
+    throw UsageError(named.front()->has_own_devices()
+                         ? "--device chooses a CUDA or HIP card: choose OpenCL's with --provider opencl:N"
+                         : "--device has no effect on a provider of the host");
   return wants_gpu ? run.find_gpus() : std::vector<DeviceInfo>();
 }
 
@@ -169,11 +174,13 @@ ExitCode test_own_functions(const Invocation& invocation, MathRequest& request) 
 }  // namespace
 
 ExitCode math(const Invocation& invocation) {
+  if (asks_for_the_matrix_unit(invocation)) return matrix_unit(invocation);
   MathRequest request;
   harness::Flags flags("assay math",
                        "Finds the worst error of math functions, in units in the last place (ULP).");
   declare(flags, request);
   if (!invocation.parse(flags)) return ExitCode::passed;
+  if (request.matrix) throw UsageError("--matrix takes no value");
   request.accuracy.check();
   if (request.common.all_devices && request.accuracy.settings.shard_count > 0)
     throw UsageError("--shard and --device all exclude each other: every card would do the same shard");
@@ -190,10 +197,10 @@ ExitCode math(const Invocation& invocation) {
   for (const auto* provider : request.providers) run.protect(provider->files());
   const Functions plain = those_with(functions, false);
   const Functions intrinsics = those_with(functions, true);
-  // Naming an intrinsic counts as naming cuda-fast, its only provider.
+  // Naming an intrinsic counts as naming its only provider.
+  const auto intrinsics_by_owner = accuracy::by_owner(intrinsics, request.providers);
   Providers named = request.providers;
-  const Provider& fast_math = accuracy::provider_named("cuda-fast");
-  if (!intrinsics.empty()) add_once(named, &fast_math);
+  for (const auto& [owner, own] : intrinsics_by_owner) add_once(named, owner);
   const std::vector<DeviceInfo> gpus = gpus_for(request, named, run);
   const bool takes_defaults = request.providers.empty() && !plain.empty();
   if (takes_defaults && gpus.empty()) run.fall_back_to_host(request.strict);
@@ -203,8 +210,8 @@ ExitCode math(const Invocation& invocation) {
   for (const auto* provider : takes_defaults ? default_providers(gpus) : request.providers) {
     if (!plain.empty()) add_accuracy_stages(stages, plain, *provider, settings, gpus, run.no_gpu_reason());
   }
-  if (!intrinsics.empty())
-    add_accuracy_stages(stages, intrinsics, fast_math, settings, gpus, run.no_gpu_reason());
+  for (const auto& [owner, own] : intrinsics_by_owner)
+    add_accuracy_stages(stages, own, *owner, settings, gpus, run.no_gpu_reason());
   const ExitCode code = run.execute(stages);
   return code == ExitCode::passed && !all_named_ran(request, run.records()) ? ExitCode::no_device : code;
 }

@@ -47,7 +47,7 @@ Table provider_table() {
   for (const auto& provider : accuracy::all_providers())
     table.rows.push_back({{provider.name},
                           {provider.description},
-                          {provider.open ? provider.version() : "not in this build"}});
+                          {provider.is_in_this_build() ? provider.version() : "not in this build"}});
   return table;
 }
 

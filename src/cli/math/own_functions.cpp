@@ -11,6 +11,7 @@
 #include "base/streams.hpp"
 #include "base/text.hpp"
 #include "base/words.hpp"
+#include "cli/math/opencl_code.hpp"
 
 namespace assay::cli {
 namespace {
@@ -157,6 +158,11 @@ runner::Task OwnFunctions::task_for(user::Code code, Element type, const accurac
   subject.params.push_back({"against", against_});
   if (!code.source.path.empty()) subject.params.push_back({"source", code.source.path});
   if (!code.flags.empty()) subject.params.push_back({"flags", joined(code.flags, " ")});
+  if (provider.has_own_devices() && obstacle.empty()) {
+    const bool has_y = reference_->arguments() != accuracy::Arguments::x;
+    const Params settings = opencl_settings(code, has_y, settings_, subject);
+    return {subject, settings, timeout_seconds};
+  }
   if (gpu != nullptr) subject.device = gpu->index;
   if (obstacle.empty()) subject.platform = gpu != nullptr ? gpu->name : os::processor_type();
 

@@ -9,6 +9,7 @@
 #include "report/html/markup.hpp"
 #include "report/html/parts.hpp"
 #include "report/overview.hpp"
+#include "table/matrix_table.hpp"
 
 namespace assay::report::html {
 namespace {
@@ -159,7 +160,8 @@ std::string accuracy_part(const Selection& selection) {
   for (const ReportSection& section : report_sections()) {
     if (section.kind != Kind::accuracy) continue;
     for (Table& table : section.tables(records)) {
-      if (markup.empty()) table.title = "The greatest distance from the correctly rounded result, in ULP";
+      if (markup.empty() && table.title != matrix_table({}).title)
+        table.title = "The greatest distance from the correctly rounded result, in ULP";
       markup += element("h3", table.title) + table_markup(table);
     }
   }

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "gpu/cuda/tensor_instructions.cuh"
 #include "gpu/half.cuh"
-#include "suite/ml/tensor_instructions.cuh"
 
 namespace assay::suite::fused {
 

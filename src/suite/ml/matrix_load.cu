@@ -7,9 +7,9 @@
 #include "suite/ml/matrix_operands.hpp"
 
 #if ASSAY_HIP
-#include "suite/ml/mfma_instructions.cuh"
+#include "gpu/hip/mfma_instructions.cuh"
 #else
-#include "suite/ml/tensor_instructions.cuh"
+#include "gpu/cuda/tensor_instructions.cuh"
 #endif
 
 namespace assay::suite {
