@@ -2,6 +2,15 @@
 # the linker would drop them.
 
 file(GLOB_RECURSE accuracy_sources CONFIGURE_DEPENDS src/accuracy/*.cpp)
+find_path(ASSAY_OPENCL_INCLUDE CL/cl_ext.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+if(ASSAY_OPENCL_INCLUDE)
+  list(FILTER accuracy_sources EXCLUDE REGEX "/opencl/absent\\.cpp$")
+  set_source_files_properties(src/accuracy/providers/opencl/runtime.cpp PROPERTIES
+                              COMPILE_OPTIONS "-idirafter${ASSAY_OPENCL_INCLUDE}")
+else()
+  message(NOTICE "CL/cl.h was not found: Assay will not test OpenCL devices. `make deps` installs it.")
+  list(FILTER accuracy_sources EXCLUDE REGEX "/opencl/runtime\\.cpp$")
+endif()
 add_library(assay_accuracy OBJECT ${accuracy_sources})
 target_link_libraries(assay_accuracy PUBLIC assay_internal assay_mpfr)
 

@@ -5,10 +5,10 @@
 
 #include <cstdint>
 
+#include "gpu/cuda/tensor_instructions.cuh"
 #include "gpu/half.cuh"
 #include "suite/common/async_copy.cuh"
 #include "suite/ml/online_softmax.cuh"
-#include "suite/ml/tensor_instructions.cuh"
 
 namespace assay::suite::fused {
 
