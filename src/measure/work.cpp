@@ -29,9 +29,9 @@ void add_rate(Record& record, Work work, double rate, const Peaks& peaks) {
     record.checked = false;
     record.undecided = true;
     record.warn("impossible_rate",
-                formatted("{} TFLOP/s is more than any unit of this card can do ({}), so the timed calls "
+                formatted("{} {} is more than any unit of this card can do ({}), so the timed calls "
                           "skip their work or it is overcounted",
-                          four_digits(rate), four_digits(peaks.ceiling)));
+                          four_digits(rate), work.unit, four_digits(peaks.ceiling)));
     return;
   }
   if (work.assumes_a_peak) work = with_assumed_peak(work, rate, peaks);

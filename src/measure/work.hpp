@@ -8,6 +8,9 @@
 
 namespace assay::measure {
 
+constexpr const char* float_operations = "TFLOP/s";
+constexpr const char* integer_operations = "TOP/s";
+
 // Something that one call does, which divided by its time is a rate.
 struct Work {
   std::string metric;

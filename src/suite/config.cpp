@@ -24,13 +24,13 @@ struct Key {
 };
 
 // clang-format off
-constexpr std::array<Key, 17> keys = {{
+constexpr std::array<Key, 18> keys = {{
     {"trials", &BenchmarkConfig::trials, Role::other,
      "Samples of each case; 0 stops when the median is known", 0, harness::most_trials},
     {"seed", &BenchmarkConfig::seed, Role::other,
      "Seeds every input", 0, std::numeric_limits<std::int64_t>::max()},
     {"timeout_seconds", &BenchmarkConfig::timeout_seconds, Role::other,
-     "For one measurement and its set-up, on top of thermal_seconds or power_seconds", 1, 1'000'000},
+     "For one measurement and its set-up, on top of any length that a key below gives it", 1, 1'000'000},
     {"min_block_size", &BenchmarkConfig::min_block_size, Role::size,
      "The smallest block that tuning tries, a multiple of 32", 32, 1024, 32},
     {"max_block_size", &BenchmarkConfig::max_block_size, Role::size,
@@ -59,6 +59,8 @@ constexpr std::array<Key, 17> keys = {{
      "How long SMUtilisation loads the card", 1, 604'800},
     {"power_seconds", &BenchmarkConfig::power_seconds, Role::other,
      "How long PowerEfficiency runs", 1, 604'800},
+    {"gemm_seconds", &BenchmarkConfig::gemm_seconds, Role::other,
+     "How long SustainedGEMM loads the card", 1, 604'800},
 }};
 constexpr std::array<const char*, 3> timers = {"auto", "trace", "events"};
 // clang-format on

@@ -28,6 +28,7 @@ struct BenchmarkConfig {
   std::int64_t transfer_bytes = 0;      // of the largest copy between the host and a card
   std::int64_t thermal_seconds = 6;
   std::int64_t power_seconds = 4;
+  std::int64_t gemm_seconds = 1;
   Timer timer = Timer::automatic;
 
   // Both throw a UsageError that names the key. `validate` looks at keys that limit each other.

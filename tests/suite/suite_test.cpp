@@ -1,5 +1,6 @@
 // The rules that every benchmark of the suite keeps. Sizes are small, and awkward on purpose.
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <set>
 #include <string>
@@ -138,7 +139,8 @@ TEST_F(Suite, EachHeadlineNamesAMetricThatItsCasesHave) {
     EXPECT_TRUE(record.headline && record.value(headline->metric_name)) << record.title();
   }
   EXPECT_EQ(labels, (std::set<std::string>{"DRAM read", "DRAM copy", "FP32", "FP64", "FP32 GEMM", "FP64 GEMM",
-                                           "Tensor cores", "Tensor GEMM", "PCIe", "DRAM latency"}));
+                                           "BF16 tensor", "FP8 tensor", "BF16 GEMM", "FP8 GEMM", "PCIe",
+                                           "DRAM latency"}));
 }
 
 TEST_F(Suite, NoArithmeticRateIsAboveItsPeak) {
@@ -148,6 +150,29 @@ TEST_F(Suite, NoArithmeticRateIsAboveItsPeak) {
     if (record.status == Status::skipped) continue;
     ASSERT_NE(record.metric("flops"), nullptr) << record.title();
     EXPECT_LE(record.metric("flops")->of_peak.value_or(0), 1) << record.title();
+  }
+}
+
+TEST_F(Suite, IntegerRatesAreNotCalledFlops) {
+  for (const auto& planned : harness::plan(harness::registered())) {
+    const Record subject = planned.subject();
+    const std::string type = subject.param("type");
+    if (subject.name == "GEMMShapes" || (type != "i8" && type != "i32" && type != "bf16")) continue;
+    const Record record = run(planned);
+    if (const Metric* rate = record.metric("flops")) {
+      EXPECT_EQ(rate->unit, type == "bf16" ? "TFLOP/s" : "TOP/s") << record.title();
+    }
+  }
+}
+
+// A compiler that drops a step, or moves it out of the timed span, would give figures that no card has.
+TEST_F(Suite, EachInstructionTakesAPossibleTime) {
+  for (const auto& planned : harness::plan(harness::registered())) {
+    if (planned.subject().name != "InstructionTable") continue;
+    const Record record = run(planned);
+    if (record.status == Status::skipped) continue;
+    EXPECT_GT(record.value("latency"), 3.9) << record.title();
+    EXPECT_LT(record.value("per_clock").value_or(HUGE_VAL), 129) << record.title();
   }
 }
 
@@ -215,7 +240,8 @@ TEST_P(EachBenchmark, IsRightInOneUntimedCall) {
   once.profile = true;
   config().matrix_size = 256;
   // These fill the card with blocks that only use shared memory, and racecheck follows every access.
-  if (GetParam() == "BankConflictTest" || GetParam() == "MemoryTypes" || GetParam() == "WarpShuffle")
+  if (GetParam() == "BankConflictTest" || GetParam() == "MemoryTypes" || GetParam() == "WarpShuffle" ||
+      GetParam() == "TMABandwidth")
     const_cast<DeviceInfo&>(session_->device().info()).multiprocessors = 1;
   for (const auto& planned : harness::plan(harness::registered())) {
     const Record subject = planned.subject();

@@ -1,8 +1,12 @@
 if(NOT backend STREQUAL "none")
   add_executable(gpu_suite_tests suite/suite_test.cpp)
-  target_link_libraries(gpu_suite_tests PRIVATE assay_suite assay_config GTest::gtest_main assay assay_test_support)
+  target_link_libraries(gpu_suite_tests PRIVATE assay_suite assay_accuracy assay_matrix_units assay_config GTest::gtest_main assay assay_test_support)
   assay_add_tests(gpu_suite_tests gpu)
 endif()
+
+add_executable(growth_tests suite/growth_test.cpp)
+target_link_libraries(growth_tests PRIVATE GTest::gtest_main assay_test_support)
+assay_add_tests(growth_tests host)
 
 add_executable(scene_tests suite/triangle_scene_test.cpp "${PROJECT_SOURCE_DIR}/src/suite/graphics/triangle_scene.cpp")
 target_link_libraries(scene_tests PRIVATE GTest::gtest_main assay_test_support)

@@ -2,8 +2,10 @@
 // matrix is far larger than the L2 cache. A banded one streams; a power-law one has uneven rows and scattered
 // columns.
 #include <cstdint>
+#include <string>
 
 #include "assay/assay.hpp"
+#include "suite/algorithms/device_sum.cuh"
 #include "suite/common/drift.hpp"
 #include "suite/common/launch.cuh"
 #include "suite/common/sizing.hpp"
@@ -23,10 +25,6 @@ constexpr std::size_t bytes_an_entry = sizeof(int) + sizeof(float);
 constexpr int block_size = 256;
 constexpr int lanes_a_row = 16;
 constexpr int loads_in_flight = 4;
-
-// Whole numbers this small make every sum exact, in whichever order it is added up.
-constexpr int largest_value = 64;
-static_assert(largest_value * largest_value * longest_sparse_row <= 1 << 24);
 
 __global__ void __launch_bounds__(block_size)
     multiply(SparsePattern pattern, const float* __restrict__ values, const float* __restrict__ x,
@@ -51,37 +49,50 @@ __global__ void __launch_bounds__(block_size)
   if (lane == 0 && row < pattern.rows) y[row] = sum;
 }
 
-__global__ void round_values(float* values, std::size_t size) {
-  for (std::size_t i = thread_index(); i < size; i += thread_count()) values[i] = rintf(values[i]);
-}
+struct RowSum {
+  double exact;
+  double allowed_error;
+};
 
-const float* whole_numbers(Case& c, std::size_t size) {
-  const auto values = c.input<float>(size, {-largest_value, largest_value});
-  launch_plainly(c, round_values, values.data(), size);
-  return values.data();
-}
-
-__global__ void reference_product(SparsePattern pattern, const float* values, const float* x, float* y) {
+// In any order of addition, a term is rounded at most once for each entry of its row. Terms of random signs
+// cancel, so a long row stays far within the bound for 16.
+__global__ void reference_product(SparsePattern pattern, const float* values, const float* x, RowSum* sums) {
   for (auto row = static_cast<int>(thread_index()); row < pattern.rows;
        row += static_cast<int>(thread_count())) {
-    int sum = 0;
-    for (int entry = pattern.offsets[row]; entry < pattern.offsets[row + 1]; ++entry)
-      sum += static_cast<int>(values[entry]) * static_cast<int>(x[pattern.columns[entry]]);
-    y[row] = static_cast<float>(sum);
+    double sum = 0;
+    double magnitudes = 0;
+    for (int entry = pattern.offsets[row]; entry < pattern.offsets[row + 1]; ++entry) {
+      const double term = double{values[entry]} * x[pattern.columns[entry]];
+      sum += term;
+      magnitudes += fabs(term);
+    }
+    sums[row] = {sum, 16 * 0x1p-24 * magnitudes};
   }
 }
+
+struct IsWrongRow {
+  const float* y;
+  const RowSum* sums;
+  __device__ bool operator()(std::size_t row) const {
+    return !(fabs(y[row] - sums[row].exact) <= sums[row].allowed_error);
+  }
+};
 
 void sparse_spmv(Case& c) {
   const std::size_t rows = problem_size(c, default_rows, mean_row_length * bytes_an_entry);
   const SparsePattern pattern = c.get<std::string>("matrix") == "banded"
                                     ? banded_pattern(c, rows, mean_row_length)
                                     : power_law_pattern(c, rows, mean_row_length);
-  const float* values = whole_numbers(c, pattern.entries);
-  const float* x = whole_numbers(c, rows);
+  const float* values = c.input<float>(pattern.entries).data();
+  const float* x = c.input<float>(rows).data();
   const auto y = c.output<float>(rows);
-  const auto expected = c.scratch<float>(rows);
+  const auto expected = c.scratch<RowSum>(rows);
   launch_plainly(c, reference_product, pattern, values, x, expected.data());
-  c.expect(y, expected);
+  c.check([&] {
+    const std::uint64_t wrong = device_sum(c, rows, IsWrongRow{y.data(), expected.data()});
+    return wrong == 0 ? ""
+                      : std::to_string(wrong) + " rows are further from their sums than rounding explains";
+  });
 
   c.reads(static_cast<double>(pattern.entries * sizeof(int)));  // the columns, which are no input buffer
   c.items(pattern.entries, "entries");

@@ -35,9 +35,10 @@ struct BySharedMemory {
   }
 };
 
-// Keeps the lanes different. The shift carries high bits down, so that no step's result is forgotten.
+// Keeps the lanes different. The rotation carries high bits down and drops none, so that no step's result is
+// forgotten.
 ASSAY_HOST_DEVICE std::uint32_t mixed(std::uint32_t own, std::uint32_t common) {
-  return own * 1664525U + (common >> 1U);
+  return own * 1664525U + (common >> 1U | common << 31U);
 }
 
 template <class Exchange, Operation Op>

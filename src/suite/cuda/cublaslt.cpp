@@ -42,13 +42,14 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Pointer>, cublasStatus_t (*)
 }  // namespace
 
 struct CublasLtGemm::Plan {
-  Plan(const Formats& formats, int n)
+  Plan(const Formats& formats, GemmShape shape)
       : formats(formats),
         context(make(ASSAY_REQUIRE(library, cublasLtCreate), ASSAY_REQUIRE(library, cublasLtDestroy))),
         operation(make(ASSAY_REQUIRE(library, cublasLtMatmulDescCreate),
                        ASSAY_REQUIRE(library, cublasLtMatmulDescDestroy), formats.compute, formats.scale)),
-        operand(square(formats.operand, n)),
-        result(square(formats.result, n)) {
+        of_a(layout(formats.operand, shape.m, shape.k)),
+        of_b(layout(formats.operand, shape.n, shape.k)),
+        result(layout(formats.result, shape.m, shape.n)) {
     const cublasOperation_t transposed = CUBLAS_OP_T;
     check(ASSAY_REQUIRE(library, cublasLtMatmulDescSetAttribute)(operation.get(), CUBLASLT_MATMUL_DESC_TRANSA,
                                                                  &transposed, sizeof transposed));
@@ -65,9 +66,9 @@ struct CublasLtGemm::Plan {
     return {made, destroy};
   }
 
-  Owned<cublasLtMatrixLayout_t> square(cudaDataType type, int n) const {
+  Owned<cublasLtMatrixLayout_t> layout(cudaDataType type, int lines, int length) const {
     return make(ASSAY_REQUIRE(library, cublasLtMatrixLayoutCreate),
-                ASSAY_REQUIRE(library, cublasLtMatrixLayoutDestroy), type, n, n, n);
+                ASSAY_REQUIRE(library, cublasLtMatrixLayoutDestroy), type, length, lines, length);
   }
 
   // Returns whether cuBLASLt has a kernel for this product.
@@ -77,10 +78,14 @@ struct CublasLtGemm::Plan {
     check(ASSAY_REQUIRE(library, cublasLtMatmulPreferenceSetAttribute)(
         preference.get(), CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &workspace_bytes,
         sizeof workspace_bytes));
+    // A deep product is split, and its parts must not be added up in the result's narrower type.
+    const std::uint32_t reductions = CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
+    check(ASSAY_REQUIRE(library, cublasLtMatmulPreferenceSetAttribute)(
+        preference.get(), CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, &reductions, sizeof reductions));
     int found = 0;
     const cublasStatus_t status = ASSAY_REQUIRE(library, cublasLtMatmulAlgoGetHeuristic)(
-        context.get(), operation.get(), operand.get(), operand.get(), result.get(), result.get(),
-        preference.get(), 1, &kernel, &found);
+        context.get(), operation.get(), of_b.get(), of_a.get(), result.get(), result.get(), preference.get(),
+        1, &kernel, &found);
     if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH) return false;
     check(status);
     return found > 0;
@@ -91,7 +96,7 @@ struct CublasLtGemm::Plan {
   void multiply(const void* a, const void* b, void* product) const {
     const Scale one = 1;
     const Scale zero = 0;
-    check(matmul(context.get(), operation.get(), &one, b, operand.get(), a, operand.get(), &zero, product,
+    check(matmul(context.get(), operation.get(), &one, b, of_b.get(), a, of_a.get(), &zero, product,
                  result.get(), product, result.get(), &kernel.algo, workspace, workspace_bytes, stream));
   }
 
@@ -100,16 +105,17 @@ struct CublasLtGemm::Plan {
   Formats formats;
   Owned<cublasLtHandle_t> context;
   Owned<cublasLtMatmulDesc_t> operation;
-  Owned<cublasLtMatrixLayout_t> operand;
+  Owned<cublasLtMatrixLayout_t> of_a;
+  Owned<cublasLtMatrixLayout_t> of_b;
   Owned<cublasLtMatrixLayout_t> result;
   cublasLtMatmulHeuristicResult_t kernel{};
   void* workspace = nullptr;
   cudaStream_t stream = nullptr;
 };
 
-CublasLtGemm::CublasLtGemm(Case& c, Element type, int n) {
+CublasLtGemm::CublasLtGemm(Case& c, Element type, GemmShape shape) {
   try {
-    plan_ = std::make_unique<Plan>(formats_of(type), n);
+    plan_ = std::make_unique<Plan>(formats_of(type), shape);
     if (!plan_->choose_kernel()) c.skip("cuBLASLt has no kernel for this type on this card");
   } catch (const gpu::Unavailable& reason) {
     c.skip(reason.what());

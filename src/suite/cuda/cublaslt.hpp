@@ -4,15 +4,17 @@
 
 #include "assay/case.hpp"
 #include "assay/element.hpp"
+#include "suite/common/gemm_shape.hpp"
 
 namespace assay::suite {
 
-// cuBLASLt's choice of kernel for one product of square matrices, on a case's stream. The library is loaded
+// cuBLASLt's choice of kernel for one product, on a case's stream. The library is loaded
 // on first use.
 class CublasLtGemm {
  public:
   // Skips the case where there is no library, or it has no kernel for this type on this card.
-  CublasLtGemm(Case& c, Element type, int n);
+  CublasLtGemm(Case& c, Element type, GemmShape shape);
+  CublasLtGemm(Case& c, Element type, int n) : CublasLtGemm(c, type, GemmShape{n, n, n}) {}
   CublasLtGemm(const CublasLtGemm&) = delete;
   CublasLtGemm& operator=(const CublasLtGemm&) = delete;
   ~CublasLtGemm();

@@ -1,4 +1,4 @@
-// The measured roofline. A shader reads a value, iterates a map on it and writes it back, with more
+// The measured roofline. A shader reads a value, grows it step by step and writes it back, with more
 // arithmetic for each byte from case to case. The first case finds the DRAM's roof and the last the FP32
 // roof, so those two tune the launch shapes.
 #include <algorithm>
@@ -7,7 +7,7 @@
 #include "assay/assay.hpp"
 #include "assay/record.hpp"
 #include "suite/common/caches.hpp"
-#include "suite/common/launch.cuh"
+#include "suite/common/growth.cuh"
 #include "suite/common/packet.cuh"
 #include "suite/config.hpp"
 
@@ -26,9 +26,6 @@ constexpr int most_steps_at_full_size = 128;
 constexpr int most_unrolled = 128;
 constexpr int block_size = 256;
 
-// x * x + offset is chaotic and stays within (-2, 2), so one wrong or missing step changes the result.
-constexpr float offset = -1.95F;
-
 template <int Steps>
 __global__ void shade(const Packet<float>* __restrict__ source, Packet<float>* __restrict__ target,
                       std::size_t count) {
@@ -39,17 +36,17 @@ __global__ void shade(const Packet<float>* __restrict__ source, Packet<float>* _
     for (int done = 0; done < Steps; done += unrolled) {
 #pragma unroll
       for (int step = 0; step < unrolled; ++step) {
-        for (float& x : packet.lanes) x = fmaf(x, x, offset);
+        for (float& x : packet.lanes) x = grown(x, growth_rate<float>(Steps));
       }
     }
     target[i] = packet;
   }
 }
 
-__global__ void reference_shade(const float* source, float* target, std::size_t size, int steps) {
+__global__ void reference_shade(const float* source, float* target, std::size_t size, int steps, float rate) {
   for (std::size_t i = thread_index(); i < size; i += thread_count()) {
     float x = source[i];
-    for (int step = 0; step < steps; ++step) x = fmaf(x, x, offset);
+    for (int step = 0; step < steps; ++step) x = grown(x, rate);
     target[i] = x;
   }
 }
@@ -60,10 +57,11 @@ void measure_steps(Case& c) {
                                 ? config().memory_bytes
                                 : streamed_bytes(c.device()) / std::max(1, Steps / most_steps_at_full_size);
   const std::size_t count = bytes / sizeof(Packet<float>);
-  const auto source = c.input<float>(count * Packet<float>::size);
+  const auto source = growth_starts<float>(c, count * Packet<float>::size);
   const auto target = c.output<float>(source.size());
   const auto expected = c.scratch<float>(source.size());
-  launch_plainly(c, reference_shade, source.data(), expected.data(), source.size(), Steps);
+  launch_plainly(c, reference_shade, source.data(), expected.data(), source.size(), Steps,
+                 growth_rate<float>(Steps));
   c.expect(target, expected);
   c.flops(2.0 * Steps * static_cast<double>(source.size()), c.device().peaks.f32);
   c.trials(5);

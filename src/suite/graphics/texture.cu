@@ -6,13 +6,15 @@
 namespace assay::suite {
 namespace {
 
-// Each level after the first is the mean of four texels of the one before, rounded down.
-__global__ void fill_level(Texels texels, int level, std::uint64_t seed) {
+// Texels that are blended are whole numbers of 8 bits, which every filter blends exactly. Others have full
+// mantissas. Each level after the first is the mean of four texels of the one before, rounded down.
+__global__ void fill_level(Texels texels, int level, bool is_blended, std::uint64_t seed) {
   const int side = texels.side >> level;
   for (std::size_t i = gpu::thread_index(); i < static_cast<std::size_t>(side) * side;
        i += gpu::thread_count()) {
     if (level == 0) {
-      texels.values[i] = static_cast<float>(gpu::random_bits(seed, i) % 256);
+      const double value = 256 * gpu::random_fraction(seed, i);
+      texels.values[i] = static_cast<float>(is_blended ? floor(value) : value - 128);
       continue;
     }
     const int x = static_cast<int>(i) % side;
@@ -44,7 +46,8 @@ Texture::Texture(Case& c, int side, Filtering filtering) {
   const int levels = filtering == Filtering::trilinear ? std::ilogb(side) + 1 : 1;
   const std::size_t first_level = static_cast<std::size_t>(side) * side;
   texels_ = {c.scratch<float>(levels > 1 ? first_level * 4 / 3 : first_level).data(), side};
-  for (int level = 0; level < levels; ++level) launch_plainly(c, fill_level, texels_, level, c.seed());
+  for (int level = 0; level < levels; ++level)
+    launch_plainly(c, fill_level, texels_, level, filtering != Filtering::point, c.seed());
   const GPU(ResourceDesc) resource = levels > 1 ? make_mipmaps(c, levels) : make_array(c);
 
   GPU(TextureDesc) sampling{};

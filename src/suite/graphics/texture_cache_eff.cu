@@ -34,25 +34,26 @@ __device__ Texel texel_for(unsigned thread, unsigned fetch, unsigned stride) {
   return {number / (strip_width * Side) * strip_width + number % strip_width, number / strip_width % Side};
 }
 
+// Adding up the texels' bits as integers loses none of them.
 template <unsigned Side>
-__global__ void fetch_texels(GPU(TextureObject_t) texture, unsigned stride, float* sums) {
+__global__ void fetch_texels(GPU(TextureObject_t) texture, unsigned stride, unsigned* sums) {
   const auto thread = static_cast<unsigned>(gpu::thread_index());
-  float sum = 0;
+  unsigned sum = 0;
 #pragma unroll
   for (unsigned fetch = 0; fetch < fetches_in_a_thread; ++fetch) {
     const Texel texel = texel_for<Side>(thread, fetch, stride);
-    sum += fetch_texel(texture, (texel.x + 0.5F) / Side, (texel.y + 0.5F) / Side);
+    sum += gpu::bit_cast<unsigned>(fetch_texel(texture, (texel.x + 0.5F) / Side, (texel.y + 0.5F) / Side));
   }
   sums[thread] = sum;
 }
 
 template <unsigned Side>
-__global__ void reference_sums(const float* texels, unsigned stride, float* sums) {
+__global__ void reference_sums(const float* texels, unsigned stride, unsigned* sums) {
   for (std::size_t thread = gpu::thread_index(); thread < threads; thread += gpu::thread_count()) {
-    float sum = 0;
+    unsigned sum = 0;
     for (unsigned fetch = 0; fetch < fetches_in_a_thread; ++fetch) {
       const Texel texel = texel_for<Side>(static_cast<unsigned>(thread), fetch, stride);
-      sum += texels[texel.y * Side + texel.x];
+      sum += gpu::bit_cast<unsigned>(texels[texel.y * Side + texel.x]);
     }
     sums[thread] = sum;
   }
@@ -62,8 +63,8 @@ template <unsigned Side>
 void measure_side(Case& c) {
   const unsigned stride = c.get<std::string>("order") == "scattered" ? scattering_stride : 1;
   const Texture texture(c, Side, Filtering::point);
-  const auto sums = c.output<float>(threads);
-  const auto expected = c.scratch<float>(threads);
+  const auto sums = c.output<unsigned>(threads);
+  const auto expected = c.scratch<unsigned>(threads);
   launch_plainly(c, reference_sums<Side>, texture.texels().values, stride, expected.data());
   c.expect(sums, expected);
   c.items(threads * fetches_in_a_thread, "texels");

@@ -17,7 +17,8 @@ constexpr int tile_size = 16;
 constexpr int samples_across = 8;
 constexpr int levels_sampled = 4;
 // Samples lie on odd quarters of a texel and halfway between levels. Every weight then fits the 8 bits that
-// the hardware gives it, and every sum fits a float, so the check is exact.
+// the hardware gives it, and every sum fits a float, so the check is exact. Point samples do round
+// as they are added, so the reference adds them in the same order.
 constexpr float first_sample = 0.25F;
 constexpr float sample_spacing = 1.5F;
 
@@ -74,8 +75,8 @@ __global__ void reference_picture(Texels texels, Filtering filtering, Frame fram
 #pragma unroll 1
     for (int i = 0; i < samples_across * samples_across; ++i) {
       sum += filter_by_hand(texels, filtering, finer_level(filtering, row),
-                            position_of(frame.column_of(pixel), i / samples_across),
-                            position_of(row, i % samples_across));
+                            position_of(frame.column_of(pixel), i % samples_across),
+                            position_of(row, i / samples_across));
     }
     picture[pixel] = sum;
   }

@@ -17,6 +17,8 @@ namespace {
 using gpu::thread_count;
 using gpu::thread_index;
 using Word = std::uint32_t;
+// A word can be read a multiple of 512 times, so a sum of 32 bits would lose its top nine.
+using Sum = unsigned long long;
 
 constexpr int block_size = 1024;
 constexpr int loads_in_flight = 16;
@@ -27,11 +29,11 @@ constexpr std::size_t least_traffic = std::size_t{1} << 30U;
 // limit. No run is longer than the smallest set. The set's size is a power of two, so an offset may overflow.
 template <unsigned stride>
 __global__ void __launch_bounds__(block_size)
-    lap(const char* __restrict__ set, unsigned last_byte, unsigned rounds, Word* total) {
+    lap(const char* __restrict__ set, unsigned last_byte, unsigned rounds, Sum* total) {
   constexpr unsigned group = 32;
   const auto thread = static_cast<unsigned>(thread_index());
   unsigned offset = (thread / group * group * loads_in_flight + thread % group) * stride;
-  Word sum = 0;
+  Sum sum = 0;
   for (unsigned round = 0; round < rounds; ++round) {
     const auto* run = reinterpret_cast<const Word*>(set + (offset & last_byte));
     for (unsigned k = 0; k < loads_in_flight; ++k) sum += run[k * group * stride / sizeof(Word)];
@@ -43,12 +45,12 @@ __global__ void __launch_bounds__(block_size)
 
 // Weighs each word by the number of times that it is read.
 __global__ void reference_sum(const Word* set, std::size_t words_read, std::size_t words_apart,
-                              std::size_t loads, Word* total) {
+                              std::size_t loads, Sum* total) {
   const std::size_t laps = loads / words_read;
   const std::size_t rest = loads % words_read;
-  Word sum = 0;
+  Sum sum = 0;
   for (std::size_t i = thread_index(); i < words_read; i += thread_count())
-    sum += set[i * words_apart] * static_cast<Word>(laps + (i < rest ? 1 : 0));
+    sum += set[i * words_apart] * static_cast<Sum>(laps + (i < rest ? 1 : 0));
   atomicAdd(total, sum);
 }
 
@@ -63,8 +65,8 @@ void measure_stride(Case& c) {
   const std::size_t loads = rounds * loads_a_round;
 
   const auto set = c.input<Word>(bytes / sizeof(Word));
-  const auto total = c.inout(std::vector<Word>{0});
-  const auto expected = c.scratch<Word>(1);
+  const auto total = c.inout(std::vector<Sum>{0});
+  const auto expected = c.scratch<Sum>(1);
   launch_plainly(c, reference_sum, set.data(), bytes / stride, stride / sizeof(Word), loads, expected.data());
   c.expect(total, expected);
   c.cache(Cache::hot);

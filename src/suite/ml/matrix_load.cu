@@ -1,31 +1,41 @@
 // Every block of one wave adds the same small product to its sums over and over, and touches no DRAM
-// meanwhile.
+// meanwhile. matrix_operands.hpp says why it ends with half a product.
+#include <optional>
 #include <string>
+#include <vector>
 
-#include "suite/common/launch.cuh"
+#include "accuracy/matrix/gpu/card.hpp"
+#include "suite/common/repeated.cuh"
 #include "suite/ml/matrix_load.hpp"
 #include "suite/ml/matrix_operands.hpp"
 
 #if ASSAY_HIP
 #include "suite/ml/mfma_instructions.cuh"
 #else
-#include "suite/ml/tensor_instructions.cuh"
+#include "suite/ml/tensor_tile.cuh"
 #endif
 
 namespace assay::suite {
 namespace {
 
 constexpr int block_size = 256;
-constexpr int side = 128;                       // of the product
-constexpr int line_words = 32;                  // of a row of A or a column of B
-constexpr int repeats = GPU_EITHER(2048, 512);  // about 1 ms on Hopper, and 2 on gfx90a
-static_assert(repeats * MatrixOperands::largest <= 6144,
-              "with a partial sum on top, it must stay under 2^13");
+constexpr int side = MatrixOperands::lines;                 // of the product
+constexpr int line_words = MatrixOperands::line_bytes / 4;  // of a row of A or a column of B
+constexpr int repeats = GPU_EITHER(2048, 512);              // about 1 ms on Hopper, and 2 on gfx90a
+static_assert(repeats <= MatrixOperands::most_repeats);
 
 struct Choice {
   void (*kernel)(const std::uint32_t* rows, const std::uint32_t* columns, float2* products);
   const char* instruction;
 };
+
+// `add_parts` adds as many parts of the product as its argument's type says.
+template <int Parts, class F>
+__device__ __forceinline__ void repeat_and_a_half(F add_parts) {
+#pragma unroll 1
+  for (int done = 0; done < repeats; ++done) add_parts(std::integral_constant<int, Parts>());
+  add_parts(std::integral_constant<int, Parts / 2>());
+}
 
 #if ASSAY_HIP
 
@@ -52,12 +62,12 @@ __global__ void __launch_bounds__(block_size)
       b[step][tile] = load(columns, tile * mfma::tile_side + mfma::own_line(), step);
   }
   mfma::Sums<Type> sums[tiles] = {};
-#pragma unroll 1
-  for (int done = 0; done < repeats; ++done) {
+  const auto add_steps = [&](auto count) {
 #pragma unroll
-    for (int i = 0; i < steps * tiles; ++i)
+    for (int i = 0; i < decltype(count)::value * tiles; ++i)
       mfma::add_product<Type>(sums[i % tiles], a[i / tiles], b[i / tiles][i % tiles]);
-  }
+  };
+  repeat_and_a_half<steps>(add_steps);
   float2* own = products + (blockIdx.x * side + row) * side / 2;
 #pragma unroll
   for (int tile = 0; tile < tiles; ++tile) {
@@ -83,19 +93,17 @@ template <Element Type>
 __device__ void repeat_wgmma(SumOf<Type> (&sums)[side / 8][4], const std::uint32_t (&a)[slices][4],
                              const std::uint32_t* columns) {
   __shared__ __align__(tensor::panel_alignment) std::uint32_t panel[side * line_words];
-  for (unsigned i = threadIdx.x; i < side * line_words; i += block_size)
-    panel[tensor::panel_offset(i / line_words, i % line_words / 4) / 4 + i % 4] = columns[i];
+  tile::fill_panel(panel, columns, line_words);
   tensor::publish_to_wgmma();
   __syncthreads();
-#pragma unroll 1
-  for (int done = 0; done < repeats; ++done) {
+  repeat_and_a_half<slices>([&](auto count) {
     tensor::run_wgmmas(sums, [&] {
 #pragma unroll
-      for (int s = 0; s < slices; ++s)
+      for (int s = 0; s < decltype(count)::value; ++s)
         tensor::wgmma<Type>(sums, a[s],
                             tensor::describe(tensor::shared_address(panel + s * tensor::slice_words)));
     });
-  }
+  });
 }
 
 template <Element Type>
@@ -108,25 +116,14 @@ __device__ void repeat_mma(SumOf<Type> (&sums)[side / 8][4], const std::uint32_t
     for (int i = 0; i < 2 * slices; ++i)
       b[group][i] = columns[(group * 8 + tensor::own_row() % 8) * line_words + i * 4 + tensor::own_pair()];
   }
-#pragma unroll 1
-  for (int done = 0; done < repeats; ++done) {
+  repeat_and_a_half<slices>([&](auto count) {
 #pragma unroll
-    for (int s = 0; s < slices; ++s) {
+    for (int s = 0; s < decltype(count)::value; ++s) {
 #pragma unroll
       for (int group = 0; group < side / 8; ++group)
         tensor::mma<Type>(sums[group], a[s], b[group][2 * s], b[group][2 * s + 1]);
     }
-  }
-}
-
-template <class Sum>
-__device__ void store(const Sum (&sums)[side / 8][4], float2* products) {
-  float2* own = products + (blockIdx.x * side + tensor::own_row()) * side / 2 + tensor::own_pair();
-#pragma unroll
-  for (int group = 0; group < side / 8; ++group) {
-    own[group * 4] = make_float2(sums[group][0], sums[group][1]);
-    own[group * 4 + 8 * side / 2] = make_float2(sums[group][2], sums[group][3]);
-  }
+  });
 }
 
 template <Element Type, bool Wgmma>
@@ -143,7 +140,7 @@ __global__ void __launch_bounds__(block_size)
     } else {
       repeat_mma<Type>(sums, a, columns);
     }
-    store(sums, products);
+    tile::store(sums, products);
   }
 }
 
@@ -174,35 +171,64 @@ Choice choose_kernel(Case& c, Element type) {
 
 #endif
 
-__global__ void reference_product(const std::int8_t* a, const std::int8_t* b, int depth, float* products,
-                                  std::size_t size) {
-  for (std::size_t i = gpu::thread_index(); i < side * side; i += gpu::thread_count()) {
-    int sum = 0;
-    for (int k = 0; k < depth; ++k) sum += a[i / side * depth + k] * b[i % side * depth + k];
-    for (std::size_t copy = i; copy < size; copy += side * side)
-      products[copy] = static_cast<float>(sum * repeats);
+// One thread follows one sum through all its instructions. The factors of B are stored by rows.
+__global__ void model_sums(matrix::Model model, const matrix::Factor* a, const matrix::Factor* b, int depth,
+                           float* sums) {
+  float sum = 0;
+  for (int done = 0; done < repeats * depth + depth / 2; done += model.depth) {
+    const matrix::Factor* row = a + blockIdx.x * depth + done % depth;
+    const matrix::Factor* column = b + done % depth * side + threadIdx.x;
+    sum = matrix::multiply_add(
+        model, [=](int k) { return row[k]; }, [=](int k) { return column[k * side]; }, sum);
   }
+  sums[gpu::thread_index()] = sum;
+}
+
+Buffer<float> modelled_sums(Case& c, const matrix::Model& model, const MatrixOperands& operands) {
+  const auto factor_of = [&](double value) {
+    return matrix::factor_of(model, static_cast<std::uint32_t>(format_of(model.type).encode(value)));
+  };
+  std::vector<matrix::Factor> a(operands.a.size());
+  std::vector<matrix::Factor> b(a.size());
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    a[i] = factor_of(operands.a[i]);
+    b[i % operands.depth * side + i / operands.depth] = factor_of(operands.b[i]);
+  }
+  const auto sums = c.scratch<float>(side * side);
+  model_sums<<<side, side, 0, c.stream()>>>(model, c.input(a).data(), c.input(b).data(), operands.depth,
+                                            sums.data());
+  gpu::check_launch();
+  return sums;
+}
+
+// Returns nothing where the sums must be exact instead. No model has been tried on AMD's cards.
+std::optional<matrix::Model> model_for(Case& c, Element type, const std::string& instruction) {
+  if (ASSAY_HIP != 0 || type == Element::i8) return std::nullopt;
+  const std::optional<matrix::Model> model = matrix::model_of_card(c.device(), type, instruction);
+  // Only Hopper has this instruction, and its model is known to exist. Easier operands could hide the fault.
+  if (!model && instruction == "wgmma")
+    c.check([] { return "the matrix unit's results fit no model, and those of a healthy Hopper do"; });
+  return model;
 }
 
 }  // namespace
 
 MatrixLoad matrix_load(Case& c, Element type) {
   const Choice choice = choose_kernel(c, type);
-  const int depth = line_words * 32 / format_of(type).width;
   const int blocks = gpu::resident_blocks(choice.kernel, block_size, c.device());
-  const MatrixOperands operands(side, depth, c.seed());
+  const std::optional<matrix::Model> model = model_for(c, type, choice.instruction);
+  const auto operands = MatrixOperands::dense(type, model ? Sums::rounded : Sums::exact, c.seed());
+  c.metric("operands", model || type == Element::i8 ? "random" : "exact");
   const auto rows = c.input(encoded(operands.a, type));
   const auto columns = c.input(encoded(operands.b, type));
   const auto sums = c.output<float>(static_cast<std::size_t>(blocks) * side * side);
-  const auto expected = c.scratch<float>(sums.size());
-  launch_plainly(c, reference_product, c.input(operands.a).data(), c.input(operands.b).data(), depth,
-                 expected.data(), expected.size());
+  const auto of_a_block = model ? modelled_sums(c, *model, operands) : c.input(operands.exact_sums(repeats));
   auto* const pairs = reinterpret_cast<float2*>(sums.data());
   const auto launch = [=, stream = c.stream()] {
     choice.kernel<<<blocks, block_size, 0, stream>>>(rows.data(), columns.data(), pairs);
   };
-  return {choice.instruction, 2.0 * repeats * depth * static_cast<double>(sums.size()), sums, expected,
-          launch};
+  return {choice.instruction, (2.0 * repeats + 1) * operands.depth * static_cast<double>(sums.size()), sums,
+          repeated(c, of_a_block, sums.size()), launch};
 }
 
 }  // namespace assay::suite

@@ -7,7 +7,8 @@
 
 namespace assay::suite {
 
-// A kernel that does nothing but issue the best matrix instruction that it was built with.
+// A kernel that does nothing but issue the best matrix instruction that it was built with, on random
+// operands with full mantissas.
 struct MatrixLoad {
   const char* instruction;
   double flops;  // of one launch
@@ -16,7 +17,8 @@ struct MatrixLoad {
   std::function<void()> launch;
 };
 
-// Skips the case where there is no instruction for this type.
+// Skips the case where there is no instruction for this type. The metric `operands` says "random", or
+// "exact" where no model of the unit fits and they are chosen so that nothing is rounded.
 MatrixLoad matrix_load(Case& c, Element type);
 
 }  // namespace assay::suite

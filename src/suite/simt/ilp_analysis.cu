@@ -11,7 +11,7 @@ namespace {
 
 constexpr int schedulers = 4;  // of a multiprocessor
 constexpr int chains_per_thread = 8;
-constexpr int steps = 8192;
+constexpr int steps = most_path_steps - 1;
 constexpr int instructions_unrolled = 512;  // a lone warp has nothing to hide the loop's branch behind
 
 template <class T, int Together>
@@ -56,7 +56,7 @@ void ilp_analysis(Case& c) {
   const int chains = c.get<int>("chains");
   const int blocks = c.device().multiprocessors;
   const int block = schedulers * c.device().warp_size;
-  const auto starts = c.input<T>(blocks * block * chains_per_thread);
+  const auto starts = growth_starts<T>(c, blocks * block * chains_per_thread);
   const auto ends = checked_ends(c, starts, PathByRow{1}, 1 + steps);
   const auto cycles = c.scratch<long long>(blocks);
   const auto kernel = kernel_for<T>(chains);

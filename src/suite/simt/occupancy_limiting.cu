@@ -39,22 +39,29 @@ __global__ void __launch_bounds__(largest_block, 1)
   for (std::size_t i = gpu::thread_index(); i < size; i += gpu::thread_count()) {
     const auto walk = static_cast<Word>(i / warpSize);
     Word at = walk;
+    auto trail = static_cast<Word>(i);  // it keeps the bits of each word that the mask drops
 #pragma unroll 1
-    for (int done = 0; done < hops; ++done)
+    for (int done = 0; done < hops; ++done) {
       at = table[at & mask] + walk;  // adding `walk` keeps walks that meet apart
-    ends[i] = at + static_cast<Word>(i);
+      trail += at;
+    }
+    ends[i] = trail;
   }
 }
 
 std::vector<Word> ends_on_host(const std::vector<Word>& table, std::size_t size, std::size_t warp) {
   std::vector<Word> at(size / warp);
   std::iota(at.begin(), at.end(), 0);
+  std::vector<Word> trails(at.size());
   const std::size_t mask = table.size() - 1;
   for (int done = 0; done < hops; ++done) {
-    for (Word walk = 0; walk < at.size(); ++walk) at[walk] = table[at[walk] & mask] + walk;
+    for (Word walk = 0; walk < at.size(); ++walk) {
+      at[walk] = table[at[walk] & mask] + walk;
+      trails[walk] += at[walk];
+    }
   }
   std::vector<Word> ends(size);
-  for (std::size_t i = 0; i < size; ++i) ends[i] = at[i / warp] + static_cast<Word>(i);
+  for (std::size_t i = 0; i < size; ++i) ends[i] = trails[i / warp] + static_cast<Word>(i);
   return ends;
 }
 

@@ -21,7 +21,7 @@ __global__ void two_paths(const float* starts, float* ends, std::size_t size, in
 
 void occupancy_warp_div(Case& c) {
   const int ways = c.get<std::string>("branch") == "divergent" ? paths : 1;
-  const auto starts = c.input<float>(occupancy_elements(c, 4, paths * row_size));
+  const auto starts = growth_starts<float>(c, occupancy_elements(c, 4, paths * row_size));
   const auto ends = checked_ends(c, starts, PathByRow{paths}, steps);
   c.trials(5);
 

@@ -1,21 +1,24 @@
-// Branches of equal cost. A path is a chain of dependent multiply-adds, x * x + offset, with an offset of its
-// own. The chain is chaotic, so a wrong path or a missing step changes the result.
+// Branches of equal cost. A path is a chain of dependent multiply-adds that grows a value at a rate of its
+// own, so a wrong path, a missing step or a flipped bit changes the result. Its starts come from
+// `growth_starts`.
 #pragma once
 
 #include <cmath>
 #include <cstddef>
 
 #include "assay/assay.hpp"
-#include "suite/common/launch.cuh"
+#include "suite/common/growth.cuh"
 
 namespace assay::suite {
 
 constexpr int path_steps_unrolled = 64;
 
-// Offsets near -1.9 keep x within (-2, 2).
+constexpr int most_path_steps = 8193;
+
+// Of up to 32 paths, the last grows the fastest.
 template <class T>
 __device__ T path_step(T x, int path) {
-  return fma(x, x, static_cast<T>(-1.90625) + static_cast<T>(path) / 2048);
+  return grown(x, static_cast<T>(33 + path) * growth_rate<T>(64 * most_path_steps));
 }
 
 // The compiler cannot predicate or merge loops of unknown length, so each path stays a branch of its own.

@@ -7,6 +7,7 @@
 
 #include "assay/assay.hpp"
 #include "suite/common/compiler_hints.cuh"
+#include "suite/common/repeated.cuh"
 #include "suite/simt/residency.cuh"
 
 #if defined(__NVCC__) && CUDART_VERSION >= 12040
@@ -33,7 +34,12 @@ constexpr int live_values = 72;
 constexpr int rounds = 64;
 constexpr int ample_cap = 128;
 constexpr int least_amd_cap = 64;
-constexpr Word multiplier = 1664525;  // odd, so a round loses no bits
+constexpr Word multiplier = 1664525;         // odd, so a round loses no bits
+constexpr std::size_t distinct_seeds = 127;  // a prime, so that neighbouring warps differ
+
+// A round spreads a flipped top bit to other values' top bits. Without the rotation, those would often
+// cancel.
+ASSAY_HOST_DEVICE Word digested(Word digest, Word value) { return (digest << 7U | digest >> 25U) + value; }
 
 template <int Cap>
 __global__ void ASSAY_REGISTER_CAP(Cap) stir(const Word* seeds, Word* digests, int length) {
@@ -49,7 +55,7 @@ __global__ void ASSAY_REGISTER_CAP(Cap) stir(const Word* seeds, Word* digests, i
   }
   Word digest = 0;
 #pragma unroll
-  for (const Word value : x) digest = opaque(digest * multiplier) + value;
+  for (const Word value : x) digest = digested(digest, value);
   digests[gpu::thread_index()] = digest;
 }
 
@@ -59,16 +65,8 @@ Word digest_on_host(Word seed) {
   for (int step = 0; step < rounds * live_values; ++step)
     x[step % live_values] = x[step % live_values] * multiplier + x[(step + 1) % live_values];
   Word digest = 0;
-  for (const Word value : x) digest = digest * multiplier + value;
+  for (const Word value : x) digest = digested(digest, value);
   return digest;
-}
-
-// Every step is linear modulo 2^32, so two digests give all the others.
-std::vector<Word> digests_on_host(std::vector<Word> seeds) {
-  const Word intercept = digest_on_host(0);
-  const Word slope = digest_on_host(1) - intercept;
-  for (Word& value : seeds) value = slope * value + intercept;
-  return seeds;
 }
 
 auto kernel_for(int cap) {
@@ -90,9 +88,12 @@ void register_pressure(Case& c) {
   if (ASSAY_HIP != 0 && cap < least_amd_cap)
     c.skip("AMD's cards reach full occupancy at 64 registers, the compiler's lowest cap");
   const auto kernel = kernel_for(cap);
-  const auto seeds = c.input<Word>(occupancy_elements(c, 2, block_size));
+  const auto distinct = c.input<Word>(distinct_seeds);
+  const auto seeds = repeated(c, distinct, occupancy_elements(c, 2, block_size));
+  std::vector<Word> expected = distinct.host();
+  for (Word& value : expected) value = digest_on_host(value);
   const auto digests = c.output<Word>(seeds.size());
-  c.expect(digests, digests_on_host(seeds.host()));
+  c.expect(digests, repeated(c, c.input(expected), seeds.size()));
 
   GPU(FuncAttributes) attributes{};
   GPU_CALL(FuncGetAttributes, &attributes, reinterpret_cast<const void*>(kernel));

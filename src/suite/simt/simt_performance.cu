@@ -72,7 +72,7 @@ std::vector<std::size_t> negatives_first(const std::vector<float>& starts) {
 }
 
 void simt_performance(Case& c) {
-  const auto starts = c.input<float>(occupancy_elements(c, 4, block_size));
+  const auto starts = growth_starts<float>(c, occupancy_elements(c, 4, block_size));
   const auto ends = checked_ends(c, starts, PathBySign(), steps);
   const auto measure = [&](auto kernel, auto... more) {
     c.measure([&] {

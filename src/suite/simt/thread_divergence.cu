@@ -19,7 +19,7 @@ __global__ void __launch_bounds__(block_size)
 
 void thread_divergence(Case& c) {
   const int ways = c.get<int>("ways");
-  const auto starts = c.input<float>(occupancy_elements(c, 4, paths * row_size));
+  const auto starts = growth_starts<float>(c, occupancy_elements(c, 4, paths * row_size));
   const auto ends = checked_ends(c, starts, PathByRow{paths}, steps);
   const auto launch = [&](int split) {
     many_paths<<<starts.size() / block_size, block_size, 0, c.stream()>>>(starts.data(), ends.data(), split,
