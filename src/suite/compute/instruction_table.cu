@@ -179,8 +179,7 @@ struct Logarithm {
   static __device__ double scale(double result) { return fmax(1.0, fabs(result)); }
 };
 
-// The compiler moves arithmetic past a barrier, but not past a reading of the clock. So each warp times
-// itself.
+// Warps do not advance evenly, so each times itself.
 struct Span {
   long long start;
   long long end;
@@ -196,7 +195,8 @@ __global__ void __launch_bounds__(block_size)
   Span span{};
 #pragma unroll 1
   for (int pass = 0; pass < passes; ++pass) {
-    if constexpr (Chains > 1) __syncthreads();
+    // A warp reads the clock before a plain barrier has stopped it, but it must wait for this one's answer.
+    if (Chains > 1 && __syncthreads_or(static_cast<int>(spans == nullptr)) != 0) return;
     span.start = clock64();
 #pragma unroll
     for (int i = 0; i < steps_a_pass * Chains; ++i) Instruction::step(chains[i % Chains], i / Chains);

@@ -155,6 +155,7 @@ void tma_bandwidth(Case& c) {
     return static_cast<unsigned>(gpu::divide_up(bytes, std::size_t{loads} * box_bytes));
   };
   c.trials(5);
+  c.drift(4, "cards of one model differ in their ways to memory");
   if (variant == "read") {
     constexpr unsigned loads = 4;
     const unsigned blocks = blocks_for(dram_array_bytes(c, 1), loads);
@@ -218,7 +219,7 @@ void tma_latency(Case& c) {
   c.expect(trail, expected);
   c.bytes(0);
   c.trials(5);
-  const Drift drift = dram_drift(8);
+  const Drift drift = laps == 1 ? dram_drift(12) : Drift{6, "cards differ in the distance to L2"};
   drift.declare(c);
   c.measure([&] { chase_boxes<<<1, 1, 0, c.stream()>>>(map, bytes, laps, trail.data(), cycles.data()); });
   c.metric("latency", static_cast<double>(cycles.download().front()) / ring_boxes, "cycles", Better::lower,

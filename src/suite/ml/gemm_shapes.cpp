@@ -11,17 +11,21 @@
 namespace assay::suite {
 namespace {
 
+// Heavy products leave the clock low for a while, so they come last.
 constexpr GemmShape shapes[] = {
     {1, 8192, 8192},      // decoding one sequence
     {16, 8192, 8192},     // decoding a batch
     {128, 8192, 8192},    // a large batch
+    {1024, 1024, 1024},   // too small to fill a large card
+    {256, 256, 32768},    // deep, as a gradient of weights is
+    {8192, 8192, 128},    // shallow, as attention's scores are
+    {2049, 2112, 2048},   // just past a whole number of tiles
     {512, 8192, 8192},    // past the roofline's ridge
     {4096, 14336, 4096},  // reading a prompt, in a feed-forward layer
-    {1024, 1024, 1024},   // too small to fill a large card
-    {2049, 2112, 2048},   // just past a whole number of tiles
-    {8192, 8192, 128},    // shallow, as attention's scores are
-    {256, 256, 32768},    // deep, as a gradient of weights is
 };
+
+constexpr int most_tokens_in_decoding = 128;
+constexpr Drift short_product_drift{25, "a short kernel, whose clock earlier tensor work may have lowered"};
 
 std::string name_of(GemmShape shape) { return formatted("{}x{}x{}", shape.m, shape.n, shape.k); }
 
@@ -35,7 +39,7 @@ void measure_shape(Case& c, GemmShape shape) {
   const LibraryGemm gemm = library_gemm(c, matrix_type_named(c.get<std::string>("type")), shape);
   c.bytes(static_cast<double>(gemm.operand_bytes + gemm.product_bytes));
   c.trials(9);
-  tensor_drift.declare(c);
+  (shape.m <= most_tokens_in_decoding ? tensor_drift : short_product_drift).declare(c);
   c.measure(gemm.launch);
 }
 
@@ -49,8 +53,8 @@ ASSAY_BENCH(gemm_shapes)
     .name("GEMMShapes")
     .order(62)
     .weight(0.6)
-    .choices("type", {"bf16", "fp8"})
-    .choices("mnk", shape_names());
+    .choices("mnk", shape_names())
+    .choices("type", {"bf16", "fp8"});
 
 }  // namespace
 }  // namespace assay::suite

@@ -58,7 +58,7 @@ TEST(MatrixOperands, ExactOnesGiveTheSameSumsOnEveryUnit) {
     for (const matrix::Model& model : {hopper(type), coarse(type)}) {
       const auto got = diagonal(model, encoded(operands.a, type), encoded(operands.b, type), repeats, 3);
       for (std::size_t i = 0; i < got.size(); ++i)
-        EXPECT_EQ(got[i], expected[i * (lines + 1)]) << to_string(type);
+        EXPECT_EQ(got[i], expected[i * (lines + 1)]) << format_of(type).name;
     }
   }
 }
@@ -72,8 +72,8 @@ TEST(MatrixOperands, LosingAnyMantissaBitOfEitherChangesTheSums) {
       const auto sums_of = [&](const Words& x, const Words& y) { return diagonal(hopper(type), x, y, 4, 2); };
       const int bits = type == Element::tf32 ? 10 : format_of(type).digits - 1;
       for (int bit = 0; bit < bits; ++bit) {
-        EXPECT_NE(sums_of(without_bit(a, type, bit), b), sums_of(a, b)) << to_string(type) << " " << bit;
-        EXPECT_NE(sums_of(a, without_bit(b, type, bit)), sums_of(a, b)) << to_string(type) << " " << bit;
+        EXPECT_NE(sums_of(without_bit(a, type, bit), b), sums_of(a, b)) << format_of(type).name << " " << bit;
+        EXPECT_NE(sums_of(a, without_bit(b, type, bit)), sums_of(a, b)) << format_of(type).name << " " << bit;
       }
     }
   }
@@ -86,7 +86,8 @@ TEST(MatrixOperands, RoundedOnesShowAUnitThatRoundsWrongly) {
     const Words b = encoded(operands.b, type);
     matrix::Model faulty = hopper(type);
     --faulty.fraction_bits;
-    EXPECT_NE(diagonal(faulty, a, b, 4, lines), diagonal(hopper(type), a, b, 4, lines)) << to_string(type);
+    EXPECT_NE(diagonal(faulty, a, b, 4, lines), diagonal(hopper(type), a, b, 4, lines))
+        << format_of(type).name;
   }
 }
 
@@ -96,7 +97,8 @@ TEST(MatrixOperands, EverySumCountsTheRepeats) {
          {MatrixOperands::dense(type, Sums::exact, 7), MatrixOperands::sparse(type, 7)}) {
       const std::vector<float> all = operands.exact_sums(MatrixOperands::most_repeats);
       const std::vector<float> fewer = operands.exact_sums(MatrixOperands::most_repeats - 1);
-      EXPECT_TRUE(std::equal(all.begin(), all.end(), fewer.begin(), std::greater<>())) << to_string(type);
+      EXPECT_TRUE(std::equal(all.begin(), all.end(), fewer.begin(), std::greater<>()))
+          << format_of(type).name;
     }
   }
 }
