@@ -164,7 +164,7 @@ __global__ void __launch_bounds__(block_size)
 // The two lanes of a register are neighbours.
 template <class T>
 Buffer<T> factors_for(Case& c) {
-  std::vector<T> factors(distinct_starts * 3 * 2);
+  std::vector<T> factors(distinct_starts * 3 * 2);  // NOLINT(misc-const-correctness)
   if constexpr (sizeof(T) == 2) {
     for (int lane = 0; lane < 2 * distinct_starts; ++lane) {
       const Factors<T> own = Recurrence<T>::factors(gpu::random_bits(~c.seed(), lane));

@@ -105,6 +105,7 @@ struct OnLastTwo : OnWords {
   }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 // clang-format off
 #define ASSAY_OPERATION(Name, ptx, formula)                  \
   struct Name {                                              \
@@ -117,6 +118,7 @@ struct OnLastTwo : OnWords {
     }                                                        \
   }
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
 Word dot_of_bytes(Word a, Word b) {
   Word sum = 0;
@@ -241,7 +243,7 @@ __global__ void audit(const Chain<Word>* starts, Chain<Word>* ends, unsigned* wr
 }
 
 template <class Function>
-Buffer<Chain<Word>> ends_of(Case& c, Special<Function> /*which*/, std::vector<Chain<Word>> starts) {
+Buffer<Chain<Word>> ends_of(Case& c, Special<Function> /*which*/, const std::vector<Chain<Word>>& starts) {
   const auto ends = c.scratch<Chain<Word>>(starts.size());
   const auto wrong = c.scratch<unsigned>(1);
   audit<Function><<<1, distinct_chains, 0, c.stream()>>>(c.input(starts).data(), ends.data(), wrong.data());

@@ -45,6 +45,7 @@ struct Job {
 
   // Returns the address that the whole cluster has for the table of the block this far ahead.
   __device__ unsigned table_ahead(unsigned blocks) const {
+    // NOLINTNEXTLINE(misc-const-correctness): the assembly writes it
     unsigned address = tensor::shared_address(own_table());
     asm volatile("mapa.shared::cluster.u32 %0, %0, %1;"
                  : "+r"(address)
@@ -59,7 +60,7 @@ __device__ Word word_at(unsigned address) {
 }
 
 __device__ Word sum_of_four_at(unsigned address) {
-  uint4 words;
+  uint4 words;  // NOLINT(misc-const-correctness): the assembly writes it
   asm volatile("ld.volatile.shared::cluster.v4.u32 {%0, %1, %2, %3}, [%4];"
                : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
                : "r"(address)
