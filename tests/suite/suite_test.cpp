@@ -241,7 +241,7 @@ TEST_P(EachBenchmark, IsRightInOneUntimedCall) {
   config().matrix_size = 256;
   // These fill the card with blocks that only use shared memory, and racecheck follows every access.
   if (GetParam() == "BankConflictTest" || GetParam() == "MemoryTypes" || GetParam() == "WarpShuffle" ||
-      GetParam() == "TMABandwidth")
+      GetParam() == "TMABandwidth" || GetParam() == "Clusters")
     const_cast<DeviceInfo&>(session_->device().info()).multiprocessors = 1;
   for (const auto& planned : harness::plan(harness::registered())) {
     const Record subject = planned.subject();

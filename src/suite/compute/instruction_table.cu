@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "assay/assay.hpp"
@@ -23,7 +24,6 @@ constexpr int steps_a_pass = 255;
 constexpr int passes = 2;  // the first fetches the code and the data, and the second is timed
 constexpr int steps = passes * steps_a_pass;
 constexpr int block_size = 1024;
-constexpr int chains_a_thread = 4;
 constexpr int distinct_chains = 11 * gpu::warp_size;
 
 // An instruction takes `x`, and its result replaces that. It uses `y` as it needs.
@@ -271,6 +271,8 @@ double median_cycles(const std::vector<Span>& spans, std::size_t blocks) {
 template <class Instruction>
 void measure_instruction(Case& c) {
   using T = typename Instruction::Value;
+  // With fewer chains, the compiler shares HFMA2 unevenly between Hopper's two pipes for it.
+  constexpr int chains_a_thread = std::is_same_v<Instruction, HalfMultiplyAdd> ? 8 : 4;
   std::vector<Chain<T>> first(distinct_chains);
   for (std::size_t i = 0; i < first.size(); ++i) first[i] = Instruction::start(gpu::random_bits(c.seed(), i));
   const auto starts = c.input(first);

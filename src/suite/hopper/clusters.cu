@@ -144,6 +144,7 @@ std::vector<long long> measure_clusters(Case& c, void (*kernel)(Job), unsigned t
   int clusters = 0;
   GPU_CALL(OccupancyMaxActiveClusters, &clusters, kernel, &launch);
   if (clusters == 0) c.skip("the card has no room for such a cluster");
+  clusters = std::min(clusters, gpu::divide_up(c.device().multiprocessors, static_cast<int>(size)));
   launch.gridDim = clusters * size;
 
   const auto results = c.output<Word>(clusters * expected.size());

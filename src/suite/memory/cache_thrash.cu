@@ -22,7 +22,6 @@ using Sum = unsigned long long;
 
 constexpr int block_size = 1024;
 constexpr int loads_in_flight = 16;
-constexpr unsigned group = 32;
 constexpr unsigned sector_bytes = 32;
 constexpr std::size_t least_traffic = std::size_t{1} << 30U;
 
@@ -31,32 +30,27 @@ constexpr std::size_t least_traffic = std::size_t{1} << 30U;
 template <unsigned stride>
 __global__ void __launch_bounds__(block_size)
     lap(const char* __restrict__ set, unsigned last_byte, unsigned rounds, Sum* total) {
+  constexpr unsigned group = 32;
   const auto thread = static_cast<unsigned>(thread_index());
   unsigned offset = (thread / group * group * loads_in_flight + thread % group) * stride;
   Sum sum = 0;
   for (unsigned round = 0; round < rounds; ++round) {
     const auto* run = reinterpret_cast<const Word*>(set + (offset & last_byte));
-    Word of_run = 0;
-    for (unsigned k = 0; k < loads_in_flight; ++k) of_run += run[k * group * stride / sizeof(Word)];
-    sum += of_run;
+    for (unsigned k = 0; k < loads_in_flight; ++k) sum += run[k * group * stride / sizeof(Word)];
     offset += gridDim.x * block_size * loads_in_flight * stride;
   }
   sum = gpu::block_sum(sum);
   if (threadIdx.x == 0) atomicAdd(total, sum);
 }
 
-// Weighs each thread's run of words by the number of times that it is read.
+// Weighs each word by the number of times that it is read.
 __global__ void reference_sum(const Word* set, std::size_t words_read, std::size_t words_apart,
                               std::size_t loads, Sum* total) {
   const std::size_t laps = loads / words_read;
   const std::size_t rest = loads % words_read;
   Sum sum = 0;
-  for (std::size_t run = thread_index(); run < words_read / loads_in_flight; run += thread_count()) {
-    const std::size_t first = run / group * group * loads_in_flight + run % group;
-    Word of_run = 0;
-    for (unsigned k = 0; k < loads_in_flight; ++k) of_run += set[(first + k * group) * words_apart];
-    sum += of_run * static_cast<Sum>(laps + (first < rest ? 1 : 0));
-  }
+  for (std::size_t i = thread_index(); i < words_read; i += thread_count())
+    sum += set[i * words_apart] * static_cast<Sum>(laps + (i < rest ? 1 : 0));
   atomicAdd(total, sum);
 }
 
