@@ -36,18 +36,15 @@ Params facts_of(const DeviceInfo& device) {
        formatted("{} at {:.0f} MHz, {} of L2", binary_size(static_cast<double>(device.memory_bytes)),
                  device.memory_clock_mhz, binary_size(static_cast<double>(device.l2_bytes)))},
       {"peak GB/s", peaks.bandwidth > 0 ? four_digits(peaks.bandwidth) : "not known for this architecture"},
-      {"peak TFLOP/s", listed({{"f16", peaks.f16},
-                               {"bf16", peaks.bf16},
-                               {"f32", peaks.f32},
-                               {"f64", peaks.f64},
-                               {"i32", peaks.i32}})},
+      {"peak TFLOP/s",
+       listed({{"f16", peaks.f16}, {"bf16", peaks.bf16}, {"f32", peaks.f32}, {"f64", peaks.f64}})},
       {"matrix TFLOP/s", listed({{"f64", peaks.matrix_f64},
                                  {"tf32", peaks.matrix_tf32},
                                  {"f16", peaks.matrix_f16},
                                  {"bf16", peaks.matrix_bf16},
                                  {"fp8", peaks.matrix_fp8},
-                                 {"i8", peaks.matrix_i8},
-                                 {"fp4", peaks.matrix_fp4}})}};
+                                 {"fp4", peaks.matrix_fp4}})},
+      {"integer TOP/s", listed({{"i32", peaks.i32}, {"matrix i8", peaks.matrix_i8}})}};
 }
 
 }  // namespace

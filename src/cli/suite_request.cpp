@@ -20,11 +20,11 @@ bool contains(const std::string& word, const std::string& pattern) {
 
 // Keywords count only for a pattern that is in no name, so that a part of a name selects what it does in
 // CUBench.
-harness::Definitions matches_of(const std::string& pattern) {
+harness::Definitions matches_of(const std::string& pattern, const harness::Definitions& offered) {
   harness::Definitions by_name;
   harness::Definitions by_keyword;
   std::vector<std::string> known;
-  for (const auto* benchmark : harness::registered()) {
+  for (const auto* benchmark : offered) {
     if (contains(benchmark->name, pattern)) by_name.push_back(benchmark);
     known.push_back(benchmark->name);
     for (const auto& keyword : benchmark->keywords) {
@@ -39,6 +39,12 @@ harness::Definitions matches_of(const std::string& pattern) {
 }
 
 }  // namespace
+
+SuiteRequest::SuiteRequest(int last_order) {
+  for (const auto* benchmark : harness::registered()) {
+    if (benchmark->order <= last_order) offered_.push_back(benchmark);
+  }
+}
 
 std::string SuiteRequest::help_on_keys() {
   std::string text = "Keys of --set and --config, with their defaults:";
@@ -92,11 +98,11 @@ bool SuiteRequest::answer_without_gpu() const {
 }
 
 harness::Definitions SuiteRequest::selected() const {
-  harness::Definitions chosen = harness::registered();
+  harness::Definitions chosen = offered_;
   if (patterns_.empty()) return chosen;
   std::set<const detail::Definition*> wanted;
   for (const auto& pattern : patterns_) {
-    for (const auto* benchmark : matches_of(pattern)) wanted.insert(benchmark);
+    for (const auto* benchmark : matches_of(pattern, offered_)) wanted.insert(benchmark);
   }
   const auto is_unwanted = [&](const detail::Definition* benchmark) { return wanted.count(benchmark) == 0; };
   chosen.erase(std::remove_if(chosen.begin(), chosen.end(), is_unwanted), chosen.end());
@@ -126,7 +132,7 @@ HealthCheck SuiteRequest::health_check() const {
         formatted("{} s of load is too short to heat a card through: try `assay bench --soak {}`.", seconds,
                   2 * seconds_to_heat_through));
   }
-  if (const std::size_t all = harness::registered().size(); benchmarks.size() < all) {
+  if (const std::size_t all = offered_.size(); benchmarks.size() < all) {
     health_check.notes.push_back(
         formatted("The verdict covers only {} of the {} benchmarks.", benchmarks.size(), all));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,9 @@ namespace assay::cli {
 // What `assay bench` and `cubench` share: which benchmarks to run, and how.
 class SuiteRequest {
  public:
+  // The benchmarks that come later than this in the order of a run are left out.
+  explicit SuiteRequest(int last_order = std::numeric_limits<int>::max());
+
   static std::string help_on_keys();
 
   void declare(harness::Flags& flags);
@@ -32,6 +36,7 @@ class SuiteRequest {
  private:
   harness::Definitions selected() const;
 
+  harness::Definitions offered_;
   suite::BenchmarkConfig config_;
   std::string config_path_;
   std::vector<std::string> patterns_;

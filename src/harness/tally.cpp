@@ -40,13 +40,15 @@ void Tally::set_bytes(double total, std::optional<double> peak) {
   bandwidth_peak_ = peak;
 }
 
-void Tally::set_flops(double count, double peak) { set_work({"flops", count / 1e12, "TFLOP/s", peak}); }
+// A type that was named before still decides the unit.
+void Tally::set_flops(double count, double peak) { set_work({"flops", count / 1e12, flops_unit_, peak}); }
 
 void Tally::set_flops(double count, const std::string& type) {
   std::vector<std::string> types;
   for (const gpu::NamedPeak& peak : gpu::arithmetic_peaks(peaks_)) {
     if (type == peak.type) {
-      set_work({"flops", count / 1e12, "TFLOP/s", peak.tflops, type});
+      flops_unit_ = type == "i8" || type == "i32" ? measure::integer_operations : measure::float_operations;
+      set_work({"flops", count / 1e12, flops_unit_, peak.tflops, type});
       return;
     }
     types.emplace_back(peak.type);

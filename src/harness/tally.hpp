@@ -36,6 +36,7 @@ class Tally {
   void make_room_for(const std::string& name);
 
   Peaks peaks_;
+  const char* flops_unit_ = measure::float_operations;
   double added_bytes_ = 0;
   std::optional<double> total_bytes_;
   std::optional<double> bandwidth_peak_;

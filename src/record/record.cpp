@@ -44,9 +44,9 @@ const char* to_string(PlotSpec::Type type) {
 std::string Metric::text() const {
   const std::string suffix = unit.empty() ? "" : " " + unit;
   if (value.type() != Value::Type::real) return value.to_string() + suffix;
-  // Rates in the user's own unit span many powers of ten. GB/s and TFLOP/s carry their prefix already.
-  const bool own_rate =
-      unit.size() > 2 && unit.substr(unit.size() - 2) == "/s" && unit != "GB/s" && unit != "TFLOP/s";
+  // Rates in the user's own unit span many powers of ten. GB/s, TFLOP/s and TOP/s carry their prefix already.
+  const bool own_rate = unit.size() > 2 && unit.substr(unit.size() - 2) == "/s" && unit != "GB/s" &&
+                        unit != "TFLOP/s" && unit != "TOP/s";
   const auto real = value.as<double>();
   return own_rate && real >= 1e5 ? with_si_prefix(real) + suffix : four_digits(real) + suffix;
 }

@@ -265,6 +265,16 @@ void give_codes(Record& record) {
   }
 }
 
+// Older releases gave integer arithmetic in TFLOP/s.
+void rename_integer_rate(Record& record) {
+  const bool is_by_type =
+      record.name == "InstrThroughput" || record.name == "TensorCores" || record.name == "MixedPrecisionGEMM";
+  for (Metric& metric : record.metrics) {
+    const std::string type = is_by_type ? record.param("type") : metric.peak;
+    if (metric.unit == "TFLOP/s" && (type == "i8" || type == "i32")) metric.unit = "TOP/s";
+  }
+}
+
 // Older files say that a record is of a lambda only by its name: "lambda@FILE:LINE" or "lambda@FILE:WORDS".
 void recognise_lambda(Record& record) {
   constexpr std::string_view prefix = "lambda@";
@@ -344,6 +354,7 @@ void upgrade(ResultFile& file) {
   for (Record& record : file.records) {
     give_codes(record);
     recognise_lambda(record);
+    rename_integer_rate(record);
     if (needs_declarations) {
       declare_headline(record);
       declare_plots(record);

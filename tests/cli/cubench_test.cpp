@@ -158,6 +158,15 @@ TEST(Cubench, APartOfANameSelectsNothingByKeyword) {
   EXPECT_EQ(cubench({"--list", "--only", "therm"}).out, "SMUtilisation\n");
 }
 
+TEST(Cubench, LeavesOutTheBenchmarksThatCubenchLacks) {
+  const Words later = {"ASSAY_FAKE_TROUBLE=addition", "ASSAY_FAKE_SUITE=1"};
+  EXPECT_EQ(Ran("assay_fake", {"bench", "--list", "--only", "tensor"}, later).out,
+            "TensorCores\nTensorAddition\n");
+  EXPECT_EQ(cubench({"--list", "--only", "tensor"}, later).out, "TensorCores\n");
+  EXPECT_EQ(cubench({"--list"}, later).out, cubench({"--list"}).out);
+  EXPECT_THAT(cubench({}, later).out, Not(HasSubstr("covers only")));
+}
+
 TEST(Cubench, Refusals) {
   expect_refusal(cubench({"--headless"}), 2, "cubench: --headless needs --json");
   expect_refusal(cubench({"--only", "thremal"}), 2, "did you mean thermal?");

@@ -108,6 +108,7 @@ bool register_all() {
       .keyword("peers")
       .uses_other_cards()
       .tests_condition();
+  if (trouble_is("addition")) add_benchmark("TensorAddition", [](Case& c) { measure(c); }).order(56);
   suite::pattern_test = [](Case& c) { measure(c, !trouble_is("bad_memory") || c.device().index == 0); };
   return true;
 }

@@ -27,6 +27,16 @@ std::string text_of(const Record& record, const std::string& metric) {
   return record.metric(metric) != nullptr ? record.metric(metric)->text() : "(absent)";
 }
 
+TEST_F(Work, OnIntegersIsNotCalledFlops) {
+  EXPECT_EQ(text_of(count([](Case& c) { c.flops(2e7, "i8"); }), "flops"), "2.000 TOP/s");
+  EXPECT_EQ(text_of(count([](Case& c) { c.flops(2e7, "fp8"); }), "flops"), "2.000 TFLOP/s");
+  const Record with_own_peak = count([](Case& c) {
+    c.flops(2e7, "i32");
+    c.flops(2e7, 4);
+  });
+  EXPECT_EQ(text_of(with_own_peak, "flops"), "2.000 TOP/s");
+}
+
 TEST_F(Work, BecomesRatesAndMetrics) {
   const Record record = count([](Case& c) {
     c.flops(2e7, 4);

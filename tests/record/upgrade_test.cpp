@@ -40,6 +40,18 @@ TEST(Upgrade, EveryTimeGetsItsRoleAndDirection) {
   EXPECT_EQ(released("math.json").records.at(0).metric("max_error")->better, Better::lower);
 }
 
+TEST(Upgrade, IntegerRatesGetTheirOwnUnit) {
+  const auto unit_of = [](const char* name, const char* type, const char* peak) {
+    const ResultFile file =
+        old_file({"assay"}, name, {{"type", type}}, {{"flops", 9.0, "TFLOP/s", 0.5, peak}});
+    return upgraded(file).records.at(0).metric("flops")->unit;
+  };
+  EXPECT_EQ(unit_of("TensorCores", "i8", ""), "TOP/s");
+  EXPECT_EQ(unit_of("TensorCores", "fp8", ""), "TFLOP/s");
+  EXPECT_EQ(unit_of("mine", "x", "i32"), "TOP/s");
+  EXPECT_EQ(unit_of("dequantise", "i8", "f16"), "TFLOP/s");
+}
+
 TEST(Upgrade, ALambdaIsKnownByItsName) {
   const auto record_named = [](const std::string& name) {
     return upgraded(old_file({"a.py"}, name)).records.at(0);

@@ -86,6 +86,13 @@ TEST(Compare, AnEstimateThatTheIntervalCannotConfirmIsUndecided) {
   EXPECT_EQ(outcome_of(timed(100), sampled), Outcome::undecided);
 }
 
+TEST(Compare, SpeedsOnOtherOperandsAreUndecided) {
+  const auto on_random = [](double time) { return with_metric(timed(time), {"operands", "random", ""}); };
+  EXPECT_EQ(outcome_of(timed(100), on_random(125)), Outcome::undecided);
+  EXPECT_EQ(outcome_of(on_random(100), on_random(125)), Outcome::slower);
+  EXPECT_EQ(outcome_of(on_random(100), on_random(100)), Outcome::unchanged);
+}
+
 TEST(Compare, NoDriftIsGuessedFromWhatARecordCounts) {
   for (void (*describe)(Record&) : std::initializer_list<void (*)(Record&)>{
            [](Record& r) { r.timer = "host"; }, [](Record& r) { r.kernels.clear(); },

@@ -217,6 +217,16 @@ TEST(Verdict, ASlowerMatrixInstructionGivesNoHeadline) {
             "healthy (not judged: tensor_speed)");
 }
 
+TEST(Verdict, AReferenceRunOnOtherOperandsJudgesNothing) {
+  Card card = card_named("NVIDIA H200");
+  card.reference = {record_of("TensorCores", {}, {"flops", 960.0, "TFLOP/s"})};
+  Record tensor = record_of("TensorCores", {}, {"flops", 750.0, "TFLOP/s"});
+  tensor.metrics.push_back({"operands", "random", ""});
+  EXPECT_EQ(verdict(card, {dram("read", 900), fp32(0.98), tensor}), "healthy (not judged: tensor_speed)");
+  card.reference.front().metrics.push_back(tensor.metrics.back());
+  EXPECT_NE(findings(card, {tensor}), "");
+}
+
 TEST(Verdict, ManyWrongRecordsMakeOneLine) {
   std::vector<Record> records;
   for (const char* name : {"A", "A", "B", "C", "D", "E"}) {

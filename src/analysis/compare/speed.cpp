@@ -104,6 +104,11 @@ std::pair<const char*, double> growth_of_time(const Record& before, const Record
   return {"time", of_time};
 }
 
+std::string operands_of(const Record& record) {
+  const Metric* operands = record.metric("operands");
+  return operands != nullptr && operands->value.type() == Value::Type::text ? operands->text() : "";
+}
+
 bool is_gated(const Metric* metric) {
   return metric != nullptr && metric->role == Metric::Role::result && metric->better != Better::neither;
 }
@@ -177,6 +182,9 @@ Judgement judge_time(const Record& before, const Record& after, const Circumstan
 
 Judgements judge_speed(const Record& before, const Record& after, const Circumstances& circumstances,
                        double threshold) {
+  // The data decides how much power a matrix unit draws, and so its clock.
+  if (operands_of(before) != operands_of(after))
+    return {{Outcome::undecided, "the runs have other operands, so their speeds do not compare"}};
   Judgements judgements;
   if (after.kind != Kind::verification) judgements = {judge_time(before, after, circumstances, threshold)};
   if (after.sweep_point && !judgements.empty()) {

@@ -33,15 +33,16 @@ std::vector<HeadlineFigure> headlines_of(const std::vector<Record>& records, int
 }
 
 const Metric* reference_for(const HeadlineFigure& headline, const std::vector<Record>& reference) {
-  const auto instruction_of = [](const Record& record) {
-    const Metric* instruction = record.metric("instruction");
-    return instruction == nullptr ? "" : instruction->text();
+  const auto is_alike = [&](const Record& record, const char* detail) {
+    const Metric* theirs = record.metric(detail);
+    const Metric* own = headline.record->metric(detail);
+    return theirs == nullptr || own == nullptr ? theirs == own : theirs->text() == own->text();
   };
   const std::string title = sorted_title(*headline.record);
   for (const auto& record : reference) {
     if (record.name == headline.record->name && sorted_title(record) == title &&
-        record.value(headline.metric_name) > 0.0 &&
-        instruction_of(record) == instruction_of(*headline.record))
+        record.value(headline.metric_name) > 0.0 && is_alike(record, "instruction") &&
+        is_alike(record, "operands"))
       return record.metric(headline.metric_name);
   }
   return nullptr;

@@ -23,7 +23,8 @@ struct HeadlineFigure : Headline {
 std::map<int, std::vector<HeadlineFigure>> headlines_by_device(const std::vector<Record>& records);
 std::vector<HeadlineFigure> headlines_of(const std::vector<Record>& records, int device);
 
-// Returns the same case's figure in a reference run, or null. A build that used another instruction has none.
+// Returns the same case's figure in a reference run, or null. A run with another instruction or
+// other operands has none.
 const Metric* reference_for(const HeadlineFigure& headline, const std::vector<Record>& reference);
 
 // Returns "nvidia-h100-80gb-hbm3.json" for "NVIDIA H100 80GB HBM3".

@@ -215,6 +215,8 @@ class VerdictBuilder {
   std::optional<std::string> shortfall_of(const HeadlineFigure& headline, const Card& card) {
     const Metric& rate = *headline.metric;
     const Metric* reference = reference_for(headline, card.reference);
+    if (reference == nullptr && !card.reference.empty() && headline.record->metric("operands") != nullptr)
+      leave_out("tensor_speed", "The reference run lacks " + headline.label + " on these operands.");
     if (reference == nullptr && !headline.is_near_its_peak) return std::nullopt;
     const char* kind = speed_kind(headline.subsystem);
     if (reference == nullptr && !rate.of_peak) {

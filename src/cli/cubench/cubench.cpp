@@ -9,6 +9,7 @@ namespace assay::cli {
 namespace {
 
 constexpr const char* default_json_file = "cubench_results.json";
+constexpr int benchmarks_of_cubench = 55;  // they come first in a run
 
 std::string console_layout(const std::vector<Record>& records, const suite::BenchmarkConfig& config) {
   const Table kernels = kernel_table(records);
@@ -20,7 +21,7 @@ std::string console_layout(const std::vector<Record>& records, const suite::Benc
 }  // namespace
 
 ExitCode cubench(const Invocation& invocation) {
-  SuiteRequest request;
+  SuiteRequest request(benchmarks_of_cubench);
   CommonFlags common;
   bool json = false;
   bool headless = false;

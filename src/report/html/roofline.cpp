@@ -42,11 +42,12 @@ std::vector<Plot> roofline(const Selection& selection) {
     for (const auto& [owner, record] : group) {
       const double flops = record->value("flops").value_or(0);
       const double intensity = flops * giga_per_tera / record->value("bandwidth").value_or(1);
+      const Metric& rate = *record->metric("flops");
       Line& line = lines.try_emplace(owner.index, blank).first->second;
       line.owner = owner;
       line.points.push_back({intensity, flops,
-                             formatted("{}: {} TFLOP/s at {} FLOP/B", record->title(), four_digits(flops),
-                                       four_digits(intensity))});
+                             formatted("{}: {} at {} {}", record->title(), rate.text(),
+                                       four_digits(intensity), rate.unit == "TOP/s" ? "OP/B" : "FLOP/B")});
     }
     for (const auto& [index, line] : lines) plot.lines.push_back(line);
   }
