@@ -107,6 +107,7 @@ bool register_all() {
       .keyword("peers")
       .uses_other_cards()
       .tests_condition();
+  if (trouble_is("addition")) add_benchmark("TensorAddition", [](Case& c) { measure(c); }).order(56);
   return true;
 }
 

@@ -301,6 +301,8 @@ class VerdictBuilder {
   std::optional<Shortfall> shortfall_of(const HeadlineFigure& headline, const Card& card) {
     const Metric& rate = *headline.metric;
     const Metric* reference = reference_for(headline, card.reference);
+    if (reference == nullptr && !card.reference.empty() && headline.record->metric("operands") != nullptr)
+      leave_out("tensor_speed", "The reference run lacks " + headline.label + " on these operands.");
     const double least =
         reference != nullptr ? headline.least_share : least_share_of_peak(headline, card.device);
     if (least == 0) return std::nullopt;

@@ -20,8 +20,8 @@ bool is_of_link(const Record& record) {
 // Returns the suite's own cases, so that its reference runs apply. Those that load a vendor's library take
 // too long.
 std::vector<Task> rate_tasks(const DeviceInfo& card, std::uint64_t seed) {
-  static const std::set<std::string> labels = {"DRAM read",   "FP32",       "FP64", "Tensor cores",
-                                               "BF16 tensor", "FP8 tensor", "PCIe", "DRAM latency"};
+  static const std::set<std::string> labels = {"DRAM read",  "FP32", "FP64",        "BF16 tensor",
+                                               "FP8 tensor", "PCIe", "DRAM latency"};
   suite::BenchmarkConfig config;
   config.seed = static_cast<std::int64_t>(seed % (1U << 31U));
   config.timer = Timer::events;  // the trace is slow to start, and a monitoring agent may hold it

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
+#include "gpu/cuda/tensor_instructions.cuh"
 #include "suite/common/hopper.cuh"
-#include "suite/ml/tensor_instructions.cuh"
 
 #if ASSAY_HAS_TMA
 
