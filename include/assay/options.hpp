@@ -38,6 +38,8 @@ struct Options {
   double sustained_seconds = 0;
   // Measures every tuning point in full and by itself, and lets any point that fails fail its case.
   bool every_point = false;
+  // Also finds out why the call takes as long as it does, in further calls that are not timed.
+  bool explain = false;
 };
 
 }  // namespace assay

@@ -111,6 +111,60 @@ struct Kernel {
   int launches = 1;                 // in one call
 };
 
+// One reason why a call takes as long as it does. docs/explain.md lists the codes.
+struct Cause {
+  std::string code;
+  std::string kernel;  // empty if it is about the whole call
+  std::string finding;
+  std::string advice;
+  std::optional<double> gain = std::nullopt;  // how many times as fast the call may be once this is mended
+  Params evidence;                            // the readings behind it, the most telling first
+};
+
+// A remark for people, with a code for programs.
+struct Note {
+  std::string code;
+  std::string text;
+};
+
+// What all the launches of one kernel did in a call.
+struct KernelProfile {
+  Kernel kernel;
+  double microseconds = 0;
+  Params counters;  // under the vendor's names
+
+  // The rest follows from those.
+  double share = 0;               // of the call's time
+  std::optional<double> waves;    // its blocks, divided by those that the card holds at once
+  Params utilization;             // the share of its time for which each unit is busy
+  std::optional<double> bytes;    // to and from DRAM
+  std::optional<double> flops;    // a multiply-add counts as two
+  std::string math;               // the type whose roof applies to them, such as "f32" or "bf16"
+  std::optional<double> of_roof;  // its rate, divided by the roofline's at its intensity
+};
+
+// What `Options::explain` saw of a call. Its times come from calls of its own.
+struct Profile {
+  double microseconds = 0;
+  double gap_microseconds = 0;           // while none of its operations ran
+  double copy_microseconds = 0;          // in copies and fills
+  double empty_kernel_microseconds = 0;  // for comparison
+  int operations = 0;
+  std::vector<KernelProfile> kernels;  // the longest first
+  std::vector<Note> unseen;            // what could not be read, and how to allow it
+  // These two stand in for counters.
+  std::optional<double> hot_microseconds;
+  Params activity;  // the share of the time for which the driver saw each unit busy, in a loop of calls
+
+  // The rest follows from those, and from the work that the benchmark has declared.
+  Params utilization;
+  std::optional<double> bytes;
+  std::optional<double> flops;
+  std::optional<double> declared_bytes;
+  std::optional<double> declared_flops;
+  std::vector<Note> notes;
+};
+
 // An input that shows one class of error. Numbers are hexadecimal floats.
 struct Example {
   std::string error_class;
@@ -188,6 +242,9 @@ struct Record {  // NOLINT(clang-analyzer-optin.performance.Padding): the fields
   std::vector<Series> series;
   bool sweep_point = false;  // it is one of the tuning points that `Case::sweep` measures
   Params best;               // the fastest point, in the record of a tuned case
+  // These two come from `Options::explain`.
+  std::vector<Cause> causes;  // the most costly first
+  std::optional<Profile> profile;
 
   // These are for accuracy records.
   std::string coverage;

@@ -32,6 +32,7 @@ class Job:
     max_seconds: float = 0.5
     warm_up_seconds: float = 0
     sustained: float = 0
+    explain: bool = False
     bytes: float = 0
     flops: float = 0
     math: str | None = None
@@ -166,6 +167,7 @@ def bench(
     max_seconds: float = 0.5,
     warm_up_seconds: float = 0,
     sustained: float = 0,
+    explain: bool = False,
     device: object = None,
     stream: object = None,
 ) -> Timing | Variants:
@@ -196,6 +198,7 @@ def bench(
             `precision`, or after `max_seconds`.
         warm_up_seconds: Calls `fn` for this long first. The GPU's clock is warmed up in any case.
         sustained: Also calls `fn` in a loop for this many seconds, and records its time and energy there.
+        explain: Also finds out why `fn` takes as long as it does. The result then has `causes`.
         device, stream: Where `fn` launches, if not on PyTorch's or CuPy's current ones.
 
     Returns:
@@ -221,6 +224,8 @@ def bench(
         raise ValueError("a reference takes the place of check, inputs and outputs")
     _arguments.require_choice("cache", cache, ("cold", "hot"))
     _arguments.require_choice("timer", timer, ("auto", "trace", "events"))
+    if not isinstance(explain, bool):
+        raise TypeError(f"explain must be True or False, not {_arguments.type_name(explain)}")
     if math is not None:
         _arguments.require_choice("math", math, _engine.math_types)
     file, line = _caller()
@@ -239,6 +244,7 @@ def bench(
         max_seconds=_arguments.amount("max_seconds", max_seconds),
         warm_up_seconds=_arguments.amount("warm_up_seconds", warm_up_seconds),
         sustained=_arguments.amount("sustained", sustained),
+        explain=explain,
         bytes=_arguments.amount("bytes", bytes),
         flops=_arguments.amount("flops", flops),
         math=math,

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from assay import _engine
@@ -83,6 +84,21 @@ class Result:
         return self.metrics[name]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Cause:
+    """One reason why a call takes as long as it does."""
+
+    code: str
+    """A stable word, such as "uncoalesced"."""
+    kernel: str
+    """Empty if the cause is about the whole call."""
+    finding: str
+    advice: str
+    gain: float | None
+    """How many times as fast the call may be once this is mended."""
+    evidence: dict[str, float]
+
+
 class Timing(Result):
     """What `bench` returns. A wrong result has no time, and asking for one raises."""
 
@@ -104,6 +120,32 @@ class Timing(Result):
     @property
     def timer(self) -> str:
         return str(self._record.get("timer", ""))
+
+    @property
+    def causes(self) -> list[Cause]:
+        """The most costly first. This needs `explain=True`, and is empty if no cause was found."""
+        self._require_profile()
+        return [
+            Cause(
+                code=cause["code"],
+                kernel=cause.get("kernel", ""),
+                finding=cause["finding"],
+                advice=cause["advice"],
+                gain=cause.get("gain"),
+                evidence=dict(cause["evidence"]),
+            )
+            for cause in self._record.get("causes", [])
+        ]
+
+    @property
+    def profile(self) -> dict[str, Any]:
+        """What `explain=True` saw: each kernel's time and counters, each unit's use, and what was unseen."""
+        self._require_profile()
+        return dict(self.to_dict()["profile"])
+
+    def _require_profile(self) -> None:
+        if "profile" not in self._record:
+            raise Error(f"{self.name} was not explained: {self.message or 'give explain=True'}")
 
 
 def raise_unless_measured(result: Result) -> None:

@@ -58,6 +58,7 @@ Options options_of(nb::handle job) {
   options.precision = field<double>(job, "precision");
   options.max_seconds = field<double>(job, "max_seconds");
   options.sustained_seconds = field<double>(job, "sustained");
+  options.explain = field<bool>(job, "explain");
   return options;
 }
 

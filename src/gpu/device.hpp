@@ -65,6 +65,7 @@ struct Operation {
   // The trace's own numbers, which mean something only beside those of another operation.
   std::int64_t device = -1;
   std::int64_t stream = -1;
+  bool is_in_graph = false;
 
   bool has_times() const { return start_ns != 0 && end_ns != 0; }
 };

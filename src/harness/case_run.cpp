@@ -6,6 +6,7 @@
 #include "base/os/signals.hpp"
 #include "base/text.hpp"
 #include "base/words.hpp"
+#include "measure/explain/diagnosis.hpp"
 #include "measure/pipeline.hpp"
 
 namespace assay::detail {
@@ -126,7 +127,8 @@ void CaseRun::measure_point(const Params& point, const Callback<void>& call) {
   } else {
     Options screening = options;
     screening.max_seconds = observer_.seconds_timing_a_point.value_or(options.max_seconds);
-    screening.sustained_seconds = 0;  // only the best point gets those
+    screening.sustained_seconds = 0;  // only the best point gets these two
+    screening.explain = false;
     measure::StoppingRule rule = measure::until_known(screening);
     if (options.trials == 0) rule = measure::pruning_above(tuning.clearly_slow_microseconds(), rule);
     record = measure::measure_variants(context_.session, {workload}, record, screening, rule, Status::skipped)
@@ -157,6 +159,7 @@ Record CaseRun::with_rates(Record record) const {
   const harness::Tally& counts =
       tally_at_pause_ && kind_ == Measurement::tuning_point ? *tally_at_pause_ : tally;
   counts.add_to(record, buffers.counted_bytes());
+  measure::diagnose(record, device.info());
   return record;
 }
 

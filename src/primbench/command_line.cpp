@@ -94,10 +94,12 @@ std::optional<Request> CommandLine::finish() const {
   bool switches_read_already = false;
   for (const auto& flag : whole.declared_) flag.add_to(flags, words_read_already, switches_read_already);
 
-  // Primbench has neither of these flags, so a program's own flags may already use their names.
+  // Primbench has none of these flags, so a program's own flags may already use their names.
   Request& request = whole.request_;
   if (!whole.is_declared("recheck"))
     flags.add_switch("--recheck", "Run each test again after timing", request.recheck);
+  if (!whole.is_declared("explain"))
+    flags.add_switch("--explain", "Also say why each call takes as long as it does", request.explain);
   if (!whole.is_declared("timer")) {
     flags.add("--timer", "trace|events", "The timer (default: the trace where it works)",
               [&](const auto& text) { request.timer = harness::parse_timer(text); });

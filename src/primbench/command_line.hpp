@@ -14,6 +14,7 @@ namespace primbench::detail {
 struct Request : settings {
   bool synchronizes = false;  // by the setting or by flags::sync
   bool recheck = false;
+  bool explain = false;
   assay::Timer timer = assay::Timer::automatic;
 };
 

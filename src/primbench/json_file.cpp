@@ -121,6 +121,11 @@ Json row_json(const Row& row, bool lists_batches) {
   object["disturbed"] = record.disturbed;
   object["warnings"] = record.warnings;
   object["warning_codes"] = record.warning_codes;
+  if (record.profile) {
+    const Json whole = json_of(record);
+    object["causes"] = whole.value("causes", Json::array());
+    object["profile"] = whole.at("profile");
+  }
   return object;
 }
 

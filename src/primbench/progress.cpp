@@ -4,6 +4,7 @@
 #include "primbench/outputs.hpp"
 #include "primbench/utilities.hpp"
 #include "table/console.hpp"
+#include "table/explanation.hpp"
 
 namespace primbench::detail {
 using namespace assay;
@@ -15,6 +16,13 @@ std::string line(const std::string& index, const std::string& time, const std::s
                  const std::string& name) {
   return formatted("{:>5}  {:>9}  {:>7}  {:>8}  {:>7}  {:<6}{}{}\n", index, time, bytes, items, noise, test,
                    name.empty() ? "" : "  ", printable(name));
+}
+
+std::string explanation_text(Record record) {
+  if (!record.profile) return "";
+  record.name = "Why";
+  const std::vector<Table> tables = explanation_tables({record});
+  return "\n" + console_text(tables, os::terminal_of(stdout));
 }
 
 }  // namespace
@@ -34,7 +42,8 @@ std::string row_text(const Row& row) {
   return line(std::to_string(row.subject.index), four_digits(batches.seconds_per_call * 1e6),
               four_digits(row.bytes_per_second() / GiB), with_si_prefix(row.items_per_second()),
               formatted("{}{:.2f}%", batches.noise_timeout ? "!" : "", batches.noise_percent),
-              row.checked_calls > 0 ? "passed" : "none", row.subject.name);
+              row.checked_calls > 0 ? "passed" : "none", row.subject.name) +
+         explanation_text(row.record);
 }
 
 std::string summary_text(const Totals& totals, bool rechecked) {

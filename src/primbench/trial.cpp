@@ -6,6 +6,7 @@
 #include "base/os/signals.hpp"
 #include "base/streams.hpp"
 #include "base/text.hpp"
+#include "measure/explain/diagnosis.hpp"
 #include "measure/pipeline.hpp"
 #include "measure/work.hpp"
 #include "primbench/failure.hpp"
@@ -78,13 +79,17 @@ void Trial::test_and_time(std::function<void()> call) {
   workload.is_judged_by_its_mean = true;
   Options options;
   options.timer = request_.timer;
+  options.explain = request_.explain;
 
   device.synchronize();  // the set-up may use any stream
   row_.record =
       measure::measure(session_, {checked}, {}, options, in_batches(session_, request_, row_.batches))
           .front();
   const Peaks& peaks = device.info().peaks;
-  measure::add_rates(row_.record, {{"bandwidth", row_.bytes / 1e9, "GB/s", peaks.bandwidth}}, peaks);
+  measure::add_rates(row_.record,
+                     {{"bandwidth", row_.bytes / 1e9, "GB/s", peaks.bandwidth, request_.hot ? "" : "DRAM"}},
+                     peaks);
+  measure::diagnose(row_.record, device.info());
   last_bytes_per_second_ = row_.bytes_per_second();
   outputs_.add(row_);
 }

@@ -24,6 +24,55 @@ void fields(V& v, Kernel& kernel) {
   v.always("launches", kernel.launches);
 }
 
+template <class V>
+void fields(V& v, Cause& cause) {
+  v.always("code", cause.code);
+  v.if_set("kernel", cause.kernel);
+  v.always("finding", cause.finding);
+  v.as_a_rule("advice", cause.advice);
+  v.if_set("gain", cause.gain);
+  v.as_a_rule("evidence", cause.evidence);
+}
+
+template <class V>
+void fields(V& v, Note& note) {
+  v.always("code", note.code);
+  v.always("text", note.text);
+}
+
+template <class V>
+void fields(V& v, KernelProfile& profile) {
+  fields(v, profile.kernel);
+  v.always("time", profile.microseconds);
+  v.as_a_rule("share", profile.share);
+  v.if_set("waves", profile.waves);
+  v.if_set("bytes", profile.bytes);
+  v.if_set("flops", profile.flops);
+  v.if_set("math", profile.math);
+  v.if_set("of_roof", profile.of_roof);
+  v.if_set("utilization", profile.utilization);
+  v.if_set("counters", profile.counters);
+}
+
+template <class V>
+void fields(V& v, Profile& profile) {
+  v.as_a_rule("time", profile.microseconds);
+  v.as_a_rule("gap_time", profile.gap_microseconds);
+  v.as_a_rule("copy_time", profile.copy_microseconds);
+  v.as_a_rule("empty_kernel_time", profile.empty_kernel_microseconds);
+  v.if_set("hot_time", profile.hot_microseconds);
+  v.as_a_rule("operations", profile.operations);
+  v.if_set("bytes", profile.bytes);
+  v.if_set("declared_bytes", profile.declared_bytes);
+  v.if_set("flops", profile.flops);
+  v.if_set("declared_flops", profile.declared_flops);
+  v.if_set("utilization", profile.utilization);
+  v.if_set("activity", profile.activity);
+  v.if_set("notes", profile.notes);
+  v.if_set("unseen", profile.unseen);
+  v.if_set("kernels", profile.kernels);
+}
+
 // Lists a metric's optional keys. The reader and the writer handle its name, value and unit themselves.
 template <class V>
 void further_fields(V& v, Metric& metric) {
@@ -128,6 +177,8 @@ void fields(V& v, Record& record) {
   v.as_a_rule("metrics", record.metrics);
   v.if_set("throttle_reasons", record.throttle_reasons);
   v.if_set("kernels", record.kernels);
+  v.if_set("causes", record.causes);
+  v.if_set("profile", record.profile);
   v.if_set("series", record.series);
   v.if_set("samples", record.samples);
   v.if_set("worst", record.worst);

@@ -39,9 +39,32 @@ std::string without_casts_and_namespaces(const std::string& arguments) {
   return kept;
 }
 
-// "void ns::(anonymous namespace)::scale<float>(float*, int)" is "scale<float>". Long template arguments go
-// too, and so does the end of a long name.
-std::string short_name(const std::string& signature) {
+std::string dimensions(const std::array<int, 3>& size) {
+  if (size[2] != 1) return formatted("{}x{}x{}", size[0], size[1], size[2]);
+  return size[1] != 1 ? formatted("{}x{}", size[0], size[1]) : std::to_string(size[0]);
+}
+
+// Narrows `common` to the params that this record has too.
+void keep_common(std::optional<Params>& common, const Record& record) {
+  Params kept;
+  for (const Param& param : common.value_or(record.params)) {
+    if (record.has_params({param})) kept.push_back(param);
+  }
+  common = kept;
+}
+
+// Returns the params that set a kernel's cases apart from the others of their benchmark.
+std::string cases_of(const Params& of_kernel, const Params& of_benchmark) {
+  Params own;
+  for (const Param& param : of_kernel) {
+    if (find(of_benchmark, param.name) == nullptr) own.push_back(param);
+  }
+  return own.empty() ? "" : " " + to_string(own);
+}
+
+}  // namespace
+
+std::string short_kernel_name(const std::string& signature) {
   constexpr std::size_t longest_arguments = 24;
   constexpr std::size_t longest_name = 40;
   const std::string anonymous = "(anonymous namespace)";
@@ -69,31 +92,6 @@ std::string short_name(const std::string& signature) {
   return name + (arguments.size() > longest_arguments ? "<...>" : arguments);
 }
 
-std::string dimensions(const std::array<int, 3>& size) {
-  if (size[2] != 1) return formatted("{}x{}x{}", size[0], size[1], size[2]);
-  return size[1] != 1 ? formatted("{}x{}", size[0], size[1]) : std::to_string(size[0]);
-}
-
-// Narrows `common` to the params that this record has too.
-void keep_common(std::optional<Params>& common, const Record& record) {
-  Params kept;
-  for (const Param& param : common.value_or(record.params)) {
-    if (record.has_params({param})) kept.push_back(param);
-  }
-  common = kept;
-}
-
-// Returns the params that set a kernel's cases apart from the others of their benchmark.
-std::string cases_of(const Params& of_kernel, const Params& of_benchmark) {
-  Params own;
-  for (const Param& param : of_kernel) {
-    if (find(of_benchmark, param.name) == nullptr) own.push_back(param);
-  }
-  return own.empty() ? "" : " " + to_string(own);
-}
-
-}  // namespace
-
 Table kernel_table(const std::vector<Record>& records) {
   Table table;
   table.title = "Kernels";
@@ -117,7 +115,7 @@ Table kernel_table(const std::vector<Record>& records) {
       if (is_new) {
         table.rows.push_back(
             {{record.name},
-             {short_name(kernel.name)},
+             {short_kernel_name(kernel.name)},
              {dimensions(kernel.grid)},
              {dimensions(kernel.block)},
              {std::to_string(kernel.registers)},

@@ -7,6 +7,7 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "table/explanation.hpp"
 #include "table/variant_tables.hpp"
 
 namespace assay {
@@ -24,6 +25,7 @@ const std::vector<ReportSection>& report_sections() {
   static const std::vector<ReportSection> sections = {{speed_tables},
                                                       {variant_tables},
                                                       {unless_empty<kernel_table>},
+                                                      {explanation_tables},
                                                       {unless_empty<verification_table>, Kind::verification},
                                                       {unless_empty<accuracy_table>, Kind::accuracy},
                                                       {unless_empty<input_table>, Kind::accuracy}};

@@ -57,6 +57,10 @@ Table accuracy_table(const std::vector<Record>& records);
 // Lists the input of --at, and those that --failures asks for.
 Table input_table(const std::vector<Record>& records);
 
+// "void ns::(anonymous namespace)::scale<float>(float*, int)" is "scale<float>". Long template arguments go
+// too, and so does the end of a long name.
+std::string short_kernel_name(const std::string& signature);
+
 // Returns whether an accuracy record's worst error is the true one. A sample or a shard gives a lower bound.
 bool covers_every_input(const Record& record);
 

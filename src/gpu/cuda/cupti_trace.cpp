@@ -9,10 +9,9 @@
 #include <mutex>
 #include <utility>
 
-#include "base/os/places.hpp"
 #include "base/text.hpp"
+#include "gpu/cuda/cupti.hpp"
 #include "gpu/cuda/occupancy.hpp"
-#include "gpu/cuda/toolkit.hpp"
 #include "gpu/device.hpp"
 #include "gpu/runtime/kernels.hpp"
 
@@ -27,10 +26,8 @@ constexpr const char* in_use = "a profiler is using the trace";
 
 #if CUDART_VERSION >= 12000
 using KernelRecord = CUpti_ActivityKernel9;
-std::string library_name() { return os::library_file("cupti", CUDART_VERSION / 1000); }
 #else
 using KernelRecord = CUpti_ActivityKernel8;
-std::string library_name() { return os::library_file("cupti", "11.8"); }
 #endif
 
 struct Delivered {
@@ -39,8 +36,7 @@ struct Delivered {
 };
 
 struct Cupti {
-  // A process can hold only one CUPTI. Asking by major version finds any copy that PyTorch has loaded.
-  os::Library library = open_toolkit_library(library_name());
+  os::Library library = open_cupti();
   decltype(cuptiGetVersion)* get_version = ASSAY_REQUIRE(library, cuptiGetVersion);
   decltype(cuptiGetResultString)* result_string = ASSAY_REQUIRE(library, cuptiGetResultString);
   decltype(cuptiSubscribe)* subscribe = ASSAY_REQUIRE(library, cuptiSubscribe);
@@ -100,6 +96,7 @@ std::optional<Delivered> decode(const CUpti_Activity* record) {
   kernel.block = {launch.blockX, launch.blockY, launch.blockZ};
   kernel.registers = launch.registersPerThread;
   kernel.shared_bytes = launch.staticSharedMemory + launch.dynamicSharedMemory;
+  operation.is_in_graph = launch.graphId != 0;
   operation.is_mark = kernel.name == mark_kernel_name;
   operation.is_engines = kernel.name.rfind(engine_kernel_prefix, 0) == 0;
   return Delivered{operation, launch.localMemoryTotal_v2};

@@ -132,6 +132,7 @@ std::vector<Part> parts_of(const Report& report, const Selection& selection,
   const std::vector<Part> rest = {
       {"fleet", "All cards", figures(fleet_plots(report)) + choice_note(report, selection)},
       {"variants", "Variants", figures(variant_plots(selection))},
+      {"causes", "Causes", explanations(selection)},
       {"limits", "Arithmetic and memory", figures(limits)},
       {"sweeps", "Sweeps", figures(tuning_plots(selection))},
       {"series", has_thermal_test(selection) ? "Heat and power" : "Series", figures(series_plots(selection))},

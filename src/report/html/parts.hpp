@@ -52,6 +52,9 @@ std::vector<Plot> fleet_plots(const Report& report);
 // roofline.cpp
 std::vector<Plot> roofline(const Selection& selection);
 
+// explanations.cpp
+std::string explanations(const Selection& selection);
+
 // curves.cpp
 std::vector<Plot> working_set_plots(const Selection& selection);
 std::vector<Plot> tuning_plots(const Selection& selection);

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "gpu/peaks.hpp"
 #include "report/html/parts.hpp"
+#include "table/tables.hpp"
 
 namespace assay::report::html {
 namespace {
@@ -28,9 +29,7 @@ Line roof_of(double bandwidth, double flops, const char* type, const Extent& int
   return roof;
 }
 
-}  // namespace
-
-std::vector<Plot> roofline(const Selection& selection) {
+Plot cases_of(const Selection& selection) {
   Plot plot{"Roofline", "Each case that counts both its operations and its bytes"};
   const auto groups =
       grouped(selection, [](const Record& record) { return has_both_rates(record) ? record.name : ""; });
@@ -50,9 +49,46 @@ std::vector<Plot> roofline(const Selection& selection) {
     }
     for (const auto& [index, line] : lines) plot.lines.push_back(line);
   }
-  if (plot.lines.empty()) return {};
+  return plot;
+}
 
-  // Each card gets its FP32 roof, and those of its matrix units that some point needs.
+bool is_on_roofline(const KernelProfile& kernel) {
+  return kernel.flops > 0.0 && kernel.bytes > 0.0 && kernel.microseconds > 0;
+}
+
+// Also notes the types of the kernels' arithmetic.
+Plot kernels_of(const Selection& selection, std::set<std::string>& types) {
+  Plot plot{"Kernels on the roofline", "Their operations and DRAM traffic, as the counters saw them"};
+  const auto groups = grouped(selection, [](const Record& record) {
+    return record.profile && !record.sweep_point ? record.name : "";
+  });
+  for (const auto& [name, group] : groups) {
+    const bool has_own_colour = groups.size() <= most_styles || groups.place_of(name) + 1 < most_styles;
+    std::map<std::size_t, Line> lines;
+    for (const auto& [owner, record] : group) {
+      const Profile profile = record->profile.value_or(Profile());
+      for (const KernelProfile& kernel : profile.kernels) {
+        if (!is_on_roofline(kernel)) continue;
+        const double tflops = kernel.flops.value_or(0) / kernel.microseconds / 1e6;
+        const double intensity = kernel.flops.value_or(0) / kernel.bytes.value_or(1);
+        const Line blank{has_own_colour ? name : "others", owner, {}, Stroke::none};
+        lines.try_emplace(owner.index, blank)
+            .first->second.points.push_back(
+                {intensity, tflops,
+                 formatted("{}, {}: {} TFLOP/s in {} at {} FLOP/B", record->title(),
+                           short_kernel_name(kernel.kernel.name), four_digits(tflops), kernel.math,
+                           four_digits(intensity))});
+        types.insert(kernel.math);
+      }
+    }
+    for (const auto& [index, line] : lines) plot.lines.push_back(line);
+  }
+  return plot;
+}
+
+// Each card gets its FP32 roof, the roofs of these types, and those of its matrix units that some point
+// needs.
+Plot with_roofs(Plot plot, const Selection& selection, const std::set<std::string>& types) {
   const double highest = plot.extent(&Point::y).high;
   std::set<std::tuple<double, double, std::string>> roofs;
   for (const DeviceResults* results : selection) {
@@ -60,6 +96,7 @@ std::vector<Plot> roofline(const Selection& selection) {
     const Peaks& peaks = results->device->peaks;
     double below = 0;
     for (const auto& [type, tflops] : gpu::arithmetic_peaks(peaks)) {
+      if (types.count(type) > 0 && tflops > 0) roofs.emplace(peaks.bandwidth, tflops, type);
       if (below >= highest || tflops <= below || tflops < peaks.f32 || type == std::string("f64")) continue;
       roofs.emplace(peaks.bandwidth, tflops, type);
       below = tflops;
@@ -70,7 +107,19 @@ std::vector<Plot> roofline(const Selection& selection) {
     plot.lines.push_back(roof_of(bandwidth, flops, type.c_str(), intensities));
   plot.x = axis_of(Scale::decimal, "arithmetic intensity, FLOP/B", plot.extent(&Point::x));
   plot.y = axis_of(Scale::decimal, "TFLOP/s (log scale)", plot.extent(&Point::y));
-  return {plot};
+  return plot;
+}
+
+}  // namespace
+
+std::vector<Plot> roofline(const Selection& selection) {
+  std::vector<Plot> plots;
+  if (const Plot cases = cases_of(selection); !cases.lines.empty())
+    plots.push_back(with_roofs(cases, selection, {}));
+  std::set<std::string> types;
+  if (const Plot kernels = kernels_of(selection, types); !kernels.lines.empty())
+    plots.push_back(with_roofs(kernels, selection, types));
+  return plots;
 }
 
 }  // namespace assay::report::html

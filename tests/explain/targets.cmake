@@ -1,0 +1,11 @@
+add_executable(explain_tests explain/pass_test.cpp explain/rules_test.cpp explain/output_test.cpp)
+target_link_libraries(explain_tests PRIVATE assay_on_fake_test)
+target_compile_definitions(explain_tests PRIVATE "RECORDED=\"${CMAKE_CURRENT_SOURCE_DIR}/explain/recorded.json\"")
+add_dependencies(explain_tests assay_fake fake_benchmarks primbench_scenarios)
+assay_add_tests(explain_tests host)
+
+if(backend STREQUAL "cuda")
+  add_executable(gpu_explain_tests explain/gpu_test.cu)
+  target_link_libraries(gpu_explain_tests PRIVATE GTest::gtest_main assay assay_test_support)
+  assay_add_tests(gpu_explain_tests gpu)
+endif()
