@@ -12,3 +12,5 @@ target_link_libraries(bench_host_check PRIVATE assay_accuracy assay_gpu_judges a
 
 add_executable(bench_slowed_kernel slowed_kernel.cu)
 target_link_libraries(bench_slowed_kernel PRIVATE assay)
+
+include(explain/targets.cmake)

@@ -4,7 +4,7 @@ function(assay_add_example name source)
   target_link_libraries(${name} PRIVATE assay::assay)
 endfunction()
 
-foreach(name first_benchmark in_place own_main tolerance type_sweep variants)
+foreach(name explain first_benchmark in_place own_main tolerance type_sweep variants)
   assay_add_example(example_${name} ${name}.cu)
 endforeach()
 if(backend STREQUAL "cuda")

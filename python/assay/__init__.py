@@ -11,12 +11,13 @@ from assay._do_bench import do_bench
 from assay._engine import version as __version__
 from assay._errors import Error, NoDeviceError, TimingWarning, TuningWarning
 from assay._files import Comparison, Fleet, Report, compare, merge, report
-from assay._results import Result, Timing, save, table
+from assay._results import Cause, Result, Timing, save, table
 from assay._variants import Results, Variant, Variants, axes
 from assay._verify import Verification, verify
 
 __all__ = [
     "Accuracy",
+    "Cause",
     "Comparison",
     "Error",
     "Example",
@@ -59,6 +60,7 @@ _notebook.register()
 # Pickles name a class by its module, and the private ones may be renamed.
 for _public in (
     Accuracy,
+    Cause,
     Comparison,
     Example,
     Fleet,

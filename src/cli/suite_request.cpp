@@ -73,6 +73,10 @@ void SuiteRequest::declare(harness::Flags& flags) {
   declare_strict(flags);
 }
 
+void SuiteRequest::declare_explain(harness::Flags& flags) {
+  flags.add_switch("--explain", "Also say why each case takes as long as it does", config_.explain);
+}
+
 void SuiteRequest::declare_strict(harness::Flags& flags) {
   flags.add_switch("--strict", "Exit 1 on any finding, 3 with no GPU, and 5 if a card could not be judged",
                    strict_);

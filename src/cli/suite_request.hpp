@@ -18,6 +18,7 @@ class SuiteRequest {
   void declare(harness::Flags& flags);
   // Declares only --strict, for a command that runs the default suite.
   void declare_strict(harness::Flags& flags);
+  void declare_explain(harness::Flags& flags);
   // Prints the list or the configuration if the flags ask for one, and returns whether it did. Throws a
   // UsageError if the flags do not go together.
   bool answer_without_gpu() const;

@@ -41,7 +41,9 @@ runner::Task task_for(const runner::Stage& stage, Record subject, const suite::B
   subject.device = gpu.index;
   const double timeout =
       static_cast<double>(config.timeout_seconds) + std::ceil(timeout_per_fixed_second * stage.fixed_seconds);
-  return {subject, config.params(), timeout};
+  Params settings = config.params();
+  if (config.explain) settings.push_back({"explain", true});
+  return {subject, settings, timeout};
 }
 
 runner::Stage empty_stage(const detail::Definition& benchmark, const suite::BenchmarkConfig& config) {
@@ -64,7 +66,7 @@ void add_for_all_at_once(Stages& stages, runner::Stage stage, const Record& subj
 
 void add_benchmarks(Stages& stages, const harness::Definitions& benchmarks,
                     const suite::BenchmarkConfig& config, const std::vector<DeviceInfo>& gpus) {
-  const bool is_usual_work = suite::has_default_sizes(config) && config.trials == 0;
+  const bool is_usual_work = suite::has_default_sizes(config) && config.trials == 0 && !config.explain;
   for (const auto& gpu : gpus) {
     const detail::Definition* latest = nullptr;
     for (const auto& planned : harness::plan(benchmarks)) {

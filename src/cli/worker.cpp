@@ -70,7 +70,12 @@ class SuiteWorker final : public runner::Worker {
 
  private:
   Record run_benchmark(const runner::Request& request) {
-    for (const auto& [key, value] : request.settings) suite::config().set(key, value.to_string());
+    for (const auto& [key, value] : request.settings) {
+      if (key != "explain") suite::config().set(key, value.to_string());
+    }
+    // The tests of a card's condition run for seconds, and some use several cards.
+    suite::config().explain =
+        find(request.settings, "explain") != nullptr && !request.subject.tests_condition;
     harness::Observer observer;
     // The suite has over 200 points, and those of one case run the same kernel.
     observer.seconds_checking_a_point = 0.005;

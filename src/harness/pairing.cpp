@@ -108,6 +108,7 @@ std::vector<Measured> remeasure(CaseContext& context, const std::vector<Record>&
     entries.push_back({point_of(point, context.subject.params), benchmark, observer});
   const auto measure_all = [&](std::vector<measure::CheckedWorkload> workloads, Options options) {
     if (points.size() > 1) options.sustained_seconds = 0;
+    if (points.size() > 1) options.explain = false;
     return measure::measure_variants(context.session, std::move(workloads), context.subject, options,
                                      measure::in_rounds(options, options.max_seconds));
   };
@@ -179,7 +180,7 @@ Record pair_leaders(CaseContext& context, const Tuning& tuning, const std::funct
       best = leaders[places[0]].record;
       lead = measure::speedup_of(leaders[places[0]].rounds, leaders[places[1]].rounds);
     }
-    if (context.options.sustained_seconds > 0)
+    if (context.options.sustained_seconds > 0 || context.options.explain)
       best = remeasure(context, {best}, benchmark, observer).front().record;
   } catch (const Unpaired& unpaired) {
     best.undecided |= unpaired.was_wrong;

@@ -13,6 +13,7 @@
 #include "base/os/host.hpp"
 #include "base/text.hpp"
 #include "measure/checking/snapshot.hpp"
+#include "measure/explain/profile.hpp"
 #include "measure/timing/host_stopwatch.hpp"
 #include "measure/timing/sustained.hpp"
 #include "measure/work.hpp"
@@ -131,6 +132,7 @@ class Passes {
   void check_before_timing(const Options& options) {
     step([&] {
       if (is_thorough()) checker_.check_before_any_call();
+      if (options.graph) uncaptured_ = workload().call;
       if (options.graph) capture_graph(device_, subject_.workload, options.timer, record_);
       if_wrong_ = record_;
       subject_.workload.may_use_other_streams = checker_.check_first_call(options.profile);
@@ -208,6 +210,9 @@ class Passes {
         record_.warn("proves_nothing", "a pass proves nothing: " + *doubt);
       }
       if (tries_the_checks && !options.profile) subject_.try_other_inputs(workload(), record_);
+      if (options.explain && !options.profile)
+        record_.profile =
+            profile_of(session_, workload(), {skips_work_ ? poisoning() : nullptr, uncaptured_}, record_);
     });
   }
 
@@ -285,6 +290,7 @@ class Passes {
   Record record_;
   Record if_wrong_;  // has nothing that the timing added
   Samples rounds_;
+  std::function<void()> uncaptured_;
   bool poisons_timed_calls_ = false;
   bool skips_work_ = false;
   bool queues_calls_ = false;

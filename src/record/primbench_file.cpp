@@ -91,6 +91,18 @@ Record subject_of(const Json& row, const Json& context) {
   return record;
 }
 
+// A row from --explain has these two keys as a record has them.
+void take_explanation(Json& row, Record& record) {
+  Json json = json_of(Record());
+  for (const char* key : {"causes", "profile"}) {
+    json[key] = row.value(key, Json());
+    row.erase(key);
+  }
+  const Record explained = record_from(json);
+  record.causes = explained.causes;
+  record.profile = explained.profile;
+}
+
 Record record_of(const Json& row, const Json& context) {
   Record record = subject_of(row, context);
   record.checked = first_of<bool>(row, {"/checked"});
@@ -99,7 +111,9 @@ Record record_of(const Json& row, const Json& context) {
   record.warning_codes = first_of<std::vector<std::string>>(row, {"/warning_codes"});
   if (first_of<bool>(row, {"/noise_timeout"}) && record.warning("noisy") == nullptr)
     record.warn("noisy", "noisy: the timing never settled");
-  record.further_keys = {{"/primbench", dump(row)}};
+  Json rest = row;
+  if (row.contains("profile")) take_explanation(rest, record);
+  record.further_keys = {{"/primbench", dump(rest)}};
   record.timer = first_of<std::string>(row, {"/timer"}, "events");
   record.cache = first_of<bool>(context, {"/settings/hot", "/cli_settings/hot"}) ? "hot" : "cold";
   record.metrics = metrics_of(

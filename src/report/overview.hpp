@@ -32,6 +32,7 @@ enum class Place : std::uint8_t {
   verdict,
   above_plots,  // each table is a part of the page, under its own title
   accuracy,     // made anew beside the plots of errors, with a column for each device
+  causes,       // made anew beside the bars of each unit's use
   unfolded,     // among the tables at the end, and open if it is short
   folded,
 };

@@ -10,6 +10,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "report/overview.hpp"
+#include "table/explanation.hpp"
 #include "table/ordered.hpp"
 
 namespace assay::report {
@@ -225,7 +226,8 @@ std::vector<Section> sections_of(const Report& report, const Selection& selectio
       {{models_table(report)}}};
   for (const ReportSection& section : report_sections()) {
     const bool leads = &section == &report_sections().front() || section.kind == Kind::verification;
-    const Place place = leads ? Place::unfolded : Place::folded;
+    Place place = leads ? Place::unfolded : Place::folded;
+    if (section.tables == explanation_tables) place = Place::causes;
     sections.push_back({overlaid(report, selection, section.tables),
                         section.kind == Kind::accuracy ? Place::accuracy : place});
   }

@@ -43,6 +43,7 @@ void declare(Flags& flags, Request& request) {
   flags.add_switch("--graph", "Time replays of a captured graph", options.graph);
   flags.add_switch("--profile", "Make one checked, untimed call of each case, for a profiler",
                    options.profile);
+  flags.add_switch("--explain", "Also say why each case takes as long as it does", options.explain);
   flags.add("--seed", "N", "Seed of the input values (default 42)",
             [&](const auto& text) { options.seed = parse_integer(text, 0); });
   flags.add("--trials", "N", "Take exactly N samples",
@@ -168,6 +169,8 @@ ExitCode run_program(const std::string& program, const std::vector<std::string>&
   Flags flags(program, "Times this program's GPU benchmarks and checks their results.");
   declare(flags, request);
   if (!flags.parse({command.begin() + 1, command.end()})) return ExitCode::passed;
+  if (request.options.explain && request.options.profile)
+    throw UsageError("--explain and --profile exclude each other");
   const std::vector<PlannedCase> cases = select(request);
   if (!request.list) return run_cases(program, cases, request, command);
   std::string titles;

@@ -110,6 +110,7 @@ Options BenchmarkConfig::options() const {
   options.trials = trials;
   options.seed = seed;
   options.timer = timer;
+  options.explain = explain;
   options.every_point = true;  // a report draws the curves, and a wrong point shows a faulty card
   return options;
 }

@@ -29,6 +29,7 @@ struct BenchmarkConfig {
   std::int64_t thermal_seconds = 6;
   std::int64_t power_seconds = 4;
   Timer timer = Timer::automatic;
+  bool explain = false;  // a flag, and no key
 
   // Both throw a UsageError that names the key. `validate` looks at keys that limit each other.
   void set(const std::string& key, const std::string& value);

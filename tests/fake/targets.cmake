@@ -1,5 +1,5 @@
 # With $<TARGET_OBJECTS:assay_core>, this makes a program that needs no GPU and no GPU runtime.
-add_library(assay_fake_backend OBJECT fake/card.cpp fake/device.cpp fake/gpu.cpp fake/health.cpp
+add_library(assay_fake_backend OBJECT fake/card.cpp fake/counters.cpp fake/device.cpp fake/gpu.cpp fake/health.cpp
             fake/memory.cpp fake/platform.cpp fake/simulator.cpp
             "${PROJECT_SOURCE_DIR}/src/gpu/none/compiler.cpp" "${PROJECT_SOURCE_DIR}/src/gpu/none/module.cpp")
 target_include_directories(assay_fake_backend PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")

@@ -5,6 +5,7 @@
 #include "analysis/compare/change.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "measure/explain/difference.hpp"
 
 namespace assay::analysis {
 namespace {
@@ -94,6 +95,8 @@ std::string bound_in(const Record& record) {
 std::vector<std::string> differences_between(const Record& before, const Record& after, bool has_moved) {
   Differences differences;
   if (before.name != after.name) differences.add("was " + before.name);
+  if (const auto why = has_moved ? measure::why_times_differ(before, after) : std::nullopt)
+    differences.add(*why);
   add_work(before, after, differences);
   differences.add("timer", before.timer, after.timer);
   differences.add("cache", before.cache, after.cache);

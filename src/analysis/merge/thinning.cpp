@@ -31,6 +31,7 @@ void trim_speed(Record& record, Kept kept) {
   if (kept < Kept::no_binades) return;
   record.samples = std::vector<double>();
   record.kernels = std::vector<Kernel>();
+  record.profile.reset();
   if (kept == Kept::worst_errors && record.warnings.empty()) record.series = std::vector<Series>();
 }
 
@@ -83,6 +84,7 @@ std::size_t rough_bytes(const Record& record) {
                       90 * record.metrics.size() + 7 * record.samples.size() + 14 * record.by_binade.size() +
                       30 * record.histogram.size() + 90 * (record.worst.size() + record.failures.size());
   for (const auto& kernel : record.kernels) bytes += 120 + kernel.name.size();
+  bytes += 500 * record.causes.size() + (record.profile ? 500 + 4000 * record.profile->kernels.size() : 0);
   for (const auto& series : record.series) bytes += 40 + 6 * series.values.size();
   for (const auto& key : record.further_keys) bytes += key.name.size() + key.value.to_string().size();
   return bytes;
