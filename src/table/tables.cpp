@@ -7,6 +7,7 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "table/explanation.hpp"
 #include "table/matrix_table.hpp"
 #include "table/variant_tables.hpp"
 
@@ -25,6 +26,7 @@ const std::vector<ReportSection>& report_sections() {
   static const std::vector<ReportSection> sections = {{speed_tables},
                                                       {variant_tables},
                                                       {unless_empty<kernel_table>},
+                                                      {explanation_tables},
                                                       {unless_empty<verification_table>, Kind::verification},
                                                       {unless_empty<accuracy_table>, Kind::accuracy},
                                                       {unless_empty<input_table>, Kind::accuracy},
