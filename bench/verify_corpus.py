@@ -3,10 +3,14 @@
 With a GPU it also times the verdict on a large matmul, and exits 1 if that takes over a second.
 """
 
+import argparse
+import functools
 import importlib
+import multiprocessing
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +19,15 @@ import torch
 import assay
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/python"))
-corpus = importlib.import_module("corpus")
-kernels = importlib.import_module("corpus_of_kernels")
 truth = importlib.import_module("assay._verify.torch_truth")
 rounding = importlib.import_module("assay._verify.rounding")
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
+
+@functools.cache
+def cases() -> list[Any]:
+    corpus, kernels = map(importlib.import_module, ("corpus", "corpus_of_kernels"))
+    return list(corpus.cases_of(corpus.OPERATORS | kernels.OPERATORS))
 
 
 def usual_verdicts(fn: Any, reference: Any, inputs: Any) -> dict[str, bool]:
@@ -49,34 +58,62 @@ def usual_verdicts(fn: Any, reference: Any, inputs: Any) -> dict[str, bool]:
     }
 
 
-def main() -> int:
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    cases = list(corpus.cases_of(corpus.OPERATORS | kernels.OPERATORS))
+def verdicts_on(place: int) -> dict[str, bool]:
+    case = cases()[place]
+    fn, reference, inputs = case.build(DEVICE)
+    result = assay.verify(fn, reference, inputs, **case.operator.options)
+    if result.ok != case.is_right:
+        print(f"{case.name}: {result}", flush=True)
+    for module in [*fn.modules(), *reference.modules()] if case.operator.is_module else []:
+        module.training &= not isinstance(module, torch.nn.Dropout)
+    with torch.no_grad():
+        return usual_verdicts(fn, reference, inputs) | {"`assay.verify`": result.ok}
+
+
+def print_table(jobs: int) -> None:
     mistakes: dict[str, Counter[bool]] = {}
-    for case in cases:
-        fn, reference, inputs = case.build(device)
-        result = assay.verify(fn, reference, inputs, **case.operator.options)
-        for module in [*fn.modules(), *reference.modules()] if case.operator.is_module else []:
-            module.training &= not isinstance(module, torch.nn.Dropout)
-        with torch.no_grad():
-            verdicts = usual_verdicts(fn, reference, inputs) | {"`assay.verify`": result.ok}
-        for rule, passes in verdicts.items():
-            mistakes.setdefault(rule, Counter())[case.is_right] += passes != case.is_right
-        if result.ok != case.is_right:
-            print(f"{case.name}: {result}")
-    right = sum(case.is_right for case in cases)
-    print(f"| Rule | Wrong ones passed, of {len(cases) - right} | Right ones refused, of {right} |")
+    # The last cases compile kernels, so they start first.
+    places = range(len(cases()))[::-1]
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+        for place, verdicts in zip(places, pool.map(verdicts_on, places, chunksize=3), strict=True):
+            is_right = cases()[place].is_right
+            for rule, passes in verdicts.items():
+                mistakes.setdefault(rule, Counter())[is_right] += passes != is_right
+    labels = Counter(case.is_right for case in cases())
+    kinds = Counter(dict((case.name.rpartition("-")[0], case.is_right) for case in cases()).values())
+    print(f"{kinds[False]} wrong and {kinds[True]} right implementations\n")
+    print(f"| Rule | Wrong ones passed, of {labels[False]} | Right ones refused, of {labels[True]} |")
     print("|---|--:|--:|")
     for rule, counts in mistakes.items():
         print(f"| {rule} | {counts[False]} | {counts[True]} |")
-    if device == "cpu":
-        return 0
-    a, b = torch.randn(2, 4096, 4096, device=device, dtype=torch.bfloat16)
-    start = time.perf_counter()
-    result = assay.verify(torch.mm, torch.matmul, (a, b))
-    seconds = time.perf_counter() - start
-    print(f"A bf16 matmul of 4,096 cubed on {torch.cuda.get_device_name()}: {seconds:.2f} s, {result}")
-    return 0 if result.ok and seconds <= 1 else 1
+
+
+def matmul_is_quick() -> bool:
+    """A process's first verdict also waits for PyTorch to load its kernels."""
+    a, b = torch.randn(2, 4096, 4096, device=DEVICE, dtype=torch.bfloat16)
+    torch.mm(a, b)
+    torch.cuda.synchronize()
+    print(f"A bf16 matmul of 4,096 cubed on {torch.cuda.get_device_name()}:")
+    for verdict in ("first", "second"):
+        torch.cuda.reset_peak_memory_stats()
+        start = time.perf_counter()
+        result = assay.verify(torch.mm, torch.matmul, (a, b))
+        seconds = time.perf_counter() - start
+        print(f"{verdict}: {seconds:.2f} s, {torch.cuda.max_memory_allocated() / 2**30:.1f} GiB, {result}")
+    return result.ok and seconds <= 1
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=1, help="processes that share the corpus")
+    parser.add_argument("--only", choices=("corpus", "matmul"))
+    options = parser.parse_args()
+    if options.only == "matmul" and DEVICE == "cpu":
+        parser.error("the matmul is timed on a GPU, and there is none")
+    is_quick = DEVICE == "cpu" or options.only == "corpus" or matmul_is_quick()
+    if options.only != "matmul":
+        print_table(options.jobs)
+    return 0 if is_quick else 1
 
 
 if __name__ == "__main__":

@@ -145,6 +145,26 @@ void Input::keep_sign() {
   range_ = low_ >= 0 ? Range{least, HUGE_VAL} : Range{-HUGE_VAL, -least};
 }
 
+void Input::find_labels(const Input& labels) {
+  if (labels_ != nullptr || is_exact_ || !labels.format_.is_integer() || labels.size_ == 0) return;
+  std::size_t stride = 1;
+  for (std::size_t axis = shape_.size(); axis-- > 1; stride *= shape_[axis]) {
+    std::vector<std::size_t> others = shape_;
+    others.erase(others.begin() + static_cast<std::ptrdiff_t>(axis));
+    if (others != labels.shape_) continue;
+    labels_ = &labels;
+    classes_ = shape_[axis];
+    class_stride_ = stride;
+    return;
+  }
+}
+
+bool Input::is_labelled(std::size_t index) const {
+  if (labels_ == nullptr) return false;
+  const std::size_t row = index / class_stride_ / classes_ * class_stride_ + index % class_stride_;
+  return labels_->format_.load(labels_->given_, row) == index / class_stride_ % classes_;
+}
+
 // An edge must outweigh the rest of its axis, for a sum that leaves it out to show. Every axis but the last
 // counts as rows. Those are often summed with one sign, as in a loss, which takes a greater gain.
 double Input::edge_gain(std::size_t index, bool of_rows) const {
@@ -202,7 +222,7 @@ double Input::drawn(const Draw& draw, std::size_t place, std::uint64_t seed, std
     case Distribution::near_one:
       return draw.scale * (1 + z / 16);
     case Distribution::moderate:
-      return z * unit * 4;
+      return (is_labelled(index) ? z / 2 + std::sqrt(std::log(static_cast<double>(classes_))) : z) * unit * 4;
     default:
       return z * draw.scale * scale_;
   }

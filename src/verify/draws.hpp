@@ -62,6 +62,9 @@ class Input {
   // Whether its given values have one sign and its draws do not.
   bool can_keep_sign() const;
   void keep_sign();
+  // If those are integers that each choose a class of this input, as a loss's labels do, one draw favours the
+  // chosen classes. Otherwise the labels would hardly affect a mean over many rows.
+  void find_labels(const Input& labels);
   // `place` is this input's among those of the call. `values` has room for all of them.
   void fill(const Draw& draw, std::size_t place, void* values) const;
 
@@ -77,6 +80,7 @@ class Input {
   std::size_t original_of(std::size_t index, Structure structure) const;
   double drawn(const Draw& draw, std::size_t place, std::uint64_t seed, std::size_t index) const;
   double edge_gain(std::size_t index, bool of_rows) const;
+  bool is_labelled(std::size_t index) const;
 
   const void* given_;
   Format format_;
@@ -91,6 +95,9 @@ class Input {
   bool is_exact_ = false;
   bool keeps_zeros_ = false;  // there are so many that they are a pattern, as in a triangular matrix
   Structure structure_ = Structure::none;
+  const Input* labels_ = nullptr;
+  std::size_t classes_ = 0;
+  std::size_t class_stride_ = 0;
 };
 
 }  // namespace assay::verify

@@ -42,6 +42,9 @@ void Output::download(void* destination, const void* source, std::size_t bytes) 
 }
 
 Domain::Domain(Trial& trial, std::vector<Input>& inputs) : inputs_(inputs) {
+  for (Input& input : inputs) {
+    for (const Input& labels : inputs) input.find_labels(labels);
+  }
   trial.prepare({});
   undefined_ = undefined_in(trial);
 }

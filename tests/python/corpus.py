@@ -120,6 +120,28 @@ def conv_by_gemm(x, w, b):
     return (w.flatten(1) @ F.unfold(x, 3, padding=1) + b[:, None]).view(x.shape[0], -1, *x.shape[2:])
 
 
+def conv_by_fft(x, w, b, padding=2):
+    size = [length + padding for length in x.shape[2:]]
+    spectrum = torch.einsum("nihw,oihw->nohw", torch.fft.rfft2(x, size), torch.fft.rfft2(w.flip(2, 3), size))
+    y = torch.fft.irfft2(spectrum, size).roll((-1, -1), (2, 3))
+    return y[..., : x.shape[2], : x.shape[3]] + b[:, None, None]
+
+
+def conv_by_winograd(x, w, b, sixth=1 / 6):
+    """F(4x4, 3x3), which interpolates at 0, 1, -1, 2, -2 and infinity."""
+    points = torch.tensor([0.0, 1, -1, 2, -2], device=x.device)
+    to_weights, to_outputs = (
+        torch.cat([torch.vander(points, n, True), torch.eye(n, device=x.device)[-1:]]) for n in (3, 4)
+    )
+    to_weights *= x.new_tensor([1 / 4, -sixth, -sixth, 1 / 24, 1 / 24, 1])[:, None]
+    rows = [4, 0, -5, 0, 1, 0], [0, -4, -4, 1, 1, 0], [0, 4, -4, -1, 1, 0], [0, -2, -1, 2, 1, 0]
+    to_inputs = x.new_tensor([*rows, [0, 2, -1, -2, 1, 0], [0, 4, 0, -5, 0, 1]])
+    tiles = to_inputs @ F.pad(x, [1, 4, 1, 4]).unfold(2, 6, 4).unfold(3, 6, 4) @ to_inputs.T
+    products = torch.einsum("nirchw,oihw->norchw", tiles, to_weights @ w @ to_weights.T)
+    y = (to_outputs.T @ products @ to_outputs).transpose(3, 4).flatten(4).flatten(2, 3)
+    return y[..., : x.shape[2], : x.shape[3]] + b[:, None, None]
+
+
 def quantize(x, levels=127, rounded=torch.round):
     wide = x.float()
     return rounded(wide / (wide.abs().amax(-1, keepdim=True) / levels)).clamp(-127, 127).to(torch.int8)
@@ -166,8 +188,10 @@ def folded(m, x, mean=1, eps=1e-5):
     return F.relu(F.max_pool2d(y, 2))
 
 
-def batch_norm_in_steps(m, x, axes=(0, 2, 3)):
+def batch_norm_in_steps(m, x, axes=(0, 2, 3), momentum=0.1, correction=1):
     y = m.conv(x).float()
+    m.norm.running_mean.lerp_(y.mean((0, 2, 3)).to(x.dtype), momentum)
+    m.norm.running_var.lerp_(y.var((0, 2, 3), correction=correction).to(x.dtype), momentum)
     y = (y - y.mean(axes, keepdim=True)) * torch.rsqrt(y.var(axes, keepdim=True, correction=0) + 1e-5)
     return F.max_pool2d(F.relu(y * m.norm.weight[:, None, None] + m.norm.bias[:, None, None]), 2).to(x.dtype)
 
@@ -506,11 +530,15 @@ OPERATORS = {
         lambda randn: (randn(2, 16, 14, 14), randn(12, 16, 3, 3) / 12, randn(12) / 12),
         right={
             "by_gemm": conv_by_gemm,
+            "by_fft": in_f32(conv_by_fft),
+            "by_winograd": in_f32(conv_by_winograd),
             "channels_last": lambda x, w, b: F.conv2d(
                 x.contiguous(memory_format=torch.channels_last), w, b, padding=1
             ),
         },
         wrong={
+            "fft_wraps_around": in_f32(lambda x, w, b: conv_by_fft(x, w, b, 0)),
+            "winograd_with_a_short_constant": (lambda x, w, b: conv_by_winograd(x, w, b, 0.16667), [F32]),
             "flipped": lambda x, w, b: F.conv2d(x, w.flip(2, 3), b, padding=1),
             "repeats_the_border": lambda x, w, b: F.conv2d(F.pad(x, [1] * 4, "replicate"), w, b),
             "tf32": (lambda x, w, b: F.conv2d(tf32(x), tf32(w), b, padding=1), [F32]),
@@ -562,7 +590,14 @@ OPERATORS = {
         lambda: ConvNorm(training=True),
         lambda randn: (randn(4, 8, 12, 12).sigmoid(),),
         right={"in_steps": lambda: ConvNorm(batch_norm_in_steps, True)},
-        wrong={"by_instance": lambda: ConvNorm(lambda m, x: batch_norm_in_steps(m, x, (2, 3)), True)},
+        wrong={
+            "by_instance": lambda: ConvNorm(lambda m, x: batch_norm_in_steps(m, x, (2, 3)), True),
+            "never_updates": lambda: ConvNorm(lambda m, x: batch_norm_in_steps(m, x, momentum=0), True),
+            "saves_the_biased_variance": (
+                lambda: ConvNorm(lambda m, x: batch_norm_in_steps(m, x, correction=0), True),
+                [F32],
+            ),
+        },
         is_module=True,
     ),
     "rms_norm_backward": Operator(

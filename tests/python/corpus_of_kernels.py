@@ -3,12 +3,14 @@
 With no GPU, Triton's interpreter runs the kernels. It has no bfloat16 and no TF32.
 """
 
+import importlib.util
 import os
 
 import torch
 import torch.nn.functional as F
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+import corpus_in_cuda
 from corpus import ALL, F16, F32, HALVES, Operator, layer_norm, rms_norm
 
 ON_GPU = torch.cuda.is_available()
@@ -130,6 +132,8 @@ OPERATORS = {
         lambda x, w, b: F.gelu(F.layer_norm(x, [768], w, b)),
         lambda randn: (randn(32, 768), randn(768), randn(768)),
         right={"inductor": (torch.compile(lambda x, w, b: F.gelu(layer_norm(x, w, b))), [torch.bfloat16])},
-        wrong={},
+        wrong={"other_eps": (torch.compile(lambda x, w, b: F.gelu(layer_norm(x, w, b, eps=1e-3))), [torch.bfloat16] * ON_GPU)},
     ),
 }
+if ON_GPU and torch.version.cuda and importlib.util.find_spec("cupy"):
+    OPERATORS |= corpus_in_cuda.OPERATORS

@@ -16,9 +16,7 @@ corpus = pytest.importorskip("corpus")
 kernels = pytest.importorskip("corpus_of_kernels")
 F, nn = torch.nn.functional, torch.nn
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-# docs/verify.md lists these, whose errors are within what rounding the inputs could cause.
-MISSED = ("gelu_tanh-wrong-mistyped_constant-bfloat16", "cross_entropy-wrong-smooths-bfloat16")
-CASES = [case for case in corpus.cases_of(corpus.OPERATORS | kernels.OPERATORS) if case.name not in MISSED]
+CASES = list(corpus.cases_of(corpus.OPERATORS | kernels.OPERATORS))
 
 
 @pytest.fixture
@@ -280,11 +278,131 @@ def test_larger_modules_pass_for_themselves(x, dtype):
         assert assay.verify(copy.deepcopy(module), module, x.view(4, 8, 64).to(dtype))
 
 
-def test_dropout_in_a_function_is_turned_off_and_other_randomness_is_undecided(x):
+def test_dropout_in_a_function_is_turned_off(x):
     result = assay.verify(lambda x: F.dropout(x + x), lambda x: F.dropout(2 * x), x)
     assert result.ok and result.warning_codes == ["dropout_off"]
-    result = assay.verify(torch.clone, lambda x: x + torch.randn_like(x), x)
-    assert not result.ok and result.warning_codes == ["random_reference"]
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_a_random_reference_is_judged_if_the_same_numbers_are_drawn(x, dtype):
+    def noisy(x, scale=1.0):
+        return x * torch.empty_like(x).uniform_(1, 2) + scale * torch.randn(x.shape, device=DEVICE).to(dtype)
+
+    x = x.to(dtype)
+    assert assay.verify(noisy, noisy, x).warnings == []
+    assert assay.verify(lambda x: noisy(x, 0.9), noisy, x).status == "wrong"
+    result = assay.verify(lambda x: noisy(x.T).T, noisy, x)
+    assert result.status == "ok" and not result.ok and result.warning_codes == ["random_reference"]
+
+
+class Average(nn.Module):
+    def __init__(self, name="average", rate=0.25, shape=(64,), dtype=torch.float32, persistent=True):
+        super().__init__()
+        self.name, self.rate = name, rate
+        self.register_buffer(name, torch.zeros(shape, device=DEVICE, dtype=dtype), persistent)
+
+    def forward(self, x):
+        setattr(self, self.name, getattr(self, self.name) * (1 - self.rate) + x.mean(0) * self.rate)
+        return x * 2
+
+
+@pytest.mark.parametrize("form", [{}, {"name": "mean"}, {"shape": (1, 64)}, {"dtype": torch.float64}])
+def test_a_buffer_is_judged_in_whatever_form_it_is_held(x, form):
+    other = Average(**form)
+    assert assay.verify(other, Average(), x).warnings == []
+    assert not next(other.buffers()).any()
+    assert "of average after the call" in assay.verify(Average(rate=0, **form), Average(), x).message
+
+
+def test_buffers_that_are_not_judged(x):
+    assert assay.verify(Average(rate=0), Average(), x, buffers=False)
+    assert assay.verify(Average(rate=0), Average(persistent=False), x)
+    result = assay.verify(Average(shape=(2, 64)), Average(), x)
+    assert result.ok and result.warning_codes == ["buffers_not_judged"]
+
+
+@pytest.mark.parametrize("momentum", [0.1, 0])
+def test_a_batch_norm_with_other_names_must_update_its_statistics(x, momentum):
+    class Norm(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.beta, self.gamma = nn.Parameter(torch.zeros(64)), nn.Parameter(torch.ones(64))
+            self.register_buffer("mean", torch.zeros(64))
+            self.register_buffer("var", torch.ones(64))
+
+        def forward(self, x):
+            return F.batch_norm(x, self.mean, self.var, self.gamma, self.beta, True, momentum)
+
+    result = assay.verify(Norm().to(DEVICE), nn.BatchNorm1d(64).to(DEVICE), x)
+    assert (result.ok, result.warnings) == (momentum > 0, []), result
+
+
+class Cached(nn.LayerNorm):
+    def __init__(self, prepare, cache=None):
+        super().__init__(64, device=DEVICE)
+        self.prepare, self.cache = prepare, {} if cache is None else cache
+
+    def forward(self, x):
+        if not self.cache:
+            self.cache["weights"] = self.prepare(self, x)
+        return F.layer_norm(x, [64], *self.cache["weights"] * 2)
+
+
+def stacked(norm, _):
+    return torch.stack([norm.weight, norm.bias]) / 2
+
+
+def stacked_after_halving_in_place(norm, _):
+    return torch.stack([norm.weight.div_(2), norm.bias.div_(2)])
+
+
+@pytest.mark.parametrize("prepare", [stacked, stacked_after_halving_in_place])
+def test_a_module_may_cache_what_it_makes_of_its_weights(x, prepare):
+    cached = Cached(prepare)
+    result = assay.verify(cached, nn.LayerNorm(64, device=DEVICE), x)
+    assert result.ok and result.warning_codes == ["weights_cached"], result
+    assert not cached.cache and bool((cached.weight == 1).all())
+
+
+def test_a_cache_excuses_no_other_fault(x):
+    class Remembers(Cached):
+        def forward(self, x):
+            return self.cache.setdefault("answer", F.layer_norm(x, [64], self.weight, self.bias))
+
+    class Tires(nn.LayerNorm):
+        calls = 0
+
+        def forward(self, x):
+            self.calls += 1
+            return super().forward(x) * (self.calls < 4)
+
+    norm = nn.LayerNorm(64, device=DEVICE)
+    without_bias = Cached(lambda norm, _: torch.stack([norm.weight, norm.bias * 0]) / 2)
+    for wrong in (without_bias, Remembers(stacked), Tires(64, device=DEVICE)):
+        assert assay.verify(wrong, norm, x).status == "wrong", wrong
+    assert assay.verify(Cached(stacked), norm, x, backward=True).status == "wrong"
+
+
+def test_a_function_may_cache_its_weights_too(x):
+    linear, cache = nn.Linear(64, 48, bias=False, device=DEVICE), {}
+
+    def cached(x):
+        return x @ cache.setdefault("weight", linear.weight.T / 2) * 2
+
+    result = assay.verify(cached, linear, x)
+    assert result.ok and result.warning_codes == ["parameters_kept"], result
+
+
+def test_gradients_of_work_in_place(x):
+    def scale(x, w):
+        x.mul_(w.exp())
+
+    inputs = x, x.flip(0)
+    assert assay.verify(lambda x: x.clamp_(min=0), nn.ReLU(inplace=True), x, backward=True)
+    assert assay.verify(torch.relu_, torch.relu, x, backward=True).warning_codes == ["in_place"]
+    assert assay.verify(lambda x, w: x.copy_(w.exp() * x.clone()), scale, inputs, backward=True)
+    result = assay.verify(lambda x, w: scale(x, w.detach()), scale, inputs, backward=True)
+    assert "of the gradient of w" in result.message
 
 
 PROBLEM = """

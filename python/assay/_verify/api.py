@@ -53,6 +53,7 @@ def verify(
     ranges: Mapping[Key, tuple[float, float]] | None = None,
     precision: Literal["f32", "tf32", "f16", "bf16"] | None = None,
     backward: bool = False,
+    buffers: bool = True,
     large_offsets: bool = False,
     batch_invariance: bool = False,
     truth: Function | None = None,
@@ -73,6 +74,7 @@ def verify(
         ranges: The lowest and highest value of some inputs, by position or name.
         precision: Accepts arithmetic in this type, where the reference has a wider one.
         backward: Judges the gradients too.
+        buffers: Judges the buffers that a module updates too, such as a batch norm's running statistics.
         large_offsets: Also tries a batch of over 2^31 elements.
         batch_invariance: Also requires that a row's bits do not depend on its batch.
         truth: Runs in float64 in place of a reference that cannot.
@@ -98,6 +100,7 @@ def verify(
         pin=listed_keys(pin),
         ranges=_checked_ranges(ranges),
         backward=backward,
+        judges_buffers=buffers,
         precision=precision,
         seed=_arguments.whole("seed", seed, 0, 2**53),
     )
@@ -127,6 +130,7 @@ def take_modules(request: Request, inputs: object, stack: ExitStack) -> dict[str
     parameters = request.parameters = Parameters(request.fn, request.reference)
     stack.enter_context(parameters.restored())
     notes = {"dropout_off": _DROPOUT_OFF} if stack.enter_context(parameters.without_dropout()) else {}
+    stack.enter_context(parameters.keeping_attributes())
     if parameters.differed:
         notes["parameters_copied"] = (
             f"it was given the reference's values of {', '.join(parameters.differed)}"
@@ -169,10 +173,11 @@ class _Run:
             self.progress.steps = len(Distribution) + (search.steps if search else 0)
             self._look_at_reference(session, given)
             try:
-                if not given.is_random:
-                    self._try_all(session, given, search)
+                self._try_all(session, given, search)
             except _Excused:
                 continue
+            except _Undecided:
+                session.give_up("random_reference", _OTHER_NUMBERS)
             except Fault as fault:
                 return _concluded(session, given, record, fault)
             self.progress.advance()
@@ -183,9 +188,13 @@ class _Run:
         session.warnings |= self.notes
         if self.request.has_dropout:
             session.warnings["dropout_off"] = _DROPOUT_OFF
-        if given.is_random:
-            session.give_up("random_reference", "the reference draws random numbers: pass them in as inputs")
-        elif _has_lowered_truth(given):
+        buffers = [problem.inputs[place].parameter for place in sorted(problem.written)]
+        if unseen := [buffer.name for buffer in buffers if buffer and not buffer.is_held]:
+            session.warnings["buffers_not_judged"] = (
+                f"the reference updates {', '.join(unseen[:3])}, and none of its own buffers could be "
+                "matched with that, so only its results were judged"
+            )
+        if _has_lowered_truth(given):
             session.warnings["truth_not_f64"] = (
                 "the reference leaves float64 by a way that Assay cannot undo, so the truth has that error "
                 "too; take its types from its inputs, or pass truth="
@@ -235,15 +244,24 @@ class _Run:
             return fault
         # The operator is known to be faulty, so it may fail in another way here.
         with suppress(Fault, RuntimeError):
+            if self.request.is_random and causes.draws_other_numbers(trial):
+                raise _Undecided
             if causes.is_as_good_as_tf32_reference(fault, trial):
                 self.request.precision = "tf32"
                 self.notes["tf32"] = (
                     "it is only as accurate as TF32, which is right since the reference uses TF32 too"
                 )
                 raise _Excused
-            if kept := causes.parameters_to_keep(trial):
+            kept = causes.parameters_to_keep(trial)
+            if causes.caches_weights(trial, needs_given_weights=bool(kept)):
+                self.notes["weights_cached"] = (
+                    "it keeps what its first call makes of its weights, so it would miss a later change of them"
+                )
+                raise _Excused
+            if kept and (parameters := self.request.parameters):
                 # An operator may hold its weights in a form of its own, such as fused, which no draw reaches.
-                if self.request.parameters and self.request.parameters.unmatched:
+                parameters.unmatched += [] if self.request.backward else parameters.gained_tensors()
+                if parameters.unmatched:
                     self.request.kept = kept
                     raise _Excused
                 cause = "It passes with the given parameters, so it may ignore one or keep an old copy"
@@ -257,6 +275,14 @@ class _Excused(Exception):
     pass
 
 
+class _Undecided(Exception):
+    pass
+
+
+_OTHER_NUMBERS = (
+    "the reference draws random numbers, and it does not draw the same ones from PyTorch's generator: "
+    "pass them to both as an input, and pin that"
+)
 _DROPOUT_OFF = "dropout was turned off, in the operator and in the reference"
 
 

@@ -27,6 +27,40 @@ def is_as_good_as_tf32_reference(fault: Fault, trial: Trial) -> bool:
     )
 
 
+def draws_other_numbers(trial: Trial) -> bool:
+    """Whether chance could explain a failure against a random reference."""
+    library = trial.library
+    with library.recording_random_numbers() as expected:
+        trial.run_reference()
+    # A compiled operator runs eagerly here, so it can draw the same numbers for once.
+    with library.recording_random_numbers() as own:
+        trial.call()
+    are_same = len(own) == len(expected) and all(
+        a.shape == b.shape and library.is_same(a, b) for a, b in zip(own, expected, strict=True)
+    )
+    return not (are_same and trial.judge().fault)
+
+
+def caches_weights(trial: Trial, *, needs_given_weights: bool) -> bool:
+    """Whether it fails only because it keeps what its first call made of its weights, as inference may.
+
+    If so, the request is changed to allow that.
+    """
+    request, parameters = trial.problem.request, trial.problem.request.parameters
+    if not (parameters and parameters.all) or request.caches_weights or request.backward:
+        return False
+    values = {entry.name: array for entry, array in zip(trial.problem.inputs, trial.values, strict=True)}
+    request.caches_weights, is_so = True, False
+    try:
+        trial.call()
+        # An operator that goes wrong after some calls would pass when renewed too.
+        is_so = (needs_given_weights or parameters.has_written_its_weights(values)) and not trial.judge().fault
+    finally:
+        request.caches_weights = is_so
+        parameters.renew_operator()
+    return is_so
+
+
 def parameters_to_keep(trial: Trial) -> Kept | None:
     """The fewest parameters that must keep their given values for the failed draw to pass, if that helps."""
     request = trial.problem.request

@@ -49,6 +49,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--precision", choices=list(PRECISIONS), help="accept arithmetic in this type")
     parser.add_argument("--backward", action="store_true", help="judge the gradients too")
+    parser.add_argument(
+        "--ignore-buffers", action="store_true", help="do not judge running statistics and the like"
+    )
     parser.add_argument("--device", help="such as cpu or cuda:1 (default: the GPU, if there is one)")
     parser.add_argument("--seed", type=int, default=0, help="of the weights and the draws (default 0)")
     parser.add_argument(
@@ -205,7 +208,7 @@ def _judged(problem: Path, solution: Path, options: argparse.Namespace) -> Verif
         inputs = trees.mapped(list(get_inputs()), placed)
         judge_outputs([], built(model, get_init_inputs), inputs)  # this runs it in both precisions
     fn = built(_load(solution, "assay_solution", "ModelNew")[0], get_init_inputs)
-    choices = {"precision": options.precision, "seed": options.seed}
+    choices = {"precision": options.precision, "seed": options.seed, "buffers": not options.ignore_buffers}
     verdict = verify(
         fn, reference, inputs, backward=options.backward, **choices, **_identity(problem, solution, options)
     )

@@ -173,6 +173,14 @@ class Library(ABC):
         """An operator is called within this. `strictly` turns TF32 off."""
         return nullcontext()
 
+    def seeded(self, seed: int) -> AbstractContextManager[object]:
+        """The library's generators start from the seed within this, and are then put back."""
+        return nullcontext()
+
+    @contextmanager
+    def recording_random_numbers(self) -> Iterator[list[Array]]:
+        yield []
+
     @contextmanager
     def guarding_allocations(self) -> Iterator[list[Guarded]]:
         """New arrays are poisoned within this. Those that get bands too are listed."""

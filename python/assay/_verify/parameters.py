@@ -15,17 +15,19 @@ _STATISTICS = ("running_mean", "running_var")
 
 @dataclass
 class Parameter:
-    """A tensor of the reference's, and the operator's copies of it. Other buffers are only restored."""
+    """A parameter or buffer of the reference's, and the operator's copy of it, if it has its own."""
 
     name: str
     tensor: Array
     given: Array
     is_drawn: bool
-    copies: list[Array] = field(default_factory=list)
+    copy: Array = None
+    is_state: bool = False  # a buffer that would be saved with the module
+    is_held: bool = False  # the operator is known to have it, shared or as the copy
 
-    def load(self, values: Array) -> None:
-        for tensor in (self.tensor, *self.copies):
-            tensor.data.copy_(values if tensor.shape == values.shape else values.t())
+    def load_copy(self, values: Array) -> None:
+        if self.copy is not None:
+            self.copy.data.copy_(_shaped_as(self.copy, values))
 
 
 def _module_of(fn: object) -> Any:
@@ -48,64 +50,131 @@ def _state_of(module: Any, kinds: Any) -> list[tuple[dict[str, Any], str, Any, A
     ]
 
 
+def _shaped_as(like: Array, tensor: Array) -> Array:
+    """A copy may be transposed, or have further axes of length 1."""
+    if tensor.squeeze().shape == like.squeeze().shape:
+        return tensor.reshape(like.shape)
+    return tensor.t() if tensor.dim() == 2 else tensor
+
+
 def _is_copy(tensor: Array, of: Array) -> bool:
-    of = of.t() if of.dim() == 2 and tensor.shape != of.shape else of
+    of = _shaped_as(tensor, of)
     return bool(tensor.shape == of.shape and torch.equal(tensor, of.to(tensor)))
+
+
+def _tensors_of(fn: object) -> dict[str, Array]:
+    module = _module_of(fn)
+    own = {} if module is None else dict((*module.named_parameters(), *module.named_buffers()))
+    known = {id(tensor) for tensor in own.values()}
+    found = _names.named_by(fn, lambda value: isinstance(value, torch.Tensor))
+    return own | {name: tensor for name, tensor in found.items() if id(tensor) not in known}
+
+
+def _storage_of(tensor: Array) -> int:
+    return int(tensor.untyped_storage().data_ptr())
 
 
 class Parameters:
     def __init__(self, fn: object, reference: object) -> None:
+        self._fn = fn
         self._modules = [module for module in map(_module_of, (reference, fn)) if module is not None]
         self.all: list[Parameter] = []
         self.unmatched: list[str] = []  # the operator's own tensors, which could be made from the reference's
         self.differed: list[str] = []  # these had other values in the operator
-        self._own: list[tuple[Array, Array]] = []
+        self._own: list[tuple[Array, Array, Array]] = []  # each with its memory and its values
+        self._attributes: list[tuple[Any, Any]] = []  # the operator's tables, and what they held at first
         self._state = _state_of(_module_of(reference), (torch.Tensor, type(None)))
-        # The operator's caches stay, since a remembered answer is a fault.
-        names = {name for _, name, _, values in self._state if values is not None}
-        self._state += [entry for entry in _state_of(_module_of(fn), torch.Tensor) if entry[1] in names]
         if (module := _module_of(reference)) is not None:
-            for name, tensor in (*module.named_parameters(), *module.named_buffers()):
+            buffers = dict(module.named_buffers())
+            saved = buffers.keys() & module.state_dict().keys()
+            for name, tensor in (*module.named_parameters(), *buffers.items()):
                 if torch.nn.parameter.is_lazy(tensor):
                     raise ValueError(f"the reference's {name} has no shape yet: call the module once first")
-                is_drawn = isinstance(tensor, torch.nn.Parameter) or name.endswith(_STATISTICS)
-                self.all.append(Parameter(name, tensor, tensor.detach().clone(), is_drawn))
-            self._match(fn)
-
-    def _match(self, fn: object) -> None:
-        """Pairs tensors by name, and then in order by value."""
-        module = _module_of(fn)
-        own = {} if module is None else dict((*module.named_parameters(), *module.named_buffers()))
-        known = {id(tensor) for tensor in own.values()}
-        found = _names.named_by(fn, lambda value: isinstance(value, torch.Tensor))
-        own |= {name: tensor for name, tensor in found.items() if id(tensor) not in known}
-        self._own = [(tensor, tensor.detach().clone()) for tensor in own.values()]
-        shared = {parameter.tensor.untyped_storage().data_ptr() for parameter in self.all}
-        used = {tensor.untyped_storage().data_ptr() for tensor in own.values()}
-        own = {
-            name: tensor for name, tensor in own.items() if tensor.untyped_storage().data_ptr() not in shared
-        }
-        lacking = [
-            parameter for parameter in self.all if parameter.tensor.untyped_storage().data_ptr() not in used
+                is_drawn = name not in buffers or name.endswith(_STATISTICS)
+                # F.batch_norm leaves the count to its caller, and it changes no result.
+                is_state = name in saved and not name.endswith("num_batches_tracked")
+                self.all.append(Parameter(name, tensor, tensor.detach().clone(), is_drawn, None, is_state))
+            self._match()
+        # The operator's caches stay, since a remembered answer is a fault.
+        names = {name for _, name, _, values in self._state if values is not None}
+        copies = {id(parameter.copy) for parameter in self.all}
+        self._state += [
+            entry
+            for entry in _state_of(_module_of(fn), torch.Tensor)
+            if entry[1] in names or id(entry[2]) in copies
         ]
-        for parameter in lacking:
-            # A buffer is the module's own work, such as a mask, and is not replaced.
+
+    def _match(self) -> None:
+        """Pairs tensors by name, and then in order by value."""
+        own = _tensors_of(self._fn)
+        self._own = [(tensor, tensor.data, tensor.detach().clone()) for tensor in own.values()]
+        shared = {_storage_of(parameter.tensor) for parameter in self.all}
+        used = {_storage_of(tensor) for tensor in own.values()}
+        own = {name: tensor for name, tensor in own.items() if _storage_of(tensor) not in shared}
+        for parameter in self.all:
+            parameter.is_held = _storage_of(parameter.tensor) in used
             tensor = own.get(parameter.name)
-            if tensor is not None and tensor.shape == parameter.given.shape and parameter.is_drawn:
+            if parameter.is_held or tensor is None or tensor.shape != parameter.given.shape:
+                continue
+            differs = not _is_copy(tensor, parameter.given)
+            # A buffer is the module's own work, such as a mask, and is not replaced.
+            if parameter.is_drawn or not differs:
                 del own[parameter.name]
-                differs = not _is_copy(tensor, parameter.given)
                 is_transposed = differs and tensor.dim() == 2 and _is_copy(tensor.t(), parameter.given)
-                parameter.copies.append(tensor.detach().t() if is_transposed else tensor)
+                parameter.copy, parameter.is_held = tensor.detach().t() if is_transposed else tensor, True
                 self.differed += [parameter.name] if differs and not is_transposed else []
-        for parameter in [parameter for parameter in lacking if not parameter.copies]:
-            names = [name for name, tensor in own.items() if _is_copy(tensor, parameter.given)]
-            # A new norm's weight equals its running variance, and its bias its running mean.
-            alike = [
-                name for name in names if name.endswith(_STATISTICS) == parameter.name.endswith(_STATISTICS)
-            ]
-            parameter.copies += [own.pop(name) for name in (alike or names)[:1]]
-            self.unmatched += alike if len(alike) > 1 else []  # their order may not be the reference's
+        for parameter in [parameter for parameter in self.all if not parameter.is_held]:
+            if names := _likeliest_copies(parameter, own):
+                parameter.copy = own.pop(names[0])
+                # The order of several may not be the reference's.
+                parameter.is_held = len(names) == 1 and names[0] not in self.unmatched
+                self.unmatched += names if len(names) > 1 else []
         self.unmatched += [name for name, tensor in own.items() if number_type(tensor.dtype) in FLOATS]
+
+    def current(self, tensor: Array) -> Array:
+        """A forward pass may have bound a buffer's name to a new tensor."""
+        return next((table[name] for table, name, value, _ in self._state if value is tensor), tensor)
+
+    def state_of_operator(self, parameter: Parameter) -> Array:
+        """Returns its copy of a buffer, in the shape and type of the reference's."""
+        own = self.current(parameter.tensor if parameter.copy is None else parameter.copy)
+        return _shaped_as(parameter.given, own).to(parameter.given)
+
+    def gained_tensors(self) -> list[str]:
+        """Names those that the operator has made and kept, which could be made from its weights."""
+        known = {id(tensor) for tensor, _, _ in self._own}
+        return [name for name, tensor in _tensors_of(self._fn).items() if id(tensor) not in known]
+
+    @contextmanager
+    def keeping_attributes(self) -> Iterator[None]:
+        """What the operator caches in its modules must not outlast the drawn weights that it was made from."""
+        module = _module_of(self._fn)
+        for part in module.modules() if module is not None else ():
+            tables = [table for table in vars(part).values() if isinstance(table, dict | list)]
+            self._attributes += [(table, table.copy()) for table in (vars(part), *tables)]
+        try:
+            yield
+        finally:
+            self.renew_operator()
+
+    def renew_operator(self) -> None:
+        """Makes it as it was before its first call."""
+        for table, contents in self._attributes:
+            table.clear()
+            (table.update if isinstance(table, dict) else table.extend)(contents)
+        for tensor, memory, given in self._own:
+            if not tensor.is_set_to(memory):
+                tensor.data = memory
+            if not torch.equal(tensor, given):
+                memory.copy_(given)
+
+    def has_written_its_weights(self, values: dict[str, Array]) -> bool:
+        """Whether the operator's latest call changed the parameters that it was given, as folding does."""
+        return any(
+            not _is_copy(parameter.copy, values[parameter.name])
+            for parameter in self.all
+            if isinstance(parameter.copy, torch.nn.Parameter)
+        )
 
     def rewind(self) -> bool:
         """No call may start from the state that another has left. Returns whether there was any."""
@@ -124,12 +193,9 @@ class Parameters:
             yield
         finally:
             self.rewind()
-            for tensor, given in (
-                *self._own,
-                *((parameter.tensor, parameter.given) for parameter in self.all),
-            ):
-                if not torch.equal(tensor, given):
-                    tensor.data.copy_(given)
+            for parameter in self.all:
+                if not torch.equal(parameter.tensor, parameter.given):
+                    parameter.tensor.data.copy_(parameter.given)
 
     @contextmanager
     def without_dropout(self) -> Iterator[bool]:
@@ -151,6 +217,20 @@ class Parameters:
                 part.training = training
                 if rate:
                     setattr(part, _rate_name(part), rate)
+
+
+def _likeliest_copies(parameter: Parameter, own: dict[str, Array]) -> list[str]:
+    """A new norm's weight equals its running variance, and its bias its running mean."""
+
+    def likeness(name: str) -> tuple[bool, bool]:
+        return (
+            name.endswith(_STATISTICS) == parameter.name.endswith(_STATISTICS),
+            isinstance(own[name], torch.nn.Parameter) == isinstance(parameter.tensor, torch.nn.Parameter),
+        )
+
+    names = [name for name, tensor in own.items() if _is_copy(tensor, parameter.given)]
+    best = max(map(likeness, names), default=None)
+    return [name for name in names if likeness(name) == best]
 
 
 def _rate_name(module: Any) -> str:

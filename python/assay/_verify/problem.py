@@ -7,7 +7,7 @@ import inspect
 import numbers
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -59,7 +59,11 @@ class Request:
     seed: int = 0
     parameters: "Parameters | None" = None
     kept: Kept = Kept.none
+    judges_buffers: bool = False
+    # These are found out on the way.
     has_dropout: bool = False
+    is_random: bool = False
+    caches_weights: bool = False
     devices: _engine.Devices = dataclasses.field(default_factory=_engine.Devices)
 
 
@@ -96,6 +100,7 @@ class Problem:
         self.draws = _engine.Inputs()
         self.inputs: list[Input] = []
         self.changed: set[int] = set()  # the inputs that the reference writes
+        self.written: set[int] = set()  # the buffers that it writes
         self.batch: Batch | None = None  # set if the reference is run on a sample of the rows
         self.f16_peak: float | None = None  # on the given inputs
         self.terms: float | None = None
@@ -162,8 +167,16 @@ class Problem:
 
     def _add_cotangents(self) -> None:
         given = [entry.given for entry in self.inputs]
+        arrays = self.copies_of(given)
         with self.running():
-            results = self._forward(self.request.reference)(self.copies_of(given))
+            results = self._forward(self.request.reference)(arrays)
+        # Gradients flow back from an input that is changed in place, even if it is not returned.
+        results |= {
+            self.changed_name(place): arrays[place]
+            for place in self.arguments()
+            if not self.library.is_same(arrays[place], given[place])
+            and not any(self.library.shares_memory(result, arrays[place]) for result in results.values())
+        }
         for name, result in results.items():
             if number_type(result.dtype) in FLOATS and size_of(result) > 0:
                 self._cotangents[name] = len(self.inputs)
@@ -181,9 +194,8 @@ class Problem:
         parameters = self.request.parameters
 
         def has_gradient(parameter: "Parameter") -> bool:
-            if not parameter.copies:
+            if (own := parameter.copy) is None:
                 return bool(parameter.tensor.requires_grad and parameters and not parameters.unmatched)
-            own = parameter.copies[0]
             return bool(
                 parameter.tensor.requires_grad and own.requires_grad and own.shape == parameter.given.shape
             )
@@ -199,7 +211,7 @@ class Problem:
         }
 
     def keeps(self, entry: Input) -> bool:
-        is_in_doubt = entry.is_constant and entry.parameter is not None and bool(entry.parameter.copies)
+        is_in_doubt = entry.is_constant and entry.parameter is not None and entry.parameter.copy is not None
         return entry.parameter is not None and self.request.kept >= (Kept.all if is_in_doubt else Kept.most)
 
     def drawn(self, draw: _engine.Draw) -> list[Array]:
@@ -224,7 +236,7 @@ class Problem:
         copies = []
         for entry, array in zip(self.inputs, values, strict=True):
             if entry.parameter:
-                entry.parameter.load(array)
+                entry.parameter.tensor.data.copy_(array)
                 copies.append(entry.parameter.tensor)
             elif array.shape == entry.given.shape and self.library.has_own_layout(entry.given):
                 copies.append(self.library.holding(entry.given, array, Layout.given).array)
@@ -235,12 +247,11 @@ class Problem:
     def guarded_copies_of(self, values: list[Array], layout: Layout) -> list[Array]:
         """What the operator is called with. Two calls in three get the last one's arrays, with new values."""
         self.calls += 1
-        self.rewind()
+        self.load_operator(values)
         copies = []
         for place, (entry, array) in enumerate(zip(self.inputs, values, strict=True)):
-            if entry.parameter:
-                entry.parameter.load(array)
-                copies.append(next(iter(entry.parameter.copies), entry.parameter.tensor))
+            if parameter := entry.parameter:
+                copies.append(parameter.tensor if parameter.copy is None else parameter.copy)
                 continue
             like = entry.given if array.shape == entry.given.shape else array
             earlier = self.guarded.get(place)
@@ -251,16 +262,48 @@ class Problem:
             copies.append(self.guarded[place].array)
         return copies
 
+    def load_operator(self, values: list[Array]) -> None:
+        """Gives it these weights. One that caches them is renewed, and called once on the given inputs."""
+        request = self.request
+        if request.parameters is None:
+            return
+
+        def load(*, only_state: bool = False) -> None:
+            self.rewind()
+            for entry, array in zip(self.inputs, values, strict=True):
+                if entry.parameter and (entry.parameter.is_state or not only_state):
+                    entry.parameter.tensor.data.copy_(array)
+                    entry.parameter.load_copy(array)
+
+        if request.caches_weights:
+            request.parameters.renew_operator()
+        load()
+        if request.caches_weights:
+            with self.running():
+                self._forward(request.fn)([self.library.copy(entry.given) for entry in self.inputs])
+            load(only_state=True)
+
     @contextmanager
-    def running(self, *, strictly: bool = True) -> Iterator[None]:
-        with self.library.running(strictly=strictly, without_dropout=self.request.has_dropout):
+    def running(self, *, strictly: bool = True, is_truth: bool = False) -> Iterator[None]:
+        request = self.request
+        with (
+            self.library.running(strictly=strictly, without_dropout=request.has_dropout and not is_truth),
+            self.library.seeded(request.seed) if request.is_random else nullcontext(),
+        ):
             yield
 
     def operator(self, fn: Function) -> Operator:
         if not self.request.backward:
             return self._forward(fn)
+
+        def forward(arrays: list[Array]) -> Arrays:
+            changed = {self.changed_name(place): arrays[place] for place in self.arguments()}
+            return self._forward(fn)(arrays) | {
+                name: array for name, array in changed.items() if name in self._cotangents
+            }
+
         return lambda arrays: self.library.with_gradients(
-            self._forward(fn),
+            forward,
             arrays,
             self._differentiated(),
             {name: arrays[place] for name, place in self._cotangents.items()},
@@ -294,10 +337,11 @@ class Problem:
         operator = self.operator(self.request.truth)
 
         def run(arrays: list[Array]) -> Arrays:
-            return operator(arrays) | {self.changed_name(place): arrays[place] for place in watched}
+            results = operator(arrays) | {self.changed_name(place): arrays[place] for place in watched}
+            return results | self.buffers(of_operator=False)
 
         rounding.terms = self.terms or 1
-        with self.library.running(strictly=True, without_dropout=False):
+        with self.running(is_truth=True):
             results = self.library.truth(
                 run, self.copies_of(values), [not entry.is_exact for entry in self.inputs], rounding
             )
@@ -307,6 +351,29 @@ class Problem:
                 for name, result in results.items()
                 if self.library.owns(result)
             }
+
+    def note_written_buffers(self, values: list[Array]) -> None:
+        """Called after the reference has run on these values."""
+        parameters = self.request.parameters
+        for place, entry in enumerate(self.inputs):
+            if parameters and entry.parameter and entry.parameter.is_state and self.request.judges_buffers:
+                now = parameters.current(entry.parameter.tensor)
+                # One that has changed its shape is a cache.
+                if getattr(now, "shape", None) == entry.given.shape and not self.library.is_same(
+                    now, values[place]
+                ):
+                    self.written.add(place)
+
+    def buffers(self, *, of_operator: bool) -> Arrays:
+        """Returns those that the reference writes and the operator has too, as the latest call left them."""
+        parameters = self.request.parameters
+        return {
+            self.changed_name(place): parameters.state_of_operator(parameter)
+            if of_operator
+            else parameters.current(parameter.tensor)
+            for place in sorted(self.written)
+            if parameters and (parameter := self.inputs[place].parameter) and parameter.is_held
+        }
 
     def changed_name(self, place: int) -> str:
         return f"{self.inputs[place].name} after the call"

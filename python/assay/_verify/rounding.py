@@ -22,6 +22,8 @@ CANCELS = frozenset(
     """tanh sigmoid logistic erf erfc elu celu softplus log log2 log10 sin cos sinh log_sigmoid_forward
     _log_softmax elu_backward""".split()  # noqa: SIM905
 )
+# By FFT or Winograd's method, the largest result's error reaches the others too.
+SPREADS = frozenset(("convolution", "convolution_backward", "conv_general_dilated", "convolve", "correlate"))
 # Each is its argument times a gate, which multiplies the gate's absolute error.
 GATED = frozenset(("silu", "gelu", "mish", "silu_backward", "gelu_backward", "mish_backward"))
 

@@ -29,6 +29,9 @@ def batch_of(problem: Problem) -> Batch | None:
     if problem.request.backward:
         return None
     whole = results_of(values)
+    problem.note_written_buffers(values)
+    if problem.written:
+        return None
     lengths = {result.shape[0] if result.shape else 0 for result in whole}
     if len(lengths) != 1 or (length := lengths.pop()) < _FEWEST_ROWS:
         return None

@@ -50,6 +50,7 @@ class Verified:
         self.needs_reset = (
             problem.rewind() or bool(problem.changed) or "in_place" in self.verification.warning_codes
         )
+        problem.load_operator(self._given.values)
         self.call = self._bound_call()
         # The timed calls run under the user's settings, which may allow TF32.
         self._uses_tf32 = self.verification.status == "ok" and bool(self._complaint(self._given, self.call()))
@@ -62,8 +63,9 @@ class Verified:
         problem = self._problem
         args, options = problem.bound(self._arrays)
         call = functools.partial(problem.request.fn, *args, **options)
-        # Only dropout needs the context, which costs the host time.
-        return problem.running(strictly=False)(call) if problem.request.has_dropout else call
+        # The context costs the host time.
+        needs_context = problem.request.has_dropout or problem.request.is_random
+        return problem.running(strictly=False)(call) if needs_context else call
 
     def reset(self) -> None:
         self._problem.rewind()
@@ -74,6 +76,8 @@ class Verified:
         return self.verification.message or self._complaint(self._given, returned)
 
     def _complaint(self, trial: Trial, returned: object) -> str:
+        if "random_reference" in self.verification.warning_codes:
+            return ""  # the result is undecided already
         try:
             trial.accept(trial.with_changed_inputs(self._problem.results_in(returned), self._arrays))
             return trial.judge().fault

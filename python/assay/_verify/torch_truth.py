@@ -12,9 +12,10 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from assay._verify import trees
 from assay._verify.library import FLOATS, Array, Arrays, Operator, number_type
-from assay._verify.rounding import CANCELS, EXACT, GATED, Rounding
+from assay._verify.rounding import CANCELS, EXACT, GATED, SPREADS, Rounding
 
 _CASTS = {"float": torch.float32, "half": torch.float16, "bfloat16": torch.bfloat16, "double": torch.float64}
+_DTYPES = {number_type(dtype): dtype for dtype in _CASTS.values()}
 _PRODUCTS = frozenset(("mm", "bmm", "addmm", "baddbmm", "addbmm", "mv", "addmv", "dot", "vdot"))
 _REDUCTIONS = frozenset(
     """sum nansum mean var std var_mean std_mean logsumexp avg_pool2d avg_pool3d _adaptive_avg_pool2d
@@ -60,6 +61,14 @@ def without_dropout(name: str, args: Any, kwargs: dict[str, Any]) -> tuple[Any, 
     if len(args) > place:
         return (*args[:place], 0.0, *args[place + 1 :]), kwargs, is_on
     return args, kwargs | {key: 0.0}, is_on
+
+
+def draws_numbers(func: Any) -> bool:
+    """Recurrent layers and attention have the tag for their dropout, which is turned off."""
+    name = func.overloadpacket.__name__
+    return torch.Tag.nondeterministic_seeded in func.tags and not any(
+        word in name for word in ("rnn", "lstm", "gru", "attention")
+    )
 
 
 def evaluate(reference: Operator, arrays: list[Array], moves: list[bool], rounding: Rounding) -> Arrays:
@@ -225,10 +234,12 @@ class _Perturbing(DispatchMode):
         if func.has_kernel_for_dispatch_key(torch._C.DispatchKey.CompositeImplicitAutograd):
             with self:  # under inference_mode these arrive whole
                 return func.decompose(*args, **kwargs)
+        name = "native_batch_norm" if name.startswith("_native_batch_norm_legit") else name
         if name == "binary_cross_entropy":
             args[:2] = [self._probabilities(values) for values in args[:2]]
-        if torch.Tag.nondeterministic_seeded in func.tags and "rnn" not in name:
+        if draws_numbers(func):
             self.rounding.is_random = True
+            return self._drawn(func, args, kwargs)
         tensors = [value for value in args if _is_float(value)]
         if (
             func.is_view
@@ -258,7 +269,30 @@ class _Perturbing(DispatchMode):
             self._perturb(result, name, terms, times)
         if name in _CENTRING_NORMS and results[1].numel() > 0:
             self._round_the_mean(name, args, *results[:3])
+        if name == "native_batch_norm" and args[5] is True:  # in training it sums into its statistics
+            for statistic in _floats_in(args[3:5]):
+                self._perturb(statistic, name, terms, None)
         return results
+
+    def _drawn(self, func: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        """A seed gives other numbers in f64, so they are drawn in the nominal type."""
+        nominal = _DTYPES.get(self.nominal, torch.float64)
+
+        def narrowed(_: str, value: Any) -> Any:
+            if _is_float(value) and not value.is_complex():
+                return value.to(nominal)
+            return nominal if value is torch.float64 else value
+
+        narrow_args, narrow_kwargs = trees.mapped((args, kwargs), narrowed)
+        result = func(*narrow_args, **narrow_kwargs)
+        if not _is_float(result):
+            return result
+        # The numbers are scaled as they are drawn, which rounds.
+        wide = widened(result)
+        if self.rounding.roundings:
+            wide = wide * self._normal(wide, 1, self.rounding.relative(self.nominal))
+        target = args[0] if func.overloadpacket.__name__.endswith("_") else kwargs.get("out")
+        return wide if target is None else target.copy_(wide)
 
     def _round_the_mean(self, name: str, args: list[Any], result: Array, mean: Array, scale: Array) -> None:
         """A norm that is taken in steps rounds its mean, which moves all of a group's elements alike."""
@@ -287,6 +321,9 @@ class _Perturbing(DispatchMode):
         if absolute:
             noise = self._normal(result, 0, absolute)
             result.add_(noise if name in CANCELS else noise * (result != 0))
+        if name in SPREADS:
+            peak = result.abs().nan_to_num(0, 0).max()
+            result.add_(self._normal(result, 0, self.rounding.of_accumulator(self.nominal)) * peak)
         if times is not None:
             result.add_(self._normal(result, 0, self.rounding.absolute(self.nominal, "sigmoid")) * times)
 
@@ -320,6 +357,8 @@ def _terms_of(
         return first.shape[args[1]], first if name == "cumsum" else None
     if name in _LOSSES:
         return first.numel(), None
+    if name == "native_batch_norm":  # running it here would update its statistics twice
+        return first.numel() / first.shape[1] if any(value is True for value in args) else 1, first
     if name in _REDUCTIONS or "norm" in name.split("_"):
         sizes = [result.numel() for result in _floats_in(run())]
         return first.numel() / min(sizes, default=1), None if name == "logsumexp" else first

@@ -61,7 +61,6 @@ class Trial:
         self.got: Arrays = {}
         self.probes = 0
         self.digits = 53
-        self.is_random = False
         self.seconds = 0.0  # that the operator's latest call took
         self.overwritten: list[str] = []  # inputs that hold the operator's result, and not the reference's
         self._swing: Arrays = {}
@@ -92,7 +91,6 @@ class Trial:
                 raise
             return False
         self.digits = min(rounding.coarsest, *(self._digits_of(result) for result in self.baseline.values()))
-        self.is_random = rounding.is_random
         if problem.f16_peak is None:
             problem.f16_peak = rounding.f16_peak
         return is_given or rounding.f16_peak <= max(_F16_HEADROOM, 1.25 * problem.f16_peak)
@@ -119,7 +117,13 @@ class Trial:
                 "library's plain operations, or pass a function that is written so as truth="
             ) from error
         problem.request.has_dropout |= rounding.has_dropout
+        if rounding.is_random and not problem.request.is_random:
+            problem.request.is_random = True  # from now on every call has the same seed
+            truth = problem.truth(values, rounding, problem.arguments())
+        written = set(problem.written)
         self.baseline = self.run_reference()
+        if problem.written != written:
+            truth = problem.truth(values, rounding, problem.arguments())
         for name, result in self.baseline.items():
             if not self.library.owns(result) or not number_type(result.dtype):
                 kind = name_of_dtype(result.dtype) if self.library.owns(result) else type_name(result)
@@ -141,6 +145,8 @@ class Trial:
             place for place in problem.arguments() if not self.library.is_same(arrays[place], values[place])
         }
         results |= {problem.changed_name(place): arrays[place] for place in sorted(problem.changed)}
+        problem.note_written_buffers(values)
+        results |= problem.buffers(of_operator=False)
         # It may have returned a parameter, or a buffer that it writes again.
         return {
             name: self.library.copy(result) if self.library.owns(result) else result
@@ -238,9 +244,12 @@ class Trial:
     def with_changed_inputs(self, results: Arrays, arrays: list[Array]) -> Arrays:
         """Where the reference returns nothing, only the work in place counts."""
         changed = {self.problem.changed_name(place): arrays[place] for place in sorted(self.problem.changed)}
+        changed |= self.problem.buffers(of_operator=True)
         # A later draw may have been the first to show that the reference writes an input.
         changed = {name: array for name, array in changed.items() if name in self.baseline}
-        return changed if set(self.baseline) == set(changed) else results | changed
+        if not any(map(_is_returned, self.baseline)):
+            results = {name: result for name, result in results.items() if not _is_returned(name)}
+        return results | changed
 
     def call(self, layout: Layout = Layout.given, *, strictly: bool = True) -> None:
         self.got = {}
@@ -277,6 +286,10 @@ def prepared(problem: Problem, distribution: _engine.Distribution) -> Trial | No
     """Returns None if the reference takes no such inputs."""
     trial = Trial(problem)
     return trial if problem.draws.prepare(trial, _engine.Draw(distribution, problem.request.seed)) else None
+
+
+def _is_returned(name: str) -> bool:
+    return name == "" or name.startswith(("output[", "output."))
 
 
 def _listed(results: Arrays) -> str:

@@ -19,7 +19,7 @@ from assay._verify.library import (
     number_type,
     size_of,
 )
-from assay._verify.rounding import CANCELS, EXACT, Rounding
+from assay._verify.rounding import CANCELS, EXACT, SPREADS, Rounding
 
 _LOOPS_AND_BRANCHES = ("scan", "while", "cond")
 
@@ -143,6 +143,9 @@ class _Evaluation:
         )
         if operation in ("dot_general", "conv_general_dilated"):
             array = array * (1 - self._roundings * self._rounding.bias_of_product(nominal))
+        if operation in SPREADS:
+            peak = self._library.module.nan_to_num(abs(array), posinf=0).max(initial=0)
+            array = array + self._rounding.of_accumulator(nominal) * peak * term
         return array * (1 + relative * factor) + absolute * term * ((array != 0) | (operation in CANCELS))
 
     def run(self, closed: Any, arguments: Sequence[Array], constants: Sequence[Array] = ()) -> list[Array]:

@@ -23,7 +23,7 @@ from assay._verify.library import (
     size_of,
     strides_for,
 )
-from assay._verify.rounding import EXACT, Rounding
+from assay._verify.rounding import EXACT, SPREADS, Rounding
 
 
 class NumPy(Library):
@@ -128,6 +128,9 @@ def _wide_arrays(library: NumPy, rounding: Rounding) -> Any:
                 array *= 1 + relative * generator.standard_normal(array.shape)
                 if absolute := rounding.absolute(nominal, operation):
                     array += absolute * generator.standard_normal(array.shape) * (array != 0)
+                if operation in SPREADS:
+                    peak = xp.nan_to_num(abs(array), posinf=0).max()
+                    array += rounding.of_accumulator(nominal) * peak * generator.standard_normal(array.shape)
             array = array.view(type=Wide)
             array.nominal = nominal
             return array
@@ -152,7 +155,7 @@ def _wide_arrays(library: NumPy, rounding: Rounding) -> Any:
             )
 
         def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
-            return self._apply(function, "", False, args, options)
+            return self._apply(function, function.__name__, function.__name__ in SPREADS, args, options)
 
         def _apply(self, function: Any, name: str, rounds: bool, args: Any, options: dict[str, Any]) -> Any:
             given = [value for value in trees.leaves((args, options)).values() if isinstance(value, Wide)]

@@ -72,6 +72,12 @@ class Torch(Library):
     def write(self, target: Guarded, values: Array) -> None:
         _unexpanded(target.array.detach(), target.array).copy_(_unexpanded(values, target.array))
 
+    def is_same(self, a: Array, b: Array) -> bool:
+        a, b = self.bytes_of(a), self.bytes_of(b)
+        # The comparison makes a byte for each element, so wide elements save memory.
+        is_whole = all(flat.numel() % 8 == 0 and flat.storage_offset() % 8 == 0 for flat in (a, b))
+        return bool(torch.equal(a.view(torch.int64), b.view(torch.int64)) if is_whole else torch.equal(a, b))
+
     def shares_memory(self, a: Array, b: Array) -> bool:
         return bool(a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr())
 
@@ -91,7 +97,10 @@ class Torch(Library):
         self, operator: Operator, arrays: list[Array], wanted: dict[str, int], cotangents: Arrays
     ) -> Arrays:
         with torch.enable_grad():
-            sources = [arrays[place].requires_grad_() for place in wanted.values()]
+            arrays, sources = list(arrays), []
+            for place in wanted.values():
+                source, arrays[place] = _tracked(arrays[place])
+                sources.append(source)
             results = operator(arrays)
             names = [name for name in cotangents if name in results and results[name].requires_grad]
             gradients = (
@@ -119,6 +128,21 @@ class Torch(Library):
             yield
 
     @contextmanager
+    def seeded(self, seed: int) -> Iterator[None]:
+        generators = [torch.default_generator]
+        generators += torch.cuda.default_generators if torch.cuda.is_initialized() else ()
+        with ExitStack() as stack:
+            for generator in generators:
+                stack.callback(generator.set_state, generator.get_state())
+                generator.manual_seed(seed)
+            yield
+
+    @contextmanager
+    def recording_random_numbers(self) -> Iterator[list[Array]]:
+        with torch_truth.eagerly(), _Recording() as mode:
+            yield mode.numbers
+
+    @contextmanager
     def guarding_allocations(self) -> Iterator[list[Guarded]]:
         with torch_truth.eagerly(), _Guarding() as mode:
             yield mode.allocations
@@ -126,6 +150,14 @@ class Torch(Library):
     def is_out_of_memory(self, error: BaseException) -> bool:
         # On the CPU it is a plain RuntimeError.
         return super().is_out_of_memory(error) or "DefaultCPUAllocator" in str(error)
+
+
+def _tracked(array: Array) -> tuple[Array, Array]:
+    """Returns a leaf, and the array as a function of it. Autograd lets nothing write to a leaf itself."""
+    if array.requires_grad or 0 in array.stride():
+        return array.requires_grad_(), array
+    leaf = array.clone().requires_grad_()
+    return leaf, array.detach().copy_(leaf)
 
 
 def _unexpanded(array: Array, like: Array) -> Array:
@@ -168,6 +200,18 @@ class _WithoutDropout(TorchFunctionMode):
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         args, kwargs, _ = torch_truth.without_dropout(getattr(func, "__name__", ""), args, kwargs or {})
         return func(*args, **kwargs)
+
+
+class _Recording(torch_truth.DispatchMode):
+    def __init__(self) -> None:
+        super().__init__()
+        self.numbers: list[Array] = []
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        result = func(*args, **(kwargs or {}))
+        if torch_truth.draws_numbers(func) and isinstance(result, torch.Tensor):
+            self.numbers.append(result.detach().clone())
+        return result
 
 
 class _Guarding(torch_truth.DispatchMode):
