@@ -103,14 +103,13 @@ struct Inputs {
     PythonTrial trial(object);
     if (!domain) {
       domain.emplace(trial, inputs);
-      if (draw.distribution == verify::Distribution::given) return draw;
+      if (draw.distribution == Distribution::given) return draw;
     }
     return domain->prepare(trial, draw);
   }
 };
 
 void define_draws(nb::module_& module) {
-  using verify::Distribution;
   nb::enum_<Distribution>(module, "Distribution")
       .value("given", Distribution::given)
       .value("centred", Distribution::centred)
@@ -141,8 +140,9 @@ void define_draws(nb::module_& module) {
       .def("is_exact", [](const Inputs& self, std::size_t i) { return self.inputs.at(i).is_exact(); })
       .def("is_constant", [](const Inputs& self, std::size_t i) { return self.inputs.at(i).is_constant(); })
       .def("fill",
-           [](const Inputs& self, std::size_t i, const Draw& draw, const nb::ndarray<nb::c_contig>& values) {
-             self.inputs.at(i).fill(draw, i, values.data());
+           [](const Inputs& self, std::size_t i, const Draw& draw, const Bytes& values, Devices& devices) {
+             // JAX calls its arrays read-only, but this one is a new copy.
+             self.inputs.at(i).fill(draw, i, const_cast<void*>(values.data()), devices.memory_of(values));
            })
       .def("prepare", &Inputs::prepare);
 }

@@ -16,7 +16,6 @@ namespace assay::harness {
 namespace {
 
 using Values = std::vector<double>;
-using verify::Distribution;
 using verify::Draw;
 
 std::size_t bytes_of(const detail::Array& array) { return array.size * format_of(array.element).bytes(); }
@@ -191,8 +190,8 @@ void Verification::try_draws(const measure::Workload& workload, measure::Checks&
   verify::Tally tally;
   Record verdict;
   // The given inputs come last, so that they are left in place.
-  for (int kind = 1; kind <= verify::distribution_count; ++kind) {
-    const Draw asked{static_cast<Distribution>(kind % verify::distribution_count), seed_};
+  for (int kind = 1; kind <= distribution_count; ++kind) {
+    const Draw asked{static_cast<Distribution>(kind % distribution_count), seed_};
     const bool is_given = asked.distribution == Distribution::given;
     if (!is_given && verdict.failed()) continue;
     const std::optional<Draw> draw = is_given ? asked : domain_->prepare(trial, asked);

@@ -84,5 +84,30 @@ TEST_F(GpuVerify, StatisticsAreThoseOfTheHost) {
   EXPECT_NEAR(found.baseline.squares / expected.baseline.squares, 1, 1e-9);
 }
 
+TEST_F(GpuVerify, DrawsAreThoseOfTheHost) {
+  constexpr std::size_t size = std::size_t{rows} * width;
+  std::vector<float> given(size);
+  for (std::size_t i = 0; i < size; ++i) given[i] = i % 3 == 0 ? 0 : std::sin(static_cast<float>(i));
+  const std::vector<std::int32_t> chosen(rows, 7);
+  using Role = verify::Input::Role;
+  const verify::Input labels(chosen.data(), format_of(Element::i32), {rows}, Role::data);
+  verify::Input input(given.data(), format_of(Element::f32), {rows, width}, Role::data);
+  input.find_labels(labels);
+
+  const auto device = gpu::open_device(0);
+  gpu::Memory& memory = device->memory();
+  const auto values = gpu::allocate<float>(memory, size);
+  for (int kind = 0; kind < distribution_count; ++kind) {
+    const verify::Draw draw{static_cast<Distribution>(kind), 5};
+    std::vector<float> expected(size);
+    std::vector<float> found(size);
+    input.fill(draw, 0, expected.data());
+    memory.upload(values.get(), given.data(), size * sizeof(float));
+    input.fill(draw, 0, values.get(), &memory);
+    memory.download(found.data(), values.get(), size * sizeof(float));
+    for (std::size_t i = 0; i < size; ++i) ASSERT_FLOAT_EQ(found[i], expected[i]) << draw.text() << ", " << i;
+  }
+}
+
 }  // namespace
 }  // namespace assay::test

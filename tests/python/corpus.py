@@ -341,6 +341,18 @@ OPERATORS = {
             "in_f16": (lambda x: x.half().softmax(-1).float(), [F32]),
         },
     ),
+    "log_softmax": Operator(
+        lambda x: x.log_softmax(1),
+        lambda randn: (randn(4, 16, 12, 12),),
+        right={
+            "by_logsumexp": lambda x: x - x.logsumexp(1, True),
+            "in_steps": in_f32(lambda x: (y := x - x.amax(1, True)) - y.exp().sum(1, True).log()),
+        },
+        wrong={
+            "log_of_softmax": in_f32(lambda x: x.softmax(1).log()),
+            "drops_the_last_term": lambda x: x - x[:, :-1].logsumexp(1, True),
+        },
+    ),
     "attention": Operator(
         lambda q, k, v: F.scaled_dot_product_attention(q, k, v, is_causal=True),
         lambda randn: (randn(1, 2, 72, 32), randn(1, 2, 72, 32), randn(1, 2, 72, 32)),
@@ -403,6 +415,7 @@ OPERATORS = {
         right={
             "fused": in_f32(lambda a, b: a * b / (1 + torch.exp(-a))),
             "in_steps": lambda a, b: a * torch.sigmoid(a) * b,
+            "by_exp": lambda a, b: a / (1 + torch.exp(-a)) * b,
             "by_tanh": in_f32(lambda a, b: (a / 2 + a / 2 * torch.tanh(a / 2)) * b),
         },
         wrong={

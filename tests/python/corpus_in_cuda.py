@@ -57,7 +57,9 @@ KERNEL softmax(const T* x, T* y, long n, long variant) {
   float top = variant == from_zero ? 0 : -3.4e38F, sum = 0;
   for (int i = threadIdx.x; i < n; i += blockDim.x) top = fmaxf(top, float(x[i]));
   top = variant == no_maximum ? 0 : over_block(top, Max());
-  const auto power = [&](int i) { return variant == fast_exp ? __expf(float(x[i]) - top) : expf(float(x[i]) - top); };
+  const auto power = [&](int i) {
+    return variant == fast_exp ? __expf(float(x[i]) - top) : expf(float(x[i]) - top);
+  };
   for (int i = threadIdx.x; i < n; i += blockDim.x) sum += power(i);
   sum = over_block(sum, Add(), variant == one_warp ? 1 : 4);
   for (int i = threadIdx.x; i < n; i += blockDim.x) y[i] = T(power(i) * (1 / sum));
@@ -69,7 +71,8 @@ KERNEL layer_norm(const T* x, const T* w, const T* b, T* y, long n, long variant
   float sum = 0, squares = 0;
   for (int i = threadIdx.x; i < n; i += blockDim.x) sum += float(x[i]);
   const float mean = over_block(sum, Add()) / n, centre = variant == one_pass ? 0 : mean;
-  for (int i = threadIdx.x; i < n; i += blockDim.x) squares += (float(x[i]) - centre) * (float(x[i]) - centre);
+  for (int i = threadIdx.x; i < n; i += blockDim.x)
+    squares += (float(x[i]) - centre) * (float(x[i]) - centre);
   float variance = over_block(squares, Add()) / (variant == unbiased ? n - 1 : n);
   if (variant == one_pass) variance -= mean * mean;
   for (int i = threadIdx.x; i < n; i += blockDim.x)
@@ -86,7 +89,8 @@ KERNEL gelu(const T* x, T* y, long n, long variant) {
   const long first = (blockIdx.x * blockDim.x + threadIdx.x) * 4;
   if (first + (variant == no_tail ? 3 : 0) >= n) return;
   for (long i = first; i < first + 4 && (i < n || variant == no_bound); ++i) {
-    const float value = i < n ? float(x[i]) : 0, u = 0.7978845608F * (value + 0.044715F * value * value * value);
+    const float value = i < n ? float(x[i]) : 0;
+    const float u = 0.7978845608F * (value + 0.044715F * value * value * value);
     float gate = variant == fast_exp ? 1 - __fdividef(2, __expf(fminf(2 * u, 80)) + 1) : tanhf(u);
     if (variant == tanh_approx) asm("tanh.approx.f32 %0, %1;" : "=f"(gate) : "f"(u));
     y[i] = T(0.5F * value * (1 + gate));
@@ -171,7 +175,10 @@ OPERATORS = {
     "cuda_softmax": Operator(
         lambda x: x.softmax(-1),
         lambda randn: (randn(16, 1000),),
-        right={"by_warps": by_rows("softmax", Variant.plain), "fast_exp": by_rows("softmax", Variant.fast_exp)},
+        right={
+            "by_warps": by_rows("softmax", Variant.plain),
+            "fast_exp": by_rows("softmax", Variant.fast_exp),
+        },
         wrong={
             "maximum_from_zero": by_rows("softmax", Variant.from_zero),
             "no_maximum": by_rows("softmax", Variant.no_maximum),
@@ -206,7 +213,10 @@ OPERATORS = {
     "cublas": Operator(
         lambda a, b: (a.float()[:, :, None] * b.float()).sum(1).to(a.dtype),
         lambda randn: (randn(32, 4096), randn(4096, 32)),
-        right={"gemm": torch.mm, "batched": lambda a, b: torch.bmm(a.view(2, 16, -1), b.expand(2, -1, -1)).view(32, 32)},
+        right={
+            "gemm": torch.mm,
+            "batched": lambda a, b: torch.bmm(a.view(2, 16, -1), b.expand(2, -1, -1)).view(32, 32),
+        },
         wrong={"tf32": (cublas_with("allow_tf32"), [F32])},
     ),
 }

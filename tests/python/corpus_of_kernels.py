@@ -132,7 +132,12 @@ OPERATORS = {
         lambda x, w, b: F.gelu(F.layer_norm(x, [768], w, b)),
         lambda randn: (randn(32, 768), randn(768), randn(768)),
         right={"inductor": (torch.compile(lambda x, w, b: F.gelu(layer_norm(x, w, b))), [torch.bfloat16])},
-        wrong={"other_eps": (torch.compile(lambda x, w, b: F.gelu(layer_norm(x, w, b, eps=1e-3))), [torch.bfloat16] * ON_GPU)},
+        wrong={
+            "other_eps": (
+                torch.compile(lambda x, w, b: F.gelu(layer_norm(x, w, b, eps=1e-3))),
+                [torch.bfloat16] * ON_GPU,
+            )
+        },
     ),
 }
 if ON_GPU and torch.version.cuda and importlib.util.find_spec("cupy"):

@@ -29,7 +29,9 @@ def test_cupys_products_views_and_new_memory(cupy):
 
     assert assay.verify(lambda a, b: (b @ a.T).T, lambda a, b: a @ b.T, make)
     assert not assay.verify(lambda a, b: a + b + 0 * cupy.empty_like(a), cupy.add, make())
-    assert assay.verify(lambda a, b: cupy.exp(a - b).sum(1), lambda a, b: cupy.sum(cupy.exp(a - b), 1), make())
+    assert assay.verify(
+        lambda a, b: cupy.exp(a - b).sum(1), lambda a, b: cupy.sum(cupy.exp(a - b), 1), make()
+    )
 
 
 @pytest.mark.parametrize("dtype", ["bfloat16", "float32"])
@@ -75,4 +77,7 @@ def test_an_offset_that_wraps_at_2_to_the_31(torch):
         pytest.skip("it needs 6 GiB")
     x = torch.randn(256, 1024, device="cuda").to(torch.float8_e5m2)
     assert assay.verify(heads, reference, x, large_offsets=True)
-    assert "past offset 2^31" in assay.verify(lambda x: heads(x, 2**31), reference, x, large_offsets=True).message
+    assert (
+        "past offset 2^31"
+        in assay.verify(lambda x: heads(x, 2**31), reference, x, large_offsets=True).message
+    )

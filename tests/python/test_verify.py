@@ -148,7 +148,9 @@ def test_a_convolution_may_be_taken_by_fft():
         return np.fft.irfft(np.fft.rfft(a, size) * np.fft.rfft(b, size))[:224].astype("f4")
 
     assert assay.verify(by_fft, np.convolve, (X[0], X[1, :25]))
-    assert not assay.verify(lambda a, b: by_fft(a, b.astype("f2").astype("f4")), np.convolve, (X[0], X[1, :25]))
+    assert not assay.verify(
+        lambda a, b: by_fft(a, b.astype("f2").astype("f4")), np.convolve, (X[0], X[1, :25])
+    )
 
 
 def test_work_in_place_is_judged_and_leaves_the_given_arrays_alone():

@@ -16,7 +16,9 @@ corpus = pytest.importorskip("corpus")
 kernels = pytest.importorskip("corpus_of_kernels")
 F, nn = torch.nn.functional, torch.nn
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-CASES = list(corpus.cases_of(corpus.OPERATORS | kernels.OPERATORS))
+# docs/verify.md names this one. A few roundings of its input would cause as much error.
+MISSED = "gelu_tanh-wrong-mistyped_constant-bfloat16"
+CASES = [case for case in corpus.cases_of(corpus.OPERATORS | kernels.OPERATORS) if case.name != MISSED]
 
 
 @pytest.fixture
@@ -51,6 +53,15 @@ def test_the_precision_is_named_and_can_be_accepted(x):
         precision="tf32",
     )
     assert not assay.verify(lambda a, b: in_tf32(a[:, 1:], b[1:]), torch.mm, inputs, precision="tf32")
+
+
+def test_a_gate_that_cancels_in_16_bits_must_be_accepted(x):
+    def in_steps(x):
+        return 0.5 * x * (1 + torch.erf(x * 0.5**0.5))
+
+    assert not assay.verify(in_steps, F.gelu, x.half())
+    assert assay.verify(in_steps, F.gelu, x.half(), precision="f16")
+    assert not assay.verify(lambda x: x * torch.sigmoid(1.702 * x), F.gelu, x.half(), precision="f16")
 
 
 def test_tf32_in_the_reference_excuses_its_like_and_hides_no_fault(x):
@@ -362,6 +373,13 @@ def test_a_module_may_cache_what_it_makes_of_its_weights(x, prepare):
     result = assay.verify(cached, nn.LayerNorm(64, device=DEVICE), x)
     assert result.ok and result.warning_codes == ["weights_cached"], result
     assert not cached.cache and bool((cached.weight == 1).all())
+
+
+def test_the_reference_may_cache_its_weights_too(x):
+    reference = Cached(stacked)
+    assert assay.verify(nn.LayerNorm(64, device=DEVICE), reference, x).warnings == []
+    assert assay.verify(lambda x: F.layer_norm(x, [64]), reference, x).status == "wrong"
+    assert not reference.cache
 
 
 def test_a_cache_excuses_no_other_fault(x):

@@ -255,7 +255,7 @@ class _Run:
             kept = causes.parameters_to_keep(trial)
             if causes.caches_weights(trial, needs_given_weights=bool(kept)):
                 self.notes["weights_cached"] = (
-                    "it keeps what its first call makes of its weights, so it would miss a later change of them"
+                    "it keeps what its first call makes of its weights, and would miss a change of them"
                 )
                 raise _Excused
             if kept and (parameters := self.request.parameters):

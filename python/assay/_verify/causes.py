@@ -54,7 +54,9 @@ def caches_weights(trial: Trial, *, needs_given_weights: bool) -> bool:
     try:
         trial.call()
         # An operator that goes wrong after some calls would pass when renewed too.
-        is_so = (needs_given_weights or parameters.has_written_its_weights(values)) and not trial.judge().fault
+        is_so = (
+            needs_given_weights or parameters.has_written_its_weights(values)
+        ) and not trial.judge().fault
     finally:
         request.caches_weights = is_so
         parameters.renew_operator()

@@ -105,10 +105,6 @@ class Library(ABC):
     def on_host(self, array: Array) -> Array: ...
 
     @abstractmethod
-    def from_host(self, values: bytearray, like: Array) -> Array:
-        """Returns a copy."""
-
-    @abstractmethod
     def guarded(self, like: Array, layout: Layout) -> Guarded: ...
 
     @abstractmethod
@@ -119,6 +115,9 @@ class Library(ABC):
         self, reference: Operator, arrays: list[Array], moves: list[bool], rounding: Rounding
     ) -> Arrays:
         """Runs the reference in f64, whatever casts it makes. The arrays with `moves` set are perturbed."""
+
+    def from_bytes(self, flat: Array, like: Array) -> Array:
+        return flat.view(like.dtype).reshape(like.shape)
 
     def is_plain(self, value: object) -> bool:
         return self.owns(value)

@@ -1,8 +1,9 @@
 """A PyTorch module's parameters are drawn too, since a kernel could ignore a norm's 1 and 0."""
 
+import operator
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -50,6 +51,25 @@ def _state_of(module: Any, kinds: Any) -> list[tuple[dict[str, Any], str, Any, A
     ]
 
 
+class _Attributes:
+    """Those of a module and its parts, with what their lists and dictionaries hold."""
+
+    def __init__(self, module: Any = None) -> None:
+        self._tables = [
+            (table, table.copy())
+            for part in (module.modules() if module is not None else ())
+            for table in (vars(part), *vars(part).values())
+            if isinstance(table, dict | list)
+        ]
+
+    def restore(self) -> None:
+        for table, contents in self._tables:
+            now, then = (table.values(), contents.values()) if isinstance(table, dict) else (table, contents)
+            if len(now) != len(then) or any(map(operator.is_not, now, then)):
+                table.clear()
+                (table.update if isinstance(table, dict) else table.extend)(contents)
+
+
 def _shaped_as(like: Array, tensor: Array) -> Array:
     """A copy may be transposed, or have further axes of length 1."""
     if tensor.squeeze().shape == like.squeeze().shape:
@@ -76,13 +96,13 @@ def _storage_of(tensor: Array) -> int:
 
 class Parameters:
     def __init__(self, fn: object, reference: object) -> None:
-        self._fn = fn
+        self._fn, self._reference = fn, reference
         self._modules = [module for module in map(_module_of, (reference, fn)) if module is not None]
         self.all: list[Parameter] = []
         self.unmatched: list[str] = []  # the operator's own tensors, which could be made from the reference's
         self.differed: list[str] = []  # these had other values in the operator
         self._own: list[tuple[Array, Array, Array]] = []  # each with its memory and its values
-        self._attributes: list[tuple[Any, Any]] = []  # the operator's tables, and what they held at first
+        self._own_attributes = self._references_attributes = _Attributes()
         self._state = _state_of(_module_of(reference), (torch.Tensor, type(None)))
         if (module := _module_of(reference)) is not None:
             buffers = dict(module.named_buffers())
@@ -147,21 +167,19 @@ class Parameters:
 
     @contextmanager
     def keeping_attributes(self) -> Iterator[None]:
-        """What the operator caches in its modules must not outlast the drawn weights that it was made from."""
-        module = _module_of(self._fn)
-        for part in module.modules() if module is not None else ():
-            tables = [table for table in vars(part).values() if isinstance(table, dict | list)]
-            self._attributes += [(table, table.copy()) for table in (vars(part), *tables)]
+        """What a module caches must not outlast the drawn weights that it was made from."""
+        self._own_attributes = _Attributes(_module_of(self._fn))
+        self._references_attributes = _Attributes(_module_of(self._reference))
         try:
             yield
         finally:
+            self.rewind()
             self.renew_operator()
+            self._references_attributes = _Attributes()
 
     def renew_operator(self) -> None:
         """Makes it as it was before its first call."""
-        for table, contents in self._attributes:
-            table.clear()
-            (table.update if isinstance(table, dict) else table.extend)(contents)
+        self._own_attributes.restore()
         for tensor, memory, given in self._own:
             if not tensor.is_set_to(memory):
                 tensor.data = memory
@@ -185,6 +203,7 @@ class Parameters:
             table[name] = value
             if is_written:
                 value.data.copy_(values)
+        self._references_attributes.restore()
         return has_changed
 
     @contextmanager

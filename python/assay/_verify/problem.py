@@ -90,7 +90,6 @@ class Input:
     is_constant: bool = False
     parameter: "Parameter | None" = None
     is_cotangent: bool = False
-    buffer: bytearray | None = None  # each draw is made here
 
 
 class Problem:
@@ -159,10 +158,7 @@ class Problem:
         if bounds and kind not in FLOATS:
             raise ValueError(f"ranges names {name}, but only floating-point inputs are drawn")
         is_drawn = not is_exact and role != _engine.Role.pinned
-        buffer = bytearray(size_of(host)) if is_drawn else None
-        self.inputs.append(
-            Input(name, given, is_drawn, is_exact, self.draws.is_constant(place), buffer=buffer)
-        )
+        self.inputs.append(Input(name, given, is_drawn, is_exact, self.draws.is_constant(place)))
         return self.inputs[-1]
 
     def _add_cotangents(self) -> None:
@@ -217,11 +213,12 @@ class Problem:
     def drawn(self, draw: _engine.Draw) -> list[Array]:
         values = []
         for place, entry in enumerate(self.inputs):
-            if entry.buffer is None or self.keeps(entry):
+            if not entry.is_drawn or self.keeps(entry):
                 values.append(entry.given)
                 continue
-            self.draws.fill(place, draw, entry.buffer)
-            array = self.library.from_host(entry.buffer, entry.given)
+            flat = self.library.copy(self.library.bytes_of(entry.given))
+            self.draws.fill(place, draw, flat, self.request.devices)
+            array = self.library.from_bytes(flat, entry.given)
             # Elements that share memory, as in an expanded array, can hold only one value.
             overlaps = self.library.has_own_layout(entry.given)
             values.append(self.library.holding(entry.given, array, Layout.given).array if overlaps else array)

@@ -4,6 +4,7 @@ from assay import _engine
 
 PRECISIONS = {"f32": 24, "tf32": 11, "f16": 11, "bf16": 8}
 _F16_ROUNDING = 2.0**-25  # of a subnormal
+_F16_SIGMOID = 2.0**-17  # 1 / (1 + exp(-x)) drops from 2^-16 to 0 where exp overflows
 
 # The sets have PyTorch's, NumPy's and JAX's names. These operations only move or choose values.
 EXACT = frozenset(
@@ -64,4 +65,10 @@ class Rounding:
 
     def absolute(self, number_type: str, operation: str = "") -> float:
         subnormal = self.roundings * _F16_ROUNDING if "f16" in (number_type, self.precision) else 0
-        return subnormal + (self.of_accumulator(number_type) if operation in CANCELS else 0)
+        if operation not in CANCELS:
+            return subnormal
+        if operation in ("sigmoid", "logistic") and number_type == "f16":
+            subnormal = self.roundings * _F16_SIGMOID
+        # The difference is taken in f32, unless arithmetic in a narrower type has been accepted.
+        is_narrow = self.precision in ("f16", "bf16")
+        return subnormal + (self.relative(number_type) if is_narrow else self.of_accumulator(number_type))

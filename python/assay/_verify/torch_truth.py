@@ -34,6 +34,7 @@ _LOSSES = frozenset(
 )
 _ALONG_AN_AXIS = frozenset(("_softmax", "_safe_softmax", "_log_softmax", "cumsum", "cumprod", "logcumsumexp"))
 _CENTRING_NORMS = ("native_layer_norm", "native_group_norm", "native_batch_norm")
+_SHIFTED = ("_softmax", "_safe_softmax", "_log_softmax")
 _ATTENTIONS_DROPOUT = {"scaled_dot_product_attention": 4, "multi_head_attention_forward": 10}
 
 
@@ -267,6 +268,8 @@ class _Perturbing(DispatchMode):
         # Further results of a forward operation are statistics that it saves.
         for result in _floats_in(results)[: None if name.endswith(("_backward", "_mean")) else 1]:
             self._perturb(result, name, terms, times)
+        if name in _SHIFTED and results.numel() > 0:
+            self._round_the_shift(name, args, results)
         if name in _CENTRING_NORMS and results[1].numel() > 0:
             self._round_the_mean(name, args, *results[:3])
         if name == "native_batch_norm" and args[5] is True:  # in training it sums into its statistics
@@ -293,6 +296,14 @@ class _Perturbing(DispatchMode):
             wide = wide * self._normal(wide, 1, self.rounding.relative(self.nominal))
         target = args[0] if func.overloadpacket.__name__.endswith("_") else kwargs.get("out")
         return wide if target is None else target.copy_(wide)
+
+    def _round_the_shift(self, name: str, args: list[Any], result: Array) -> None:
+        """A softmax may subtract a rounded logsumexp, whose error is relative to the row's largest input."""
+        top = args[0].amax(args[1], keepdim=True).nan_to_num(0, 0, 0)
+        if name == "_log_softmax":
+            result.add_(top * self._normal(top, 0, self.rounding.relative(self.nominal)))
+        else:
+            result.mul_(1 + top * self._normal(top, 0, self.rounding.of_accumulator(self.nominal)))
 
     def _round_the_mean(self, name: str, args: list[Any], result: Array, mean: Array, scale: Array) -> None:
         """A norm that is taken in steps rounds its mean, which moves all of a group's elements alike."""
@@ -325,7 +336,8 @@ class _Perturbing(DispatchMode):
             peak = result.abs().nan_to_num(0, 0).max()
             result.add_(self._normal(result, 0, self.rounding.of_accumulator(self.nominal)) * peak)
         if times is not None:
-            result.add_(self._normal(result, 0, self.rounding.absolute(self.nominal, "sigmoid")) * times)
+            gate = "sigmoid" if name.startswith("silu") else "tanh"
+            result.add_(self._normal(result, 0, self.rounding.absolute(self.nominal, gate)) * times)
 
     def _normal(self, like: Array, mean: float, deviation: float) -> Array:
         if like.device not in self._generators:

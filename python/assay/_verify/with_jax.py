@@ -51,10 +51,11 @@ class Jax(Library):
     def on_host(self, array: Array) -> Array:
         return self.numpy.asarray(array)
 
-    def from_host(self, values: bytearray, like: Array) -> Array:
-        return self.jax.device_put(
-            self.numpy.frombuffer(values, like.dtype).reshape(like.shape).copy(), like.sharding
-        )
+    def from_bytes(self, flat: Array, like: Array) -> Array:
+        return self.jax.device_put(super().from_bytes(flat, like), like.sharding)
+
+    def copy(self, array: Array) -> Array:
+        return self.jax.block_until_ready(array.copy())
 
     def guarded(self, like: Array, layout: Layout) -> Guarded:
         return Guarded(like)  # its arrays cannot be written, and have no strides

@@ -48,9 +48,6 @@ class NumPy(Library):
     def on_host(self, array: Array) -> Array:
         return array if self.module is self._numpy else array.get()
 
-    def from_host(self, values: bytearray, like: Array) -> Array:
-        return self.module.array(self._numpy.frombuffer(values, "uint8")).view(like.dtype).reshape(like.shape)
-
     def guarded(self, like: Array, layout: Layout) -> Guarded:
         width = like.itemsize
         strides = strides_for(like.shape, [step // width for step in like.strides], layout)
@@ -110,7 +107,10 @@ class NumPy(Library):
 def _wide_arrays(library: NumPy, rounding: Rounding) -> Any:
     """Returns a type of f64 array that stays f64 when cast, and rounds as its nominal type would."""
     xp = library.module
-    generator = xp.random.default_rng(rounding.seed)
+    # CuPy's default generator takes long to seed.
+    generator = xp.random.Generator(
+        (getattr(xp.random, "Philox4x3210", None) or xp.random.PCG64)(rounding.seed)
+    )
 
     class Wide(xp.ndarray):  # type: ignore[name-defined]
         nominal = "f64"

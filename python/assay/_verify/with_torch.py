@@ -45,14 +45,6 @@ class Torch(Library):
     def on_host(self, array: Array) -> Array:
         return array.cpu()
 
-    def from_host(self, values: bytearray, like: Array) -> Array:
-        return (
-            torch.frombuffer(values, dtype=torch.uint8)
-            .to(like.device, copy=True)
-            .view(like.dtype)
-            .view(like.shape)
-        )
-
     def copy(self, array: Array) -> Array:
         return array.detach().clone()
 
