@@ -202,6 +202,12 @@ def test_a_spare_tensor_does_not_excuse_ignoring_a_norms_weight(x):
     )
 
 
+def test_the_parameters_are_not_blamed_for_a_fault_that_other_inputs_show(x):
+    norm = nn.LayerNorm(64, device=DEVICE)
+    result = assay.verify(lambda x: norm(x).clamp(max=4.5), norm, x)
+    assert result.status == "wrong" and "parameters" not in result.message
+
+
 def test_a_square_weight_may_be_kept_transposed(x):
     linear = nn.Linear(64, 64).to(DEVICE)
     other = copy.deepcopy(linear)

@@ -264,8 +264,9 @@ class _Run:
                 if parameters.unmatched:
                     self.request.kept = kept
                     raise _Excused
-                cause = "It passes with the given parameters, so it may ignore one or keep an old copy"
-                return Fault(f"{fault}. {cause}", fault.verdict)
+                if causes.passes_with_given_parameters(trial):
+                    cause = "It passes with the given parameters, so it may ignore one or keep an old copy"
+                    return Fault(f"{fault}. {cause}", fault.verdict)
             if advice := causes.lower_precision(trial):
                 return Fault(f"{fault}{advice}", fault.verdict)
         return fault
@@ -294,7 +295,7 @@ def _has_lowered_truth(trial: Trial) -> bool:
     def changed(roundings: float) -> float:
         moved = trial.moved_truth(roundings)
         shares = [
-            float((moved[name] != truth).mean())
+            trial.library.share_of(moved[name] != truth)
             for name, truth in trial.truth.items()
             if moved[name].shape == truth.shape and truth.size
         ]

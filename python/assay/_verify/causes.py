@@ -1,7 +1,7 @@
 """Looks into a failure: it may have an excuse, or a plain cause."""
 
 from assay._engine import Distribution, Verdict
-from assay._verify.problem import Kept
+from assay._verify.problem import Kept, Problem
 from assay._verify.trial import Fault, Trial, prepared
 
 _LOWER_PRECISIONS = {"f32": 24, "tf32": 11, "bf16": 8}
@@ -80,32 +80,40 @@ def parameters_to_keep(trial: Trial) -> Kept | None:
     return None
 
 
+def passes_with_given_parameters(trial: Trial) -> bool:
+    """One draw can pass by chance, as when only larger weights reach a clamp."""
+    request = trial.problem.request
+    earlier, request.kept = request.kept, Kept.all
+    try:
+        return _passes_every_draw(trial.problem)
+    finally:
+        request.kept = earlier
+
+
+def _verdict_on(problem: Problem, distribution: Distribution) -> Verdict | None:
+    if trial := prepared(problem, distribution):
+        trial.call()
+    return trial.judge() if trial else None
+
+
+def _passes_every_draw(problem: Problem) -> bool:
+    verdicts = (_verdict_on(problem, distribution) for distribution in Distribution)
+    return not any(verdict and verdict.fault for verdict in verdicts)
+
+
 def lower_precision(trial: Trial) -> str:
     """Returns a sentence if a lower precision explains the errors, on plain inputs and on all the others."""
     request, problem = trial.problem.request, trial.problem
-    asked, centred = request.precision, prepared(problem, Distribution.centred)
-    if centred is None:
+    asked, verdict = request.precision, _verdict_on(problem, Distribution.centred)
+    if not (verdict and verdict.fault) or verdict.is_scaled:
         return ""
-    centred.call()
-    if not (verdict := centred.judge()).fault or verdict.is_scaled:
-        return ""
-
-    def verdict_on(distribution: Distribution) -> Verdict | None:
-        if lower := prepared(problem, distribution):
-            lower.call()
-        return lower.judge() if lower else None
-
     try:
         for request.precision in [
             name for name, digits in _LOWER_PRECISIONS.items() if digits < trial.digits - 2
         ]:
             # A far smaller error is not that of this precision.
-            plain = verdict_on(Distribution.centred)
-            if (
-                plain
-                and plain.excess > 1 / 32
-                and not any(found and found.fault for found in map(verdict_on, Distribution))
-            ):
+            plain = _verdict_on(problem, Distribution.centred)
+            if plain and plain.excess > 1 / 32 and not plain.fault and _passes_every_draw(problem):
                 name = request.precision
                 return f'. It is as if computed in {name}, which precision="{name}" accepts'
     finally:

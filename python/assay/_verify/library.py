@@ -79,7 +79,7 @@ class Guarded:
 
     def damage(self) -> str:
         sides = ("before the start", "past the end")
-        counts = [int((band != POISON).sum()) for band in self.bands]
+        counts = [0 if band.min() == POISON else int((band != POISON).sum()) for band in self.bands]
         return " and ".join(
             f"{count:,} bytes {side}" for count, side in zip(counts, sides, strict=False) if count
         )
@@ -147,7 +147,11 @@ class Library(ABC):
         return change if earlier is None else self.module.maximum(earlier, change)
 
     def is_same(self, a: Array, b: Array) -> bool:
-        return bool((self.bytes_of(a) == self.bytes_of(b)).all())
+        # CuPy comes with `max` and `sum` for these types, and takes seconds to compile any other reduction.
+        return size_of(a) == 0 or not (self.bytes_of(a) ^ self.bytes_of(b)).max()
+
+    def share_of(self, mask: Array) -> float:
+        return float(mask.astype("float64").sum()) / size_of(mask)
 
     def shares_memory(self, a: Array, b: Array) -> bool:
         return a is b

@@ -105,7 +105,7 @@ class Session:
             self._earlier = trial.got
             return
         is_stale = is_same(trial, self._earlier) and any(
-            bool((got != 0).any()) for got in map(trial.library.bytes_of, trial.got.values())
+            len(got) and got.max() for got in map(trial.library.bytes_of, trial.got.values())
         )
         raise Fault(
             verdict.fault + (". That is the answer to an earlier call's inputs" if is_stale else ""), verdict

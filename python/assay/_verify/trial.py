@@ -190,7 +190,7 @@ class Trial:
             moved = self.problem.truth(values, self.rounding(0), sorted(self.problem.changed))
             for name, truth in self.truth.items():
                 if moved[name].shape == truth.shape and size_of(truth) > 0:
-                    most = max(most, float(((moved[name] != truth) & (truth == truth)).mean()) * size)
+                    most = max(most, self.library.share_of((moved[name] != truth) & (truth == truth)) * size)
         return most
 
     def outputs(self) -> list[Output]:

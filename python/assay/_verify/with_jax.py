@@ -111,6 +111,7 @@ class Jax(Library):
         # One compilation serves every draw and probe.
         key = str(jaxpr), rounding.precision
         compiled, traced = self._compiled.setdefault(key, (self.jax.jit(evaluate), unit))
+        arrays = [self.jax.device_put(array, array.sharding) for array in arrays]  # as drawn ones are
         with self.in_f64():
             flat = compiled(list(jaxpr.consts), arrays, float(rounding.roundings), rounding.seed)
         rounding.coarsest = traced.coarsest
@@ -124,30 +125,37 @@ class _Evaluation:
         self._jax = library.jax
         self._rounding = rounding
         self._roundings = roundings
-        self._key = None if seed is None else self._jax.random.key(seed, impl="rbg")
+        self._seed = None if seed is None else seed.astype("uint32")
         self._count = itertools.count()
 
     def lifted(self, value: Any) -> Array:
         is_float = isinstance(value, float) or number_type(getattr(value, "dtype", None)) in FLOATS
         return self._library.widened(self._library.module.asarray(value)) if is_float else value
 
+    def _normal(self, shape: tuple[int, ...]) -> Array:
+        """The sum of a hash's four bytes is normal enough, and compiles far quicker than jax.random."""
+        word = self._library.numpy.uint32
+        bits = self._jax.lax.iota(word, math.prod(shape)).reshape(shape) * word(0x9E3779B9)
+        for key in (self._seed, word(next(self._count))):
+            bits = (bits ^ bits >> 16) * word(0x7FEB352D) + key
+        bits = (bits ^ bits >> 15) * word(0x846CA68B)
+        bits = (bits ^ bits >> 16) * word(0x7FEB352D)
+        total = sum(bits >> shift & 0xFF for shift in (0, 8, 16, 24))
+        return (total.astype("float64") - 510) * (self._roundings / 147.8)
+
     def moved(self, array: Array, nominal: str, terms: float = 1, operation: str = "") -> Array:
-        if self._key is None:
+        if self._seed is None:
             return array
-        key = self._jax.random.fold_in(self._key, next(self._count))
-        factor, term = self._roundings * self._jax.random.normal(key, (2, *array.shape), "float32").astype(
-            "float64"
-        )
-        relative, absolute = (
-            self._rounding.relative(nominal, terms),
-            self._rounding.absolute(nominal, operation),
-        )
+        rounding = self._rounding
+        moved = array * (1 + rounding.relative(nominal, terms) * self._normal(array.shape))
         if operation in ("dot_general", "conv_general_dilated"):
-            array = array * (1 - self._roundings * self._rounding.bias_of_product(nominal))
+            moved *= 1 - self._roundings * rounding.bias_of_product(nominal)
         if operation in SPREADS:
             peak = self._library.module.nan_to_num(abs(array), posinf=0).max(initial=0)
-            array = array + self._rounding.of_accumulator(nominal) * peak * term
-        return array * (1 + relative * factor) + absolute * term * ((array != 0) | (operation in CANCELS))
+            moved += rounding.of_accumulator(nominal) * peak * self._normal(array.shape)
+        if absolute := rounding.absolute(nominal, operation):
+            moved += absolute * self._normal(array.shape) * ((array != 0) | (operation in CANCELS))
+        return moved
 
     def run(self, closed: Any, arguments: Sequence[Array], constants: Sequence[Array] = ()) -> list[Array]:
         jaxpr = getattr(closed, "jaxpr", closed)
