@@ -16,6 +16,10 @@
 #include "gpu/sensors.hpp"
 #include "number/noisy_comparison.hpp"
 
+namespace assay {
+struct DrawnArray;
+}
+
 namespace assay::gpu {
 
 // A call to the runtime failed.
@@ -44,6 +48,7 @@ class Memory {
   virtual void copy(void* destination, const void* source, std::size_t bytes) = 0;
   virtual void fill(void* destination, std::uint8_t byte, std::size_t bytes) = 0;
   virtual void fill_random(const RandomFill& fill) = 0;
+  virtual void fill_random(const DrawnArray& array) = 0;
   virtual void fill_pattern(const Pattern& pattern) = 0;
   virtual ArrayComparison compare(const ArrayPair& pair) = 0;
   virtual NoisyComparison compare(const NoisyArrays& arrays) = 0;

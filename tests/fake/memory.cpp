@@ -6,6 +6,7 @@
 #include "base/numbers.hpp"
 #include "fake/parts.hpp"
 #include "fake/simulator.hpp"
+#include "number/drawn_array.hpp"
 
 namespace assay::fake {
 namespace {
@@ -66,6 +67,11 @@ class FakeMemory final : public gpu::Memory {
     transfer("fill_random", fill.array, fill.size * fill.format.bytes(), [fill] {
       for (std::size_t i = 0; i < fill.size; ++i) fill.write(i);
     });
+  }
+
+  void fill_random(const DrawnArray& array) override {
+    finish_stream();
+    for (std::size_t i = 0; i < array.size; ++i) array.write(i);
   }
 
   NoisyComparison compare(const NoisyArrays& arrays) override {

@@ -1,5 +1,6 @@
 #include "gpu/kernel.cuh"
 #include "gpu/runtime/kernels.hpp"
+#include "number/drawn_array.hpp"
 
 // Unmangled, so that the trace can know it by name.
 extern "C" __global__ void assay_trace_mark() {}
@@ -95,7 +96,8 @@ __global__ void load(long long length) {
   }
 }
 
-__global__ void fill_random(RandomFill fill) {
+template <class Fill>
+__global__ void fill_random(const Fill fill) {
   for (std::size_t i = thread_index(); i < fill.size; i += thread_count()) fill.write(i);
 }
 
@@ -166,6 +168,11 @@ void launch_load(Stream stream, int blocks, long long cycles) {
 
 void launch_fill_random(Stream stream, int blocks, const RandomFill& fill) {
   fill_random<<<blocks, block_size, 0, stream>>>(fill);
+  check_launch();
+}
+
+void launch_fill_random(Stream stream, int blocks, const DrawnArray& array) {
+  fill_random<<<blocks, block_size, 0, stream>>>(array);
   check_launch();
 }
 

@@ -28,6 +28,7 @@ void launch_load(Stream stream, int blocks, long long cycles);
 void launch_watch_preemptions(Stream stream, double microseconds, double clock_mhz, Preemptions* result);
 
 void launch_fill_random(Stream stream, int blocks, const RandomFill& fill);
+void launch_fill_random(Stream stream, int blocks, const DrawnArray& array);
 // Each block writes one element of `parts`.
 void launch_compare(Stream stream, int blocks, const ArrayPair& pair, ArrayComparison* parts);
 void launch_compare(Stream stream, int blocks, const NoisyArrays& arrays, NoisyComparison* parts);

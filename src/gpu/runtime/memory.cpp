@@ -4,6 +4,7 @@
 #include "gpu/allocation.hpp"
 #include "gpu/runtime.hpp"
 #include "gpu/runtime/kernels.hpp"
+#include "number/drawn_array.hpp"
 
 namespace assay::gpu {
 namespace {
@@ -53,6 +54,10 @@ class RuntimeMemory final : public Memory {
 
   void fill_random(const RandomFill& fill) override {
     launch_fill_random(stream_, blocks_for(fill.size), fill);
+  }
+
+  void fill_random(const DrawnArray& array) override {
+    launch_fill_random(stream_, blocks_for(array.size), array);
   }
 
   void fill_pattern(const Pattern& pattern) override {
