@@ -79,7 +79,7 @@ class Guarded:
 
     def damage(self) -> str:
         sides = ("before the start", "past the end")
-        counts = [int((band != POISON).sum()) for band in self.bands]
+        counts = [0 if band.min() == POISON else int((band != POISON).sum()) for band in self.bands]
         return " and ".join(
             f"{count:,} bytes {side}" for count, side in zip(counts, sides, strict=False) if count
         )
@@ -105,10 +105,6 @@ class Library(ABC):
     def on_host(self, array: Array) -> Array: ...
 
     @abstractmethod
-    def from_host(self, values: bytearray, like: Array) -> Array:
-        """Returns a copy."""
-
-    @abstractmethod
     def guarded(self, like: Array, layout: Layout) -> Guarded: ...
 
     @abstractmethod
@@ -119,6 +115,9 @@ class Library(ABC):
         self, reference: Operator, arrays: list[Array], moves: list[bool], rounding: Rounding
     ) -> Arrays:
         """Runs the reference in f64, whatever casts it makes. The arrays with `moves` set are perturbed."""
+
+    def from_bytes(self, flat: Array, like: Array) -> Array:
+        return flat.view(like.dtype).reshape(like.shape)
 
     def is_plain(self, value: object) -> bool:
         return self.owns(value)
@@ -148,7 +147,11 @@ class Library(ABC):
         return change if earlier is None else self.module.maximum(earlier, change)
 
     def is_same(self, a: Array, b: Array) -> bool:
-        return bool((self.bytes_of(a) == self.bytes_of(b)).all())
+        # CuPy comes with `max` and `sum` for these types, and takes seconds to compile any other reduction.
+        return size_of(a) == 0 or not (self.bytes_of(a) ^ self.bytes_of(b)).max()
+
+    def share_of(self, mask: Array) -> float:
+        return float(mask.astype("float64").sum()) / size_of(mask)
 
     def shares_memory(self, a: Array, b: Array) -> bool:
         return a is b
@@ -172,6 +175,14 @@ class Library(ABC):
     def running(self, *, strictly: bool, without_dropout: bool) -> AbstractContextManager[object]:
         """An operator is called within this. `strictly` turns TF32 off."""
         return nullcontext()
+
+    def seeded(self, seed: int) -> AbstractContextManager[object]:
+        """The library's generators start from the seed within this, and are then put back."""
+        return nullcontext()
+
+    @contextmanager
+    def recording_random_numbers(self) -> Iterator[list[Array]]:
+        yield []
 
     @contextmanager
     def guarding_allocations(self) -> Iterator[list[Guarded]]:

@@ -23,7 +23,7 @@ from assay._verify.library import (
     size_of,
     strides_for,
 )
-from assay._verify.rounding import EXACT, Rounding
+from assay._verify.rounding import EXACT, SPREADS, Rounding
 
 
 class NumPy(Library):
@@ -47,9 +47,6 @@ class NumPy(Library):
 
     def on_host(self, array: Array) -> Array:
         return array if self.module is self._numpy else array.get()
-
-    def from_host(self, values: bytearray, like: Array) -> Array:
-        return self.module.array(self._numpy.frombuffer(values, "uint8")).view(like.dtype).reshape(like.shape)
 
     def guarded(self, like: Array, layout: Layout) -> Guarded:
         width = like.itemsize
@@ -110,7 +107,10 @@ class NumPy(Library):
 def _wide_arrays(library: NumPy, rounding: Rounding) -> Any:
     """Returns a type of f64 array that stays f64 when cast, and rounds as its nominal type would."""
     xp = library.module
-    generator = xp.random.default_rng(rounding.seed)
+    # CuPy's default generator takes long to seed.
+    generator = xp.random.Generator(
+        (getattr(xp.random, "Philox4x3210", None) or xp.random.PCG64)(rounding.seed)
+    )
 
     class Wide(xp.ndarray):  # type: ignore[name-defined]
         nominal = "f64"
@@ -128,6 +128,9 @@ def _wide_arrays(library: NumPy, rounding: Rounding) -> Any:
                 array *= 1 + relative * generator.standard_normal(array.shape)
                 if absolute := rounding.absolute(nominal, operation):
                     array += absolute * generator.standard_normal(array.shape) * (array != 0)
+                if operation in SPREADS:
+                    peak = xp.nan_to_num(abs(array), posinf=0).max()
+                    array += rounding.of_accumulator(nominal) * peak * generator.standard_normal(array.shape)
             array = array.view(type=Wide)
             array.nominal = nominal
             return array
@@ -152,7 +155,7 @@ def _wide_arrays(library: NumPy, rounding: Rounding) -> Any:
             )
 
         def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
-            return self._apply(function, "", False, args, options)
+            return self._apply(function, function.__name__, function.__name__ in SPREADS, args, options)
 
         def _apply(self, function: Any, name: str, rounds: bool, args: Any, options: dict[str, Any]) -> Any:
             given = [value for value in trees.leaves((args, options)).values() if isinstance(value, Wide)]

@@ -32,6 +32,7 @@ void launch_grid_barriers(Stream stream, int threads, long long patience_cycles)
 void launch_clear_arrivals(Stream stream);
 
 void launch_fill_random(Stream stream, int blocks, const RandomFill& fill);
+void launch_fill_random(Stream stream, int blocks, const DrawnArray& array);
 // Each block writes one element of `parts`.
 void launch_compare(Stream stream, int blocks, const ArrayPair& pair, ArrayComparison* parts);
 void launch_compare(Stream stream, int blocks, const NoisyArrays& arrays, NoisyComparison* parts);

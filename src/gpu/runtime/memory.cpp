@@ -4,6 +4,7 @@
 #include "gpu/allocation.hpp"
 #include "gpu/runtime.hpp"
 #include "gpu/runtime/kernels.hpp"
+#include "number/drawn_array.hpp"
 
 namespace assay::gpu {
 namespace {
@@ -55,6 +56,10 @@ class RuntimeMemory final : public Memory {
     launch_fill_random(stream_, blocks_for(fill.size), fill);
   }
 
+  void fill_random(const DrawnArray& array) override {
+    launch_fill_random(stream_, blocks_for(array.size), array);
+  }
+
   void fill_pattern(const Pattern& pattern) override {
     launch_fill_pattern(stream_, blocks_for(pattern.region.bytes), pattern);
   }
@@ -98,7 +103,11 @@ class RuntimeMemory final : public Memory {
 
   void* workspace() {
     constexpr std::size_t bytes_a_block = std::max(sizeof(ArrayComparison), sizeof(NoisyComparison));
-    if (!workspace_) workspace_ = gpu::allocate(*this, most_blocks_ * bytes_a_block);
+    if (!workspace_) {
+      workspace_ = gpu::allocate(*this, most_blocks_ * bytes_a_block);
+      fill(workspace_.get(), 0,
+           most_blocks_ * bytes_a_block);  // or initcheck reports the padding that we download
+    }
     return workspace_.get();
   }
 
