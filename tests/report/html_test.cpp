@@ -136,7 +136,7 @@ TEST(Page, AShardsErrorIsALowerBoundAndListedInputsAreShown) {
   record.failures = {{"bound", {"0x1.8p+3"}, "0x1p+17", "0x1.3dep+17"}};
   const std::string accuracy = section_of(page_of({file_with({record})}), "accuracy");
   EXPECT_HAS(accuracy, "Worst: at least 1.750 ULP");
-  EXPECT_HAS(accuracy, "<td>0x1.8p+3<td>0x1p+17");
+  EXPECT_HAS(accuracy, "<td>0x1.8p+3<td>12<td>0x1p+17");
 }
 
 TEST(Page, APeerMatrixHasARowForEachSender) {
