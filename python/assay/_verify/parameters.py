@@ -55,7 +55,7 @@ class _Attributes:
     """Those of a module and its parts, with what their lists and dictionaries hold."""
 
     def __init__(self, module: Any = None) -> None:
-        self._tables = [
+        self._tables: list[tuple[Any, Any]] = [
             (table, table.copy())
             for part in (module.modules() if module is not None else ())
             for table in (vars(part), *vars(part).values())
