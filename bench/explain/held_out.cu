@@ -119,13 +119,13 @@ __global__ void hash_on_some_lanes(Arrays a) {
 
 // Local memory.
 
-template <bool by_insertion>
+template <int unrolled>
 __global__ void keep_the_largest(Arrays a) {
   float best[8] = {};
   for (int row = 0; row < 32; ++row) {
     float value = a.x[row * thread_count() + thread_index()];
-#pragma unroll(by_insertion ? 1 : 8)
-    for (int k = 0; k < 8; ++k) {
+#pragma unroll unrolled
+    for (int k = 0; k < 8; ++k) {  // NOLINT(modernize-loop-convert): the index is the planted cause
       const float old = best[k];
       best[k] = fmaxf(old, value);
       value = fminf(old, value);
@@ -280,8 +280,7 @@ std::vector<Entry> held_out() {
       {"materials", "divergence", launch(shade<true>, all / 32), launch(shade<false>, all / 32)},
       {"idle_lanes", "divergence", launch(hash_on_some_lanes<8>, all / 8),
        launch(hash_on_some_lanes<32>, all / 32)},
-      {"insertion", "local_memory", launch(keep_the_largest<true>, 4096),
-       launch(keep_the_largest<false>, 4096)},
+      {"insertion", "local_memory", launch(keep_the_largest<1>, 4096), launch(keep_the_largest<8>, 4096)},
       {"spilled_sums", "local_memory", launch(outer_products<6>, 2048), launch(outer_products<2>, 2048)},
       {"segment_sums", "atomic_contention", launch(add_to_segments<false>, all / 8),
        launch(add_to_segments<true>, all / 8)},
@@ -307,6 +306,6 @@ std::vector<Entry> held_out() {
       {"item_by_item", "launch_bound", item_by_item(200, 2), item_by_item(1, 400)},
       {"four_items", "launch_bound", item_by_item(4, 32), item_by_item(1, 128)},
   };
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the vector owns the functions
 
 }  // namespace corpus

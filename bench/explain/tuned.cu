@@ -120,6 +120,6 @@ std::vector<Entry> tuned() {
       {"cub_sort_2m", "", sort(count / 32), {}},
       {"cub_histogram_8m", "", histogram(count / 8), {}},
   };
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the vector owns the functions
 
 }  // namespace corpus
