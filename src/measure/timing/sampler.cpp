@@ -88,10 +88,10 @@ void Sampler::leave_trace_if_unfit() {
 // or host functions. The marks around each call show such work, and events then time it all.
 void Sampler::avoid_trace_blind_spots() {
   if (calls_with_unseen_work_ == 0) return;
-  // A slow host delays some calls, but hidden work is in all of them.
-  constexpr std::size_t calls_to_prove_it = 4;
-  while (calls_with_unseen_work_ == calls_ && calls_ < calls_to_prove_it) trial_times(1);
-  if (calls_with_unseen_work_ == calls_ && !has_met_a_thread_) timer_.use_events();
+  // One call may just have been delayed. Where the stream is not held, a slow host can delay several.
+  const bool is_exposed = pacing_ == Pacing::unheld;
+  trial_times(is_exposed ? 3 : 2);
+  if (calls_with_unseen_work_ >= (is_exposed ? 4U : 2U) && !has_met_a_thread_) timer_.use_events();
 }
 
 // The trace has every block stamp its start and end, which can slow a kernel of many short blocks by a tenth,
