@@ -1,6 +1,7 @@
 // The subcommands of `assay`. Each reads all its arguments before it looks for a GPU.
 #pragma once
 
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,8 @@
 namespace assay::cli {
 
 struct Invocation {
-  using Completer = void (*)(const harness::Flags&, const std::vector<std::string>& arguments);
+  using Completer = void (*)(const harness::Flags&, const std::vector<std::string>& arguments,
+                             int last_order);
 
   std::vector<std::string> command;    // as typed
   std::vector<std::string> arguments;  // those after the subcommand
@@ -19,10 +21,11 @@ struct Invocation {
   std::string references;              // the folder of the reference runs
   std::string python = "python3";      // the interpreter for a user's scripts
 
-  // Returns false if nothing is left to do, after --help or a completion. Throws a UsageError.
-  bool parse(harness::Flags& flags) const {
+  // Returns false if nothing is left to do, after --help or a completion. Throws a UsageError. A completion
+  // offers the benchmarks up to `last_order`.
+  bool parse(harness::Flags& flags, int last_order = std::numeric_limits<int>::max()) const {
     if (complete == nullptr) return flags.parse(arguments);
-    complete(flags, arguments);
+    complete(flags, arguments, last_order);
     return false;
   }
 };
@@ -44,6 +47,7 @@ ExitCode worker();
 // a tab.
 inline constexpr const char* complete_argument = "--complete";
 void complete_command(const std::vector<std::string>& names, const std::string& typed);
-void complete_last_word(const harness::Flags& flags, const std::vector<std::string>& arguments);
+void complete_last_word(const harness::Flags& flags, const std::vector<std::string>& arguments,
+                        int last_order);
 
 }  // namespace assay::cli

@@ -37,12 +37,14 @@ Words literal_choices(const Flag& flag) {
   return choices;
 }
 
-Words values_of(const Flag& flag, const std::string& typed) {
+Words values_of(const Flag& flag, const std::string& typed, int last_order) {
   Words values = literal_choices(flag);
   if (flag.name == "--only") {
     // The flag ignores case, but a shell wants words that begin as they were typed.
-    for (const auto* benchmark : harness::registered())
-      values.push_back(is_lower_case(typed) ? lower_case(benchmark->name) : benchmark->name);
+    for (const auto* benchmark : harness::registered()) {
+      if (benchmark->order <= last_order)
+        values.push_back(is_lower_case(typed) ? lower_case(benchmark->name) : benchmark->name);
+    }
   } else if (flag.name == "--set") {
     for (const auto& [key, value] : suite::BenchmarkConfig().params()) values.push_back(key + "=");
   } else if (flag.name == "--provider") {
@@ -70,22 +72,25 @@ std::string answer_with(const Words& words, const std::string& typed, const std:
 }
 
 // The value begins at `start` in the word. Of a list, only the last item is completed.
-std::string answer_for_value(const Flag& flag, const std::string& word, std::size_t start = 0) {
+std::string answer_for_value(const Flag& flag, const std::string& word, int last_order,
+                             std::size_t start = 0) {
   if (takes_file(flag)) return "files\n";
   if (const auto comma = word.rfind(','); comma != std::string::npos) start = std::max(start, comma + 1);
   const std::string typed = word.substr(start);
-  return answer_with(values_of(flag, typed), typed, word.substr(0, start));
+  return answer_with(values_of(flag, typed, last_order), typed, word.substr(0, start));
 }
 
-std::string answer_for(const std::vector<Flag>& flags, const std::string& previous, const std::string& word) {
+std::string answer_for(const std::vector<Flag>& flags, const std::string& previous, const std::string& word,
+                       int last_order) {
   for (const auto& flag : flags) {
     if (!flag.is_positional() && !flag.value_name.empty() && flag.name == previous)
-      return answer_for_value(flag, word);
+      return answer_for_value(flag, word, last_order);
   }
   Words names;
   for (const auto& flag : flags) {
-    if (flag.is_positional() && !starts_with(word, "-")) return answer_for_value(flag, word);
-    if (starts_with(word, flag.name + "=")) return answer_for_value(flag, word, flag.name.size() + 1);
+    if (flag.is_positional() && !starts_with(word, "-")) return answer_for_value(flag, word, last_order);
+    if (starts_with(word, flag.name + "="))
+      return answer_for_value(flag, word, last_order, flag.name.size() + 1);
     if (!flag.is_positional()) names.push_back(flag.name + "\t" + flag.help.substr(0, flag.help.find('\n')));
   }
   return answer_with(names, word);
@@ -95,10 +100,10 @@ std::string answer_for(const std::vector<Flag>& flags, const std::string& previo
 
 void complete_command(const Words& names, const std::string& typed) { print(answer_with(names, typed)); }
 
-void complete_last_word(const harness::Flags& flags, const Words& arguments) {
+void complete_last_word(const harness::Flags& flags, const Words& arguments, int last_order) {
   const std::size_t count = arguments.size();
   print(answer_for(flags.descriptions(), count > 1 ? arguments[count - 2] : "",
-                   count > 0 ? arguments.back() : ""));
+                   count > 0 ? arguments.back() : "", last_order));
 }
 
 }  // namespace assay::cli

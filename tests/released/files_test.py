@@ -64,6 +64,9 @@ class Released(unittest.TestCase):
             self.assertEqual(len(merged), len(records_of(path)), path)
             for old in records_of(path):
                 (new,) = (record for record in merged if title_of(record) == title_of(old))
+                if old["params"].get("type") in ("i8", "i32") and "flops" in old.get("metrics", {}):
+                    rate = old["metrics"]["flops"]  # the one migration: an integer rate is in TOP/s
+                    rate |= {key: rate[key].replace("TFLOP/s", "TOP/s") for key in ("raw", "unit")}
                 self.assert_holds(new, old, f"{path.name}: {old['name']}")
 
     def test_a_report_has_every_record(self):

@@ -31,7 +31,7 @@ ExitCode cubench(const Invocation& invocation) {
   flags.add_switch("--headless", "Never prompt (nothing does); it needs --json", headless);
   common.declare(flags);
   request.declare(flags);
-  if (!invocation.parse(flags)) return ExitCode::passed;
+  if (!invocation.parse(flags, benchmarks_of_cubench)) return ExitCode::passed;
   if (json && !common.paths.json) common.paths.json = default_json_file;
   if (headless && !common.paths.json) throw UsageError("--headless needs --json");
   if (request.answer_without_gpu()) return ExitCode::passed;
