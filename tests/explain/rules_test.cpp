@@ -1,4 +1,6 @@
 // The rules, on readings that were recorded from a card.
+#include "measure/explain/rules.hpp"
+
 #include <algorithm>
 #include <set>
 
@@ -204,6 +206,22 @@ TEST(WithoutCounters, TheDriversFiguresShowMore) {
             Codes{"slow_pipe"});
   EXPECT_EQ(causes_of(without_counters(recorded("bf16_gemm"), {{"gpu", 0.98}, {"tensor", 0.88}})),
             Codes{"at_limit"});
+}
+
+TEST(Rules, NameWhatLimitsTheOccupancy) {
+  const auto finding_for = [](int registers, int shared_bytes, double resident_blocks) {
+    KernelProfile profile;
+    profile.microseconds = 100;
+    profile.kernel = {"k", {1 << 20, 1, 1}, {32, 1, 1}, registers, shared_bytes, 0, resident_blocks / 64};
+    profile.waves = measure::waves_of(profile.kernel, card());
+    profile.counters = {{counter::warp_cycles, 1.0}};
+    const auto shortage = measure::shortage_of({profile, card(), {}, 0, true});
+    return shortage ? shortage->cause.finding : "none";
+  };
+  EXPECT_HAS(finding_for(16, 2048, 32), "Blocks of 32 threads leave");
+  EXPECT_HAS(finding_for(56, 0, 32), "Blocks of 32 threads leave");
+  EXPECT_HAS(finding_for(72, 2048, 28), "72 registers a thread leave");
+  EXPECT_HAS(finding_for(56, 8192, 25), "of shared memory a block leaves");
 }
 
 TEST(Difference, NamesTheCounterInEitherDirection) {

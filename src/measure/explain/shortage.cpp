@@ -17,6 +17,20 @@ double resident_blocks(const Kernel& kernel, const DeviceInfo& device) {
   return std::round(ratio(kernel.occupancy.value_or(0) * device.max_threads_per_multiprocessor, threads));
 }
 
+// A multiprocessor's registers are in four parts, and a warp takes its own from one of them, 256 at a time.
+double blocks_by_registers(const Kernel& kernel, const DeviceInfo& device) {
+  const double a_warp = std::ceil(std::max(kernel.registers * device.warp_size, 1) / 256.0) * 256;
+  const double warps = 4 * std::floor(registers_a_multiprocessor / 4 / a_warp);
+  return std::floor(ratio(warps, std::ceil(ratio(threads_a_block(kernel), device.warp_size))));
+}
+
+// Returns how many blocks a multiprocessor holds, however small they are.
+double most_blocks(const DeviceInfo& device) {
+  const std::string& name = device.architecture;
+  if (name == "sm_75" || name == "sm_86" || name == "sm_87" || name == "sm_88") return 16;
+  return name == "sm_89" || name == "sm_101" || name == "sm_110" || name.rfind("sm_12", 0) == 0 ? 24 : 32;
+}
+
 // Such a kernel overlaps its loads with its arithmetic by itself, and is built to run on few warps.
 bool is_pipelined(const Subject& kernel) {
   const Readings r(kernel.profile.counters);
@@ -50,16 +64,15 @@ Shortage small_grid(const Kernel& kernel, double waves, const std::string& findi
 }
 
 Shortage low_occupancy(const Kernel& kernel, const DeviceInfo& device, double waves) {
-  constexpr double least_shared_bytes_a_multiprocessor = 64 << 10;
-  const double more_blocks = resident_blocks(kernel, device) + 1;
+  const double blocks = resident_blocks(kernel, device);
   std::string limit = formatted("Blocks of {} threads leave", threads_a_block(kernel));
   const char* advice = "Use larger blocks.";
-  if (more_blocks * threads_a_block(kernel) * (kernel.registers + 7.0) > registers_a_multiprocessor) {
+  if (blocks_by_registers(kernel, device) <= blocks) {
     limit = formatted("{} registers a thread leave", kernel.registers);
     advice =
         "Use fewer registers, as with __launch_bounds__, or keep more independent work in flight in each "
         "thread.";
-  } else if (more_blocks * kernel.shared_bytes > least_shared_bytes_a_multiprocessor) {
+  } else if (kernel.shared_bytes > 0 && blocks < most_blocks(device)) {  // no other limit is left
     limit = formatted("{} of shared memory a block leaves", binary_size(kernel.shared_bytes));
     advice = "Use less shared memory, or more threads in each block.";
   }
