@@ -20,5 +20,8 @@ logger -t assay <<<"$output" 2>/dev/null
 # Only a fault drains the node. A mistake in the policy, which is exit code 2, would drain the whole cluster.
 ((code == 1 || code == 3)) || exit 0
 reason=$(grep -m 1 -E '(^|: )(isolate|reset) \(' <<<"$output")
+# Within a job the cards are numbered anew, so the serial number or UUID that ends the line comes first instead.
+line_of_a_card='^[^ ]+ GPU [0-9]+: (.*), ([^,]+)$'
+[[ ! $reason =~ $line_of_a_card ]] || reason="${BASH_REMATCH[2]}: ${BASH_REMATCH[1]}"
 scontrol update nodename="$SLURMD_NODENAME" state=drain reason="assay: ${reason:-$output}"
 exit 1

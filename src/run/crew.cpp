@@ -3,6 +3,19 @@
 #include <algorithm>
 
 namespace assay::runner {
+namespace {
+
+// An error says nothing about a card that another process has taken.
+void excuse_if_taken(Reply& reply) {
+  Record& record = reply.record;
+  if (record.status != Status::error || find(reply.facts, "is_taken") == nullptr) return;
+  record.status = Status::skipped;
+  record.undecided = true;
+  record.warn(card_taken, record.message);
+  record.message = "another process holds the card or has filled it";
+}
+
+}  // namespace
 
 Crew::~Crew() {
   try {
@@ -41,6 +54,20 @@ std::vector<gpu::Health> Crew::read_health(const std::vector<DeviceInfo>& cards)
   return healths;
 }
 
+std::vector<std::string> Crew::read_xids_in_first_worker(const std::vector<DeviceInfo>& cards) {
+  for (const DeviceInfo& card : cards)
+    member(0).requests.emplace_back(Request{Request::Type::read_health}).subject.device = card.index;
+  std::vector<std::string> xids;
+  work([&](std::size_t /*seat*/, const Reply& reply) {
+    xids.push_back(gpu::health_from(reply.facts).xids.value_or(""));
+  });
+  return xids;
+}
+
+void Crew::try_lost_cards_again() {
+  for (Member& one : members_) one.why_lost.clear();
+}
+
 void Crew::run(const std::vector<std::vector<Task>>& tasks, const RecordHandler& on_record) {
   for (std::size_t seat = 0; seat < tasks.size(); ++seat) {
     for (const Task& task : tasks[seat])
@@ -75,6 +102,7 @@ void Crew::attend(std::size_t seat, const ReplyHandler& on_reply) {
     reply = one.supervisor.listen([&](const Reply& update) { on_reply(seat, update); }, poll_ms);
   }
   if (!reply) return;
+  excuse_if_taken(*reply);
   if (reply->record.status == Status::timeout) one.why_lost = "the card gave " + reply->record.message;
   one.is_busy = false;
   one.requests.pop_front();

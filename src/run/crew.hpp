@@ -9,6 +9,9 @@
 
 namespace assay::runner {
 
+// The warning on a record that was skipped because another process holds the card or has filled it.
+inline constexpr const char* card_taken = "card_taken";
+
 // Workers that keep their cards open and work side by side, so that many cards take as long as one. Each has
 // a seat, which is its place in the lists below.
 class Crew {
@@ -23,9 +26,13 @@ class Crew {
 
   gpu::Survey survey();
   std::vector<gpu::Health> read_health(const std::vector<DeviceInfo>& cards);
+  // Returns each card's Xid events since the first worker first read it. That worker opens all the cards.
+  std::vector<std::string> read_xids_in_first_worker(const std::vector<DeviceInfo>& cards);
   // Has each worker do its own tasks in order. The handler gets every record but those of tuning points. A
   // card that hangs or does not open is given up, and its later tasks end in an error at once.
   void run(const std::vector<std::vector<Task>>& tasks, const RecordHandler& on_record);
+  // Takes back that cards were given up, for when they turn out to have waited for something else.
+  void try_lost_cards_again();
   // Waits for the workers to exit. Further work starts new ones.
   void stop_workers();
 

@@ -65,7 +65,7 @@ TEST(Check, EachReadingHasItsAction) {
        "monitor:xid"},
       {"ecc_errors=1,remap_pending=1,recovery=reset,xids=48",
        "1 reset:ecc reset:row_remap reset:recovery reset:xid"},
-      {"remap_failed=1,pcie_width=8,nvlinks=18,nvlinks_up=17,xids=79,temperature_celsius=88",
+      {"remap_failed=1,pcie_width=4,nvlinks=18,nvlinks_up=17,xids=79,temperature_celsius=88",
        "1 isolate:row_remap isolate:pcie_width isolate:nvlink isolate:xid isolate:hot"},
       {"memory_temperature_celsius=96,cards_in_machine=2", "1 isolate:hot isolate:no_gpu"}};
   for (const Words& one : cases) EXPECT_EQ(outcome_of(check({}, {readings(one[0])})), one[1]);
@@ -81,6 +81,17 @@ TEST(Check, ASlowCardIsIsolatedUnlessItIsShared) {
   EXPECT_THAT(unknown.out, HasSubstr("undecided (not judged: memory_speed)"));
   EXPECT_EQ(unknown.exit_code, 0);
   EXPECT_EQ(check({"--strict"}, {trouble("no_peak")}).exit_code, 5);
+}
+
+TEST(Check, HoldsTheCardsToEachOther) {
+  const std::vector<Words> cases = {{"even", "0"},
+                                    {"slow", "1 isolate:slow"},
+                                    {"unlucky", "0"},
+                                    {"clock_setting", "0 monitor:slow"},
+                                    {"power_cap", "0 monitor:slow"},
+                                    {"low_clock", "1 isolate:slow"}};
+  for (const Words& one : cases)
+    EXPECT_EQ(outcome_of(check({}, {two_cards, "ASSAY_FAKE_RATE=" + one[0]})), one[1]) << one[0];
 }
 
 TEST(Check, NamesTheMultiprocessorAndTheUnit) {
@@ -141,6 +152,14 @@ TEST(Burn, JudgesTheLastingRateTheHeatAndTheClock) {
     EXPECT_EQ(outcome_of(check({"--burn", "12"}, {trouble(one[0])})), one[1]) << one[0];
 }
 
+TEST(Burn, IsUndecidedBesideAProcessThatTheDriverDoesNotList) {
+  for (const char* neighbour : {"hidden_neighbour", "neighbour_under_mps"}) {
+    const Ran ran = check({"--burn", "12", "--strict"}, {trouble(neighbour)});
+    EXPECT_EQ(outcome_of(ran), "5") << neighbour;
+    EXPECT_THAT(ran.out, HasSubstr("undecided (not judged: tensor_speed)"));
+  }
+}
+
 TEST(Burn, SaysWhenItMissedThePowerLimit) {
   const auto at_limit = [](const std::string& watts) {
     return check({"--burn", "1"},
@@ -156,9 +175,13 @@ TEST(Fabric, JudgesThePairsAndTheAllReduce) {
                                     {"slow_pair", "1 isolate:fabric"},
                                     {"slow_all_reduce", "1 isolate:fabric"},
                                     {"wrong_sum", "1 isolate:wrong"},
-                                    {"no_nccl", "5"}};
+                                    {"no_nccl", "5"},
+                                    {"nccl_fails", "5"},
+                                    {"lost_in_nccl", "1 reset:failed"},
+                                    {"xid_in_copies", "1 isolate:xid isolate:xid"}};
   for (const Words& one : cases)
     EXPECT_EQ(outcome_of(check({"--fabric"}, {two_cards, trouble(one[0])})), one[1]) << one[0];
+  EXPECT_EQ(outcome_of(check({"--fabric", "--timeout", "4"}, {two_cards, trouble("one_rank_fails")})), "5");
   EXPECT_EQ(outcome_of(check({"--fabric"}, {readings("xids=74")})), "1 isolate:xid");
   expect_refusal(check({"--fabric", "--device", "0"}), 2, "needs all the cards");
 }
@@ -189,16 +212,43 @@ TEST(Policy, ARuleThatCannotBeAppliedIsNoPass) {
   EXPECT_EQ(outcome_of(check_with("nvlinks = 18", {"ASSAY_FAKE_MACHINE=one,no_sensors"})), "5");
 }
 
+TEST(Policy, ALowRateOfASharedCardIsOnlyMonitored) {
+  EXPECT_EQ(outcome_of(check_with("[least]\n'DRAM read' = 960", {readings("other_processes=1")})),
+            "0 monitor:other_process monitor:slow");
+}
+
+TEST(Policy, CountsTheCardsThatARunDidNotSee) {
+  const std::string no_nvml = "ASSAY_FAKE_MACHINE=one,no_sensors";
+  // What `check` exits with, and then `merge --strict` with the hosts to drain.
+  const auto outcomes = [](const Words& environment) {
+    const Sandbox folder;
+    folder.write("policy", "cards = 8");
+    folder.write("node.json", check({}, environment).file.dump());
+    const Outcome merge = folder.run({sibling_program("assay_fake"), "merge", "node.json", "-o", "fleet.json",
+                                      "--expect", "policy", "--drain", "hosts", "--strict"});
+    return outcome_of(check_with("cards = 8", environment)) + ", " + std::to_string(merge.exit_code) +
+           (folder.read("hosts").empty() ? "" : " drained");
+  };
+  const std::string too_few = "1 isolate:card_count, 1 drained";
+  EXPECT_EQ(outcomes({readings("cards_in_machine=8"), "CUDA_VISIBLE_DEVICES=3"}), "0, 0");
+  EXPECT_EQ(outcomes({readings("cards_in_machine=7"), "CUDA_VISIBLE_DEVICES=3"}), too_few);
+  EXPECT_EQ(outcomes({no_nvml, "ROCR_VISIBLE_DEVICES=3"}), "5, 5");
+  EXPECT_EQ(outcomes({no_nvml}), too_few);
+  EXPECT_EQ(outcomes({"NVIDIA_VISIBLE_DEVICES=3"}), "5, 5");
+  EXPECT_EQ(outcomes({"NVIDIA_VISIBLE_DEVICES=all"}), too_few);
+}
+
 TEST(Policy, AWaiverCoversOnlyWhatItNames) {
   const auto waived = [](const std::string& keys) {
     return check_with("[[waiver]]\nkind = 'pcie_width'\nreason = \"Ticket #7, José\" # soon\n" + keys,
-                      {two_cards, readings("pcie_width=8")});
+                      {two_cards, readings("pcie_width=4")});
   };
   const Ran all = waived("until = 9999-12-31\nnode = '" + os::host_name() + "'");
   EXPECT_EQ(outcome_of(all), "0");
   EXPECT_THAT(all.out, HasSubstr("healthy (waived: pcie_width)"));
   EXPECT_EQ(all.file["health"]["waived"][0]["waiver"], "Ticket #7, José");
-  for (const char* card : {"card = 1", "card = 'GPU-fake-1'", "card = '1001'"})
+  for (const char* card :
+       {"card = '00000000:02:00.0'", "card = '02:00.0'", "card = 'GPU-fake-1'", "card = 1001"})
     EXPECT_THAT(waived(card).out, ContainsRegex("GPU 0: isolate.*GPU 1: healthy")) << card;
   for (const char* keys : {"until = 2020-01-01", "node = 'another'"})
     EXPECT_THAT(waived(keys).out, Not(HasSubstr("healthy")));
@@ -213,6 +263,7 @@ TEST(Policy, AMistakeIsRefusedBeforeAnyWork) {
                                     {"[limits]", "unknown table 'limits'"},
                                     {"[actions]\nmig = 'ignore'", "policy.toml:2: "},
                                     {"[[waiver]]\nkind = 'mig'", "needs a kind and a reason"},
+                                    {"[[waiver]]\ncard = 1", "an index changes with the job"},
                                     {"[[waiver]]\nkind = 'pcie'", "unknown kind of finding"},
                                     {"[[waiver]]\nuntil = '31/01/2027'", "a date with no quotes"}};
   for (const Words& one : cases) expect_refusal(check_with(one[0]), 2, one[1]);

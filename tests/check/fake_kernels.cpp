@@ -6,11 +6,14 @@
 #include <fstream>
 #include <thread>
 
+#include "assay/assay.hpp"
 #include "base/os/host.hpp"
+#include "base/os/variables.hpp"
 #include "fake/gpu.hpp"
 #include "suite/check/kernels.hpp"
 #include "suite/check/node_tests.hpp"
 #include "suite/check/reference.hpp"
+#include "suite/fabric/set_up.hpp"
 
 namespace assay::suite {
 namespace {
@@ -40,13 +43,19 @@ class FakeKernels final : public Kernels {
     if (has_trouble("power_capped")) slow_to(0.4, "power_cap");
     if (has_trouble("low_clock")) slow_to(0.4, nullptr);
     if (has_trouble("hot")) fake::machine().loaded_celsius = 88;
+    if (has_trouble("hidden_neighbour")) fake::machine().other_process = {2000, 2000};
+    if (has_trouble("neighbour_under_mps")) fake::machine().shared_part_of_the_time = 1;
   }
 
   bool has(Unit unit) override {
     return unit == Unit::fp32 || unit == Unit::shuffles || unit == Unit::matrix_f16;
   }
   // The simulated burn is far too slow for wgmma.
-  std::string matrix_instruction() override { return has_trouble("slow_burn") ? "wgmma" : "mma"; }
+  std::string matrix_instruction() override {
+    return has_trouble("slow_burn") || has_trouble("hidden_neighbour") || has_trouble("neighbour_under_mps")
+               ? "wgmma"
+               : "mma";
+  }
   std::optional<matrix::Model> model_of(Unit /*unit*/) override {
     return has_trouble("no_model") ? std::nullopt : std::optional(matrix::Model());
   }
@@ -101,7 +110,37 @@ class FakeKernels final : public Kernels {
   std::vector<Signature> sound_;
 };
 
+// A rate with no peak, so only the other card can show that it is low. It runs last.
+void extra_rate(Case& c) {
+  static int runs = 0;
+  const std::string trouble = os::environment("ASSAY_FAKE_RATE");
+  const bool is_last = c.device().index == fake::machine().devices - 1;
+  if (is_last && (trouble == "clock_setting" || trouble == "power_cap" || trouble == "low_clock")) {
+    fake::machine().clock_limit = [](double /*seconds*/) { return 0.7; };
+    if (trouble != "low_clock") fake::machine().throttle_reasons = {trouble};
+  }
+  if (trouble == "filled") fake::machine().memory_bytes = fake::counters().allocated_bytes + (16U << 20U);
+  if (trouble == "filled" || trouble == "error") throw gpu::Error("a call failed");
+  const bool is_slow = is_last && (trouble == "slow" || (trouble == "unlucky" && ++runs == 1));
+  const auto value = c.output<int>(1);
+  c.expect(value, 7);
+  c.bytes(0);
+  c.flops(3e10, 0);
+  c.measure([&] { fake::launch("work", is_slow ? 1400 : 1000, [=] { *value.data() = 7; }); });
+}
+
+bool add_extra_rate() {
+  add_benchmark("ExtraRate", extra_rate)
+      .order(99)
+      .headline({71, "BF16 tensor", "flops", Subsystem::tensor_cores, false, 0.85});
+  return true;
+}
+
+[[maybe_unused]] const bool has_extra_rate = !os::environment("ASSAY_FAKE_RATE").empty() && add_extra_rate();
+
 Record peer_copies(const NodeTestRun& run) {
+  // As with the real driver, no later process hears of it.
+  if (trouble_is("xid_in_copies")) os::set_variable("ASSAY_FAKE_HEALTH", "xids=74");
   Record record = run.subject;
   record.checked = true;
   record.series = {{"from", {0, 1}},
@@ -114,24 +153,30 @@ Record peer_copies(const NodeTestRun& run) {
 
 Record open_meeting(const NodeTestRun& run) {
   Record record = run.subject;
-  record.undecided = trouble_is("no_nccl");
-  record.status = record.undecided ? Status::skipped : Status::ok;
-  record.message = record.undecided ? "libnccl.so.2 was not found" : "rank";
+  if (trouble_is("no_nccl")) throw gpu::Unavailable("libnccl.so.2 was not found");
+  record.message = "rank";
   return record;
 }
 
 Record all_reduce(const NodeTestRun& run) {
-  meet(run.setting<std::string>("meeting", ""), run.setting("rank", 0));
+  const int rank = run.setting("rank", 0);
+  if (trouble_is("nccl_fails") || (trouble_is("one_rank_fails") && rank == 1))
+    throw gpu::Unavailable("NCCL failed");
+  meet(run.setting<std::string>("meeting", ""), rank);
+  if (trouble_is("lost_in_nccl") && rank == 1) {
+    fake::fault();
+    throw gpu::Unavailable("NCCL failed");
+  }
   Record record = run.subject;
   record.checked = true;
   record.metrics = {{"bus_bandwidth", trouble_is("slow_all_reduce") ? 20.0 : 300.0, "GB/s"}};
-  if (trouble_is("wrong_sum") && run.setting("rank", 0) == 1) record.status = Status::wrong;
+  if (trouble_is("wrong_sum") && rank == 1) record.status = Status::wrong;
   return record;
 }
 
 [[maybe_unused]] const bool is_added = add_node_test(peer_test_name, peer_copies) &&
-                                       add_node_test(meeting_name, open_meeting) &&
-                                       add_node_test(all_reduce_name, all_reduce);
+                                       add_node_test(meeting_name, undecided_if_unavailable<open_meeting>) &&
+                                       add_node_test(all_reduce_name, undecided_if_unavailable<all_reduce>);
 
 }  // namespace
 

@@ -96,6 +96,35 @@ TEST(Outliers, EachPlantedFaultIsFound) {
   EXPECT_EQ(joined(hosts_to_drain(fleet.health, fleet.devices), " "), "node1 node2 node3 node4 node5");
 }
 
+TEST(Outliers, ASharedCardIsOnlyMonitored) {
+  const auto beside = [](int others) {
+    return [=](ResultFile& file) {
+      slow("InstrThroughput", {}, 2)(file);
+      set_heat(file, 95);
+      file.health = HealthReport{{}, {}, {{{"device", 0}, {"other_processes", others}}}};
+    };
+  };
+  EXPECT_EQ(findings_of(fleet_of(16, {{1, beside(1)}, {2, beside(0)}})),
+            (std::set<std::string>{"node1 slow monitor", "node1 hot monitor", "node2 slow isolate",
+                                   "node2 hot isolate"}));
+}
+
+TEST(Outliers, ASetClockExplainsOnlyAsMuchAsItIsLower) {
+  const auto locked = [](double factor) {
+    return [=](ResultFile& file) {
+      for (Record& record : file.records) {
+        if (record.name != "InstrThroughput") continue;
+        slow_down(record, factor);
+        record.throttle_reasons = {"clock_setting"};
+        record.metrics.insert(record.metrics.begin(),
+                              {"clock", file.context.devices[0].clock_mhz / 1.4, "MHz"});
+      }
+    };
+  };
+  EXPECT_EQ(findings_of(fleet_of(8, {{1, locked(1.4)}, {2, locked(1.8)}})),
+            (std::set<std::string>{"node1 slow monitor", "node2 slow isolate"}));
+}
+
 TEST(Outliers, AFleetOfTwoModelsHasNoOddOne) {
   std::map<int, Fault> others;
   for (int host = 0; host < 3; ++host)

@@ -41,9 +41,7 @@ class Prolog(unittest.TestCase):
 
     def test_faulty_node_is_drained_with_the_finding(self) -> None:
         self.assertEqual(self.run_job("ASSAY_OPTIONS='--inject fp32:5'", "--gres=gpu:2"), "")
-        self.assertRegex(
-            self.state(), r"^drain\w+ assay: localhost GPU 0: isolate \(wrong\): multiprocessor 5 "
-        )
+        self.assertRegex(self.state(), r"^drain\w+ assay: serial 1000: isolate \(wrong\): multiprocessor 5 ")
 
 
 def main() -> int:

@@ -1,6 +1,6 @@
 // A libnvidia-ml.so.1 with two cards, of which the second has every trouble. MOCK_NVML can be
-// "fails_to_start", "not_supported", "hides_processes", "hides_links", "retires_pages", "slowdown" or
-// "brief_slowdown".
+// "fails_to_start", "not_supported", "hides_processes", "hides_links", "retires_pages", "exclusive",
+// "filled", "slowdown" or "brief_slowdown".
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <nvml.h>
 
@@ -156,6 +156,17 @@ nvmlReturn_t nvmlDeviceGetComputeRunningProcesses(nvmlDevice_t device, unsigned*
   if (is_sick(device)) return answer(infoCount, 7U);
   const unsigned processes = device == &slice ? 3 : 1;
   return answer(infoCount, mode_is("hides_processes") ? 0 : processes);
+}
+
+nvmlReturn_t nvmlDeviceGetComputeMode(nvmlDevice_t /*device*/, nvmlComputeMode_t* mode) {
+  const bool is_exclusive = mode_is("exclusive") || mode_is("hides_processes");
+  return answer(mode, is_exclusive ? NVML_COMPUTEMODE_EXCLUSIVE_PROCESS : NVML_COMPUTEMODE_DEFAULT);
+}
+
+nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t /*device*/, nvmlMemory_t* memory) {
+  constexpr unsigned long long total = 80ULL << 30U;
+  const unsigned long long free = mode_is("filled") ? 100ULL << 20U : total / 4;
+  return answer(memory, nvmlMemory_t{total, free, total - free});
 }
 
 nvmlReturn_t nvmlDeviceGetSerial(nvmlDevice_t /*device*/, char* serial, unsigned length) {

@@ -5,6 +5,7 @@
 
 #include "base/os/library.hpp"
 #include "gpu/health.hpp"
+#include "gpu/tenants.hpp"
 #include "support/command.hpp"
 
 namespace assay::test {
@@ -51,6 +52,17 @@ TEST_F(NvmlHealth, HiddenProcessesAreNotCounted) {
 
 TEST_F(NvmlHealth, ProcessesOfOtherSlicesAreNotCounted) {
   EXPECT_EQ(read("GPU-bbbb", "").find("other_processes"), std::string::npos);
+}
+
+TEST_F(NvmlHealth, ACardIsTakenIfItIsHeldOrFilled) {
+  const auto is_taken = [](const char* mode) {
+    ::setenv("MOCK_NVML", mode, 1);
+    return gpu::is_taken({0, "", "GPU-aaaa"});
+  };
+  for (const char* mode : {"exclusive", "filled"}) EXPECT_TRUE(is_taken(mode)) << mode;
+  // The second is in exclusive-process mode too, but lists nobody.
+  for (const char* mode : {"", "hides_processes", "not_supported", "fails_to_start"})
+    EXPECT_FALSE(is_taken(mode)) << mode;
 }
 
 TEST_F(NvmlHealth, OlderCardRetiresPages) {

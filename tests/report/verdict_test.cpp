@@ -47,6 +47,13 @@ std::string findings(const Card& card, const std::vector<Record>& records) {
   return text;
 }
 
+std::string actions(const Card& card, const std::vector<Record>& records = {}) {
+  std::string text;
+  for (const auto& finding : judge({card}, records, Rates::judged, "node").findings)
+    text += finding.action + ":" + finding.kind + " ";
+  return text;
+}
+
 // The findings, or else the verdict.
 std::string verdict(const Card& card, const std::vector<Record>& records = {dram("read", 900), fp32(0.98)}) {
   const std::string found = findings(card, records);
@@ -131,12 +138,15 @@ TEST(Verdict, ACardAtItsPowerLimitIsJudgedAtItsClock) {
   EXPECT_NE(findings(t4, {memory}), "");
 }
 
-TEST(Verdict, AgainstAReferenceOnlyASetClockExcusesARate) {
+TEST(Verdict, AgainstAReferenceOnlyASetClockOrALoweredLimitExcusesARate) {
   Card card = card_named("Card X");
   card.reference = {fp32(0.99)};
   EXPECT_EQ(verdict(card, {dram("read", 900), fp32(0.7, 1410, {"clock_setting"})}),
             "healthy (not judged: full_clock)");
-  EXPECT_NE(findings(card, {fp32(0.7, 1410, {"power_cap"})}), "");
+  EXPECT_EQ(actions(card, {fp32(0.7, 1410, {"power_cap"})}), "isolate:slow ");
+  card.after.power_limit_watts = 400;
+  EXPECT_EQ(actions(card, {fp32(0.7, 1410, {"power_cap"})}), "monitor:power_limit ");
+  EXPECT_EQ(actions(card, {fp32(0.6, 1410, {"power_cap"})}), "isolate:slow monitor:power_limit ");
 }
 
 TEST(Verdict, ALastingLoadMayMeetThePowerLimitButNotCollapse) {
@@ -165,7 +175,13 @@ TEST(Verdict, EightLanesAreANoteOnlyForASlotCardInAVirtualMachine) {
   EXPECT_EQ(with("NVIDIA H100 80GB HBM3", 8, true), "pcie_width: the PCIe link is x8, and can be x16\n");
 }
 
-TEST(Verdict, ASlowLinkIsTheHostsFindingUnlessItHasLostLanes) {
+TEST(Verdict, EightLanesAreOnlyMonitoredOnASlotCard) {
+  EXPECT_EQ(actions(card_named("NVIDIA H100 PCIe", {{"pcie_width", 8}})), "monitor:pcie_width ");
+  EXPECT_EQ(actions(card_named("NVIDIA H100 PCIe", {{"pcie_width", 4}})), "isolate:pcie_width ");
+  EXPECT_EQ(actions(card_named("NVIDIA H100 80GB HBM3", {{"pcie_width", 8}})), "isolate:pcie_width ");
+}
+
+TEST(Verdict, ASlowLinkIsTheHostsFindingAndIsHeldToItsLanes) {
   const auto copy = [](double rate) {
     return record_of("PCIeBandwidth", {{"copy", "d2h"}}, {"bandwidth", rate, "GB/s"});
   };
@@ -175,7 +191,9 @@ TEST(Verdict, ASlowLinkIsTheHostsFindingUnlessItHasLostLanes) {
   EXPECT_EQ(findings(card, {copy(30)}),
             "slow_host: node, with device 0: PCIe is 30.00 GB/s, 55.6% of the reference run's 54.00 GB/s\n");
   EXPECT_FALSE(judge({card}, {copy(30)}, Rates::judged, "node").findings.at(0).device);
+  EXPECT_EQ(actions(card, {copy(13)}), "monitor:slow_host ");
   card.before.pcie_width = card.after.pcie_width = 8;
+  EXPECT_EQ(actions(card, {copy(18)}), "monitor:slow_host isolate:pcie_width ");
   EXPECT_EQ(findings(card, {copy(27)}), "pcie_width: the PCIe link is x8, and can be x16\n");
 }
 
@@ -235,7 +253,7 @@ TEST(Verdict, ASlowerMatrixInstructionGivesNoHeadline) {
 }
 
 TEST(Verdict, AReferenceRunOnOtherOperandsJudgesNothing) {
-  Card card = card_named("NVIDIA H200");
+  Card card = card_named("Card X");
   card.reference = {record_of("TensorCores", {}, {"flops", 960.0, "TFLOP/s"})};
   Record tensor = record_of("TensorCores", {}, {"flops", 750.0, "TFLOP/s"});
   tensor.metrics.push_back({"operands", "random", ""});

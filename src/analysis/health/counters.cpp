@@ -70,6 +70,15 @@ Params readings_of(const HealthReport& health, int device) {
   return own != health.readings.end() ? *own : Params();
 }
 
+// A merge keeps only the readings of a card's last run, but the findings of all.
+bool has_other_process(const HealthReport& health, int device) {
+  const auto says_so = [&](const Finding& one) {
+    return one.kind == "other_process" && one.device == device;
+  };
+  return number_in(readings_of(health, device), "other_processes") > 0.0 ||
+         std::any_of(health.findings.begin(), health.findings.end(), says_so);
+}
+
 void find_over_limits(int device, const Params& readings, const ChosenLimits& chosen,
                       std::vector<Finding>& findings) {
   for (const Limit& limit : all_limits()) {

@@ -29,6 +29,9 @@ std::optional<double> number_in(const Params& readings, const std::string& name)
 // Returns the device's readings, which are empty if the report has none.
 Params readings_of(const HealthReport& health, int device);
 
+// Returns whether a run found another process on the card. That can make it slow or hot with no fault.
+bool has_other_process(const HealthReport& health, int device);
+
 // Adds at most one finding of each kind. A card that is over a chosen limit is to be isolated.
 void find_over_limits(int device, const Params& readings, const ChosenLimits& chosen,
                       std::vector<Finding>& findings);

@@ -22,8 +22,6 @@ constexpr std::size_t most_names_listed = 3;
 // slow.
 constexpr double least_share_of_clock = 0.5;
 constexpr double least_share_under_load = 0.85;
-// Copies this much slower than they should be are past anything that a busy host explains.
-constexpr double least_share_on_a_busy_host = 0.3;
 
 void add_once(std::vector<std::string>& items, const std::string& item) {
   if (std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
@@ -68,15 +66,19 @@ bool is_narrow(const gpu::Health& health) {
   return health.pcie_width && health.pcie_max_width && *health.pcie_width < *health.pcie_max_width;
 }
 
-// Returns the share of its rate that the record's clock leaves it, where the card lowered that clock by
-// design. A reference run has met the same power limit, so that excuses nothing against one.
-double allowance_for_clock(const Record& record, const DeviceInfo& device, bool has_reference) {
-  const auto& reasons = record.throttle_reasons;
-  const auto has = [&](const char* reason) { return std::count(reasons.begin(), reasons.end(), reason) > 0; };
-  const auto clock = record.value("clock");
-  const bool is_by_design = has("clock_setting") || (has("power_cap") && !has_reference);
-  if (!is_by_design || !clock || device.clock_mhz <= 0) return 1;
-  return std::clamp(*clock / device.clock_mhz, least_share_of_clock, 1.0);
+// A latency is spent partly on the chip, and so follows its clock.
+bool has_a_clock_of_its_own(const Headline& headline, const Record& record) {
+  const Metric* figure = record.metric(headline.metric_name);
+  return (headline.subsystem == Subsystem::memory || headline.subsystem == Subsystem::link) &&
+         figure != nullptr && figure->role == Metric::Role::rate;
+}
+
+double share_of_lanes(const gpu::Health& health) {
+  return is_narrow(health) ? 1.0 * health.pcie_width.value_or(0) / health.pcie_max_width.value_or(1) : 1;
+}
+
+bool has_lowered_power_limit(const gpu::Health& health) {
+  return health.power_limit_watts && health.power_limit_watts < health.default_power_limit_watts;
 }
 
 // The warnings that say what a test could not judge, each with the kind of that gap.
@@ -86,11 +88,6 @@ constexpr std::pair<const char*, const char*> gaps_by_warning[] = {
     {"no_matrix_model", "matrix_model"},
     {"no_matrix_unit", "matrix_unit"},
     {"one_card", "fabric"}};
-
-struct Shortfall {
-  std::string fact;
-  double share;
-};
 
 class VerdictBuilder {
  public:
@@ -173,12 +170,11 @@ class VerdictBuilder {
       const auto shortfall = shortfall_of(headline, card);
       if (!shortfall) continue;
       if (headline.subsystem != Subsystem::link) {
-        report("slow", shortfall->fact);
-      } else if (!is_narrow(health_of(card))) {
+        report("slow", *shortfall);
+      } else {
         copies_slowly_ = true;
         health_.findings.push_back(finding_of_host(
-            "slow_host", host, formatted("{}, with device {}: {}", host, card.device.index, shortfall->fact),
-            shortfall->share < least_share_on_a_busy_host ? Action::isolate : Action::monitor));
+            "slow_host", host, formatted("{}, with device {}: {}", host, card.device.index, *shortfall)));
       }
     }
     // A card may pass the short tests and still lose its clock to the power limit under a lasting load.
@@ -187,7 +183,7 @@ class VerdictBuilder {
       if (rate == nullptr || !rate->of_peak || record->warning("clock_limited") == nullptr) continue;
       const HeadlineFigure lasting{
           {0, "FP32 under load", rate->name, Subsystem::cores, true, least_share_under_load}, record, rate};
-      if (const auto shortfall = shortfall_of(lasting, card)) report("throttled", shortfall->fact);
+      if (const auto shortfall = shortfall_of(lasting, card)) report("throttled", *shortfall);
     }
     for (const Record* record : records_) {
       if (record->warning("slower_instruction") != nullptr)
@@ -231,11 +227,12 @@ class VerdictBuilder {
     if (!is_narrow(health)) return;
     const std::string fact = formatted("the PCIe link is x{}, and can be x{}", health.pcie_width.value_or(0),
                                        health.pcie_max_width.value_or(0));
-    // Clouds put cards such as the T4 and the A10G in x8 slots, and a virtual machine cannot see its slot.
-    if (health.virtual_machine.value_or(false) && health.pcie_width == 8 && !gpu::is_sxm_module(device)) {
+    // Many slots have eight lanes. Clouds put the T4 and the A10G in them, and a guest cannot see its slot.
+    const bool may_be_the_slot = health.pcie_width == 8 && !gpu::is_sxm_module(device);
+    if (may_be_the_slot && health.virtual_machine.value_or(false)) {
       leave_out("pcie_width", "In this virtual machine " + fact + ", but its slot may have no more.");
     } else {
-      report("pcie_width", fact);
+      report("pcie_width", fact, may_be_the_slot ? Action::monitor : Action::isolate);
     }
   }
 
@@ -264,10 +261,10 @@ class VerdictBuilder {
   }
 
   void find_limits(const gpu::Health& health) {
-    if (health.power_limit_watts && health.default_power_limit_watts &&
-        *health.power_limit_watts < *health.default_power_limit_watts) {
-      report("power_limit", formatted("the power limit is {:.0f} W, below the default of {:.0f} W",
-                                      *health.power_limit_watts, *health.default_power_limit_watts));
+    if (has_lowered_power_limit(health)) {
+      report("power_limit",
+             formatted("the power limit is {:.0f} W, below the default of {:.0f} W",
+                       health.power_limit_watts.value_or(0), health.default_power_limit_watts.value_or(0)));
     }
     if (health.mig.value_or(false)) report("mig", "this is a MIG slice, not a whole card");
     if (const int others = health.other_processes.value_or(0); others > 0)
@@ -298,7 +295,7 @@ class VerdictBuilder {
 
  private:
   // Returns how the rate falls short of the reference run's or of its peak, if it is known to.
-  std::optional<Shortfall> shortfall_of(const HeadlineFigure& headline, const Card& card) {
+  std::optional<std::string> shortfall_of(const HeadlineFigure& headline, const Card& card) {
     const Metric& rate = *headline.metric;
     const Metric* reference = reference_for(headline, card.reference);
     if (reference == nullptr && !card.reference.empty() && headline.record->metric("operands") != nullptr)
@@ -315,21 +312,23 @@ class VerdictBuilder {
     if (headline.is_near_its_peak) judged_.insert(headline.subsystem);
     const double share = reference != nullptr ? rate.value.as<double>() / reference->value.as<double>()
                                               : rate.of_peak.value_or(0);
-    if (share >= least) return std::nullopt;
+    const gpu::Health health = health_of(card);
+    // Lost lanes are a finding of their own, so copies are held to the lanes that are left.
+    if (share >= least * (headline.subsystem == Subsystem::link ? share_of_lanes(health) : 1))
+      return std::nullopt;
 
-    const std::string fact =
+    std::string fact =
         formatted("{} is {}, {:.1f}% of {}", headline.label, rate.text(), 100 * share,
                   reference != nullptr ? "the reference run's " + reference->text() : "its peak");
-    const bool follows_clock =
-        headline.subsystem == Subsystem::cores || headline.subsystem == Subsystem::tensor_cores;
-    if (follows_clock &&
-        share >= least * allowance_for_clock(*headline.record, card.device, reference != nullptr)) {
+    // A reference run has met the default power limit too, so only a lower one excuses anything against it.
+    const bool cap_counts = reference == nullptr || has_lowered_power_limit(health);
+    if (share >= least * allowance_for_clock(*headline.record, card.device, cap_counts)) {
       leave_out("full_clock",
                 "A power limit or a setting lowered the clock, and rates are judged at that clock.");
     } else if (headline.record->disturbed) {
       leave_undecided(kind, fact + ", but other work on the card disturbed it.");
     } else {
-      return Shortfall{fact, share};
+      return fact;
     }
     return std::nullopt;
   }
@@ -372,6 +371,16 @@ class VerdictBuilder {
 };
 
 }  // namespace
+
+double allowance_for_clock(const Record& record, const DeviceInfo& device, bool power_cap_counts) {
+  if (record.headline && has_a_clock_of_its_own(*record.headline, record)) return 1;
+  const auto& reasons = record.throttle_reasons;
+  const auto has = [&](const char* reason) { return std::count(reasons.begin(), reasons.end(), reason) > 0; };
+  const auto clock = record.value("clock");
+  const bool is_by_design = has("clock_setting") || (has("power_cap") && power_cap_counts);
+  if (!is_by_design || !clock || device.clock_mhz <= 0) return 1;
+  return std::clamp(*clock / device.clock_mhz, least_share_of_clock, 1.0);
+}
 
 std::string short_list(std::vector<std::string> names) {
   const std::size_t left_out = names.size() - std::min(names.size(), most_names_listed);

@@ -32,6 +32,10 @@ std::vector<Finding> findings_in(const std::vector<Record>& records);
 // Returns what `--strict` exits with.
 ExitCode strict_exit_code(const HealthReport& health);
 
+// Returns the share of its rate that the record's clock leaves it, where a setting or the power limit lowered
+// that clock. It is 1 for the headline rates of the memory and of the links, which have clocks of their own.
+double allowance_for_clock(const Record& record, const DeviceInfo& device, bool power_cap_counts = true);
+
 // "A, B, C and 4 more"
 std::string short_list(std::vector<std::string> names);
 

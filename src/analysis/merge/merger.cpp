@@ -5,6 +5,7 @@
 
 #include "analysis/compare/change.hpp"
 #include "analysis/health/actions.hpp"
+#include "analysis/health/counters.hpp"
 #include "analysis/health/gaps.hpp"
 #include "analysis/health/verdict.hpp"
 #include "analysis/merge/thinning.hpp"
@@ -37,6 +38,11 @@ int worth_of(const Record& record) {
 bool contradict(const Record& a, const Record& b) {
   return !a.digest.empty() && !b.digest.empty() && a.digest != b.digest &&
          a.provider_version == b.provider_version && inputs_of(a) == inputs_of(b);
+}
+
+bool may_be_anothers_doing(const Finding& finding, const HealthReport& health) {
+  return (finding.kind == "slow" || finding.kind == "hot") && finding.device &&
+         has_other_process(health, *finding.device);
 }
 
 }  // namespace
@@ -242,7 +248,11 @@ Fleet Merger::finish(const JoinShards& join) && {
                                   [&](const Finding& finding) { return is_alike(finding, waived); }),
                    of_fleet.end());
   }
-  for (auto& finding : of_fleet) finding.of_fleet = true;
+  for (const auto& [device, readings] : readings_) fleet_.health.readings.push_back(readings);
+  for (auto& finding : of_fleet) {
+    finding.of_fleet = true;
+    if (may_be_anothers_doing(finding, fleet_.health)) finding.action = to_string(Action::monitor);
+  }
   std::vector<Finding>& findings = fleet_.health.findings;
   findings.insert(findings.begin(), of_fleet.begin(), of_fleet.end());
   for (Finding& finding : findings) finding.action = to_string(action_of(finding));
@@ -251,7 +261,6 @@ Fleet Merger::finish(const JoinShards& join) && {
   for (const Kept kept : {Kept::essentials, Kept::no_binades, Kept::worst_errors})
     notes_.erase(note_on(kept));
   fleet_.health.notes = {notes_.begin(), notes_.end()};
-  for (const auto& [device, readings] : readings_) fleet_.health.readings.push_back(readings);
   std::vector<Gap>& gaps = fleet_.health.gaps;
   for (const auto& [device, own] : gaps_) gaps.insert(gaps.end(), own.begin(), own.end());
   const auto is_a_host = [](const DeviceInfo& device) { return device.backend == host_backend; };

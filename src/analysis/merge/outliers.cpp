@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <set>
 
 #include "analysis/compare/change.hpp"
 #include "analysis/health/actions.hpp"
 #include "analysis/health/counters.hpp"
 #include "analysis/health/headlines.hpp"
+#include "analysis/health/verdict.hpp"
 #include "analysis/merge/peers.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
@@ -98,9 +100,12 @@ struct Outliers::Lag {
   const Figure* figure;
   double value;
   double median;
-  double ratio;  // how many times worse than the median it is
+  double ratio;       // how many times worse than the median it is
+  bool is_explained;  // by a set clock or the power limit
 
   double beyond_drift() const { return ratio / (1 + figure->drift); }
+
+  bool is_grave() const { return !is_explained && (figure->is_main_rate || beyond_drift() >= 1.2); }
 
   std::string fact() const {
     const auto text = [this](double number) {
@@ -137,8 +142,8 @@ void Outliers::add_figures(const Record& record, const DeviceInfo& card) {
         figures.try_emplace(key + metric.name, Figure{title, metric, is_main_rate}).first->second;
     figure.drift = std::max({figure.drift, drift_of(metric.drift || time == nullptr ? metric : *time),
                              is_of_a_link ? least_drift_of_a_host : 0});
-    figure.samples.push_back(
-        {card.index, !record.throttle_reasons.empty(), value, &metric == time ? work_of(record) : 0});
+    figure.samples.push_back({card.index, !record.throttle_reasons.empty(), value,
+                              &metric == time ? work_of(record) : 0, allowance_for_clock(record, card)});
   }
 }
 
@@ -149,12 +154,15 @@ std::vector<Outliers::Lag> Outliers::lags_in(const Figure& figure) {
       figure.metric.role == Metric::Role::rate || figure.metric.better == Better::higher ? -1 : 1;
   std::vector<double> costs;
   std::vector<double> works;
+  std::vector<double> clock_costs;
   for (const Sample& sample : figure.samples) {
     costs.push_back(sign * std::log(sample.value));
     works.push_back(std::isnormal(sample.work) ? sample.work : 0);
+    clock_costs.push_back(-std::log(sample.clock_allowance));
   }
   const Spread spread = spread_of(costs);
   const double usual_work = spread_of(works).median;
+  const double usual_clock_cost = spread_of(clock_costs).median;
   // Six deviations leave no room for chance among a million figures. Few cards give only a rough deviation.
   const double by_chance = (6 + 32.0 / static_cast<double>(count)) * spread.deviation;
   std::vector<Lag> lags;
@@ -162,11 +170,31 @@ std::vector<Outliers::Lag> Outliers::lags_in(const Figure& figure) {
     const Sample& sample = figure.samples[i];
     const double allowed = figure.drift + (count < many_peers || sample.is_throttled ? wide_margin : margin);
     const bool has_other_size = works[i] > 0 && works[i] >= 1.9 * usual_work;
-    if (costs[i] - spread.median > std::max(std::log1p(allowed), by_chance) && !has_other_size)
+    const double excess = costs[i] - spread.median - std::max(std::log1p(allowed), by_chance);
+    if (excess > 0 && !has_other_size)
       lags.push_back({sample.device, &figure, sample.value, std::exp(sign * spread.median),
-                      std::exp(costs[i] - spread.median)});
+                      std::exp(costs[i] - spread.median), excess <= clock_costs[i] - usual_clock_cost});
   }
   return lags;
+}
+
+Finding Outliers::finding_for(int device, const std::vector<Lag>& lags) {
+  const Lag& worst = *std::max_element(lags.begin(), lags.end(), [](const Lag& a, const Lag& b) {
+    return std::pair(!a.is_explained, a.beyond_drift()) < std::pair(!b.is_explained, b.beyond_drift());
+  });
+  std::set<std::string> titles;
+  std::set<std::string> unexplained;
+  for (const Lag& lag : lags) {
+    titles.insert(lag.figure->title);
+    if (!lag.is_explained) unexplained.insert(lag.figure->title);
+  }
+  // One or two minor records that are a little slow may have been bad luck.
+  const bool is_sure =
+      unexplained.size() >= 3 || std::any_of(lags.begin(), lags.end(), std::mem_fn(&Lag::is_grave));
+  return finding_of_card(
+      "slow", device,
+      worst.fact() + (titles.size() > 1 ? formatted("; {} records are slow in all", titles.size()) : ""),
+      is_sure ? Action::isolate : Action::monitor);
 }
 
 std::vector<Finding> Outliers::findings(const std::vector<DeviceInfo>& devices) const {
@@ -187,21 +215,7 @@ std::vector<Finding> Outliers::findings(const std::vector<DeviceInfo>& devices) 
           findings);
     }
   }
-  for (const auto& [device, lags] : of_cards) {
-    const Lag& worst = *std::max_element(lags.begin(), lags.end(), [](const Lag& a, const Lag& b) {
-      return a.beyond_drift() < b.beyond_drift();
-    });
-    std::set<std::string> titles;
-    for (const Lag& lag : lags) titles.insert(lag.figure->title);
-    // One or two minor records that are a little slow may have been bad luck.
-    const bool is_sure =
-        titles.size() >= 3 || worst.beyond_drift() >= 1.2 ||
-        std::any_of(lags.begin(), lags.end(), [](const Lag& lag) { return lag.figure->is_main_rate; });
-    findings.push_back(finding_of_card(
-        "slow", device,
-        worst.fact() + (titles.size() > 1 ? formatted("; {} records are slow in all", titles.size()) : ""),
-        is_sure ? Action::isolate : Action::monitor));
-  }
+  for (const auto& [device, lags] : of_cards) findings.push_back(finding_for(device, lags));
   for (const auto& [key, figure] : temperatures_) {
     Temperatures cards;
     for (const Sample& sample : figure.samples) cards.emplace_back(sample.device, sample.value);

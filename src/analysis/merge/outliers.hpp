@@ -25,6 +25,7 @@ class Outliers {
     bool is_throttled;
     double value;
     double work;  // in one call
+    double clock_allowance;
   };
   // One metric of one case on one model.
   struct Figure {
@@ -38,6 +39,7 @@ class Outliers {
 
   void add_figures(const Record& record, const DeviceInfo& card);
   static std::vector<Lag> lags_in(const Figure& figure);
+  static Finding finding_for(int device, const std::vector<Lag>& lags);
 
   std::map<std::string, Figure> speeds_;
   std::map<std::string, Figure> temperatures_;

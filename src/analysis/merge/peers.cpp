@@ -56,7 +56,7 @@ void Peers::add_speeds(const std::vector<Record>& records, const std::vector<Dev
            headline.subsystem == Subsystem::link
                ? formatted("{}, with device {}", card.host, card.local_index)
                : "",
-           card.host});
+           card.host, allowance_for_clock(*headline.record, card)});
     }
   }
   // A run with no headline, such as a library program's, is judged by all its times.
@@ -70,12 +70,13 @@ void Peers::add_speeds(const std::vector<Record>& records, const std::vector<Dev
     figures_[{model_of(devices.at(*record.device)), title}].push_back(
         {*record.device, *record.metric("time"), 1 / time,
          Headline().least_share / (1 + std::max(0.0, record.metric("time")->drift.value_or(0))), title,
-         work_of(record)});
+         work_of(record), "", "", allowance_for_clock(record, devices.at(*record.device))});
   }
 }
 
 std::vector<Finding> Peers::slow_cards() const {
-  std::map<int, std::multimap<double, std::string>> shortfalls;  // of each card, the worst first
+  // Of each card, the worst first. Those that a set clock or the power limit explains come last.
+  std::map<int, std::multimap<std::pair<bool, double>, std::string>> shortfalls;
   std::vector<Finding> findings;
   for (auto [key, figures] : figures_) {
     std::stable_sort(figures.begin(), figures.end(),
@@ -93,13 +94,19 @@ std::vector<Finding> Peers::slow_cards() const {
       if (!figure.place.empty()) {
         findings.push_back(finding_of_host("slow_host", figure.host, figure.place + ": " + fact));
       } else {
-        shortfalls[figure.device].emplace(share, fact);
+        const bool is_explained =
+            share >= figure.least_share * figure.clock_allowance / median.clock_allowance;
+        shortfalls[figure.device].emplace(std::pair(is_explained, share), fact);
       }
     }
   }
   for (const auto& [device, lines] : shortfalls) {
     const std::string more = lines.size() > 1 ? formatted("; {} figures are low in all", lines.size()) : "";
-    findings.push_back({"slow", device, lines.begin()->second + more});
+    const bool is_explained = lines.begin()->first.first;
+    findings.push_back(is_explained ? finding_of_card("slow", device,
+                                                      lines.begin()->second + ", at a lower clock" + more,
+                                                      Action::monitor)
+                                    : finding_of_card("slow", device, lines.begin()->second + more));
   }
   return findings;
 }

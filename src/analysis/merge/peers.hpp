@@ -35,6 +35,7 @@ class Peers {
     double work;        // in one call
     std::string place;  // set if the figure depends more on the host than on the card
     std::string host;
+    double clock_allowance = 1;
   };
 
   void add_speeds(const std::vector<Record>& records, const std::vector<DeviceInfo>& devices);

@@ -34,6 +34,13 @@ bool is_same_host(const std::string& a, const std::string& b) {
   return starts_with_parts(a, b) || starts_with_parts(b, a);
 }
 
+// nvidia-smi writes the domain with eight digits, CUDA with four, and lspci leaves out a domain of 0.
+std::string plain_address(const std::string& address) {
+  const std::string whole =
+      (std::count(address.begin(), address.end(), ':') == 1 ? ":" : "") + lower_case(address);
+  return whole.substr(std::min(whole.find_first_not_of('0'), whole.size()));
+}
+
 bool fits_any(const std::string& name, const Names& allowed,
               bool (*fits)(const std::string&, const std::string&)) {
   return std::any_of(allowed.begin(), allowed.end(), [&](const std::string& one) { return fits(name, one); });
@@ -68,10 +75,16 @@ class Inspection {
     if (!policy_.cards) return;
     drop("card_count");
     for (const auto& [host, count] : site_.cards_by_host) {
-      if (count != *policy_.cards)
+      if (count > *policy_.cards || (count < *policy_.cards && site_.partly_seen.count(host) == 0))
         report(finding_of_host(
             "card_count", host,
             formatted("{} has {}, and the policy expects {}", host, counted(count, "card"), *policy_.cards)));
+    }
+    for (const DeviceInfo& card : site_.cards) {
+      if (site_.partly_seen.count(card.host) == 0 || site_.cards_by_host.at(card.host) >= *policy_.cards)
+        continue;
+      leave_undecided(card);
+      note("The policy has a rule for 'cards', but some of a node's cards may have been hidden.");
     }
   }
 
@@ -148,7 +161,8 @@ class Inspection {
         } else {
           report(finding_of_card("slow", card.index,
                                  formatted("{} is {}, and the policy expects {:g}", figure->label,
-                                           figure->metric->text(), least.second)));
+                                           figure->metric->text(), least.second)),
+                 has_other_process(health_, card.index) ? Action::monitor : Action::isolate);
         }
       }
     }
@@ -181,7 +195,9 @@ class Inspection {
              if (finding.device != card.index) return false;
              const Params readings = readings_of(health_, card.index);
              const Value* serial = find(readings, "serial");
-             return waiver.card == card.uuid || waiver.card == std::to_string(card.local_index) ||
+             return waiver.card == card.uuid ||
+                    (!card.pci_bus_id.empty() &&
+                     plain_address(waiver.card) == plain_address(card.pci_bus_id)) ||
                     (serial != nullptr && waiver.card == serial->to_string());
            });
   }
@@ -203,10 +219,14 @@ class Inspection {
     if (std::count(health_.notes.begin(), health_.notes.end(), text) == 0) health_.notes.push_back(text);
   }
 
-  void leave_undecided(const DeviceInfo& card, const std::string& what) {
+  void leave_undecided(const DeviceInfo& card) {
     const auto is_there = [&](const Gap& gap) { return gap.kind == "policy" && gap.device == card.index; };
     if (std::none_of(health_.gaps.begin(), health_.gaps.end(), is_there))
       health_.gaps.push_back({"policy", card.index, true});
+  }
+
+  void leave_undecided(const DeviceInfo& card, const std::string& what) {
+    leave_undecided(card);
     note("The policy has a rule for " + in_quotes(what) + ", but a card has no such figure to go by.");
   }
 

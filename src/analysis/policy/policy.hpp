@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,7 @@ struct Waiver {
   std::string kind;
   std::string reason;
   std::vector<std::string> nodes;
-  std::string card;   // a UUID, a serial number or an index on its node
+  std::string card;   // a UUID, a serial number or a PCI address
   std::string until;  // the last day, as in "2027-01-31"
 };
 
@@ -53,7 +54,8 @@ Policy read_policy(const std::string& path);
 struct Site {
   std::vector<DeviceInfo> cards;  // each with its host and local index
   std::map<std::string, int> cards_by_host;
-  bool is_fleet = false;  // only then are the nodes counted
+  bool is_fleet = false;              // only then are the nodes counted
+  std::set<std::string> partly_seen;  // the hosts that may have more cards than were counted
 };
 
 // Where the policy has a rule, it takes the place of the usual one for that kind of finding.

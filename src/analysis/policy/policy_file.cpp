@@ -39,6 +39,15 @@ std::string date_in(const TomlEntry& entry) {
   return entry.only();
 }
 
+// An index would name another card in each job, since CUDA_VISIBLE_DEVICES and containers renumber them.
+std::string card_in(const TomlEntry& entry) {
+  std::string card = trimmed(entry.only());
+  if (parse_pattern("^[0-9]{0,3}$")(card))
+    throw UsageError(
+        "card: give a UUID, a serial number or a PCI address, since an index changes with the job");
+  return card;
+}
+
 void read_top_level(const TomlEntry& entry, Policy& policy) {
   Names keys = {"nodes", "cards", "model", "driver", "vbios"};
   for (const LinkKey& link : link_keys) keys.emplace_back(link.key);
@@ -61,8 +70,7 @@ void read_waiver(const TomlEntry& entry, Waiver& waiver) {
   if (entry.key == "kind") require_known("kind of finding", waiver.kind = entry.only(), finding_kinds());
   if (entry.key == "reason") waiver.reason = trimmed(entry.only());
   if (entry.key == "node") waiver.nodes = names_in(entry);
-  if (entry.key == "card") waiver.card = trimmed(entry.only());
-  if (entry.key == "card" && waiver.card.empty()) throw UsageError("card: the value cannot be empty");
+  if (entry.key == "card") waiver.card = card_in(entry);
   if (entry.key == "until") waiver.until = date_in(entry);
 }
 

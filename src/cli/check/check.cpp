@@ -72,14 +72,9 @@ void CheckRequest::declare(harness::Flags& flags) {
 // The cards of one node should be alike, whether or not their model has a reference run.
 void compare_with_each_other(const analysis::Site& site, const std::vector<Record>& records,
                              HealthReport& health) {
-  if (site.cards.size() < 2) return;
-  analysis::Peers peers;
-  peers.add(records, site.cards);
-  for (Finding finding : peers.slow_cards()) {
-    if (!finding.device) continue;  // slots differ in their way to the host
-    const bool is_shared =
-        analysis::number_in(analysis::readings_of(health, *finding.device), "other_processes") > 0.0;
-    finding.action = to_string(is_shared ? analysis::Action::monitor : analysis::Action::isolate);
+  for (Finding finding : slower_than_their_peers(site.cards, records)) {
+    if (finding.device && analysis::has_other_process(health, *finding.device))
+      finding.action = to_string(analysis::Action::monitor);
     analysis::add_or_raise(finding, health.findings);
   }
 }
@@ -98,6 +93,30 @@ int count_cards(const gpu::Survey& survey, const std::vector<analysis::Card>& ca
                                             counted(installed, "card"), usable)));
   }
   return usable;
+}
+
+// Whether the node may have cards that neither the runtime nor the driver has counted.
+bool may_have_hidden_cards(const std::vector<analysis::Card>& cards) {
+  if (cards.empty()) return false;
+  const auto is_set = [](const char* name) { return !os::environment(name).empty(); };
+  // A container hides them from the driver's own count too.
+  const std::string of_container = os::environment("NVIDIA_VISIBLE_DEVICES");
+  if (!of_container.empty() && of_container != "all" && of_container != "void") return true;
+  return !cards.front().before.cards_in_machine &&
+         (is_set("CUDA_VISIBLE_DEVICES") || is_set("HIP_VISIBLE_DEVICES") || is_set("ROCR_VISIBLE_DEVICES"));
+}
+
+// A merge takes this reading for the whole node's, so it is there exactly if that is known.
+void note_cards_in_machine(std::optional<int> count, HealthReport& health) {
+  const auto is_the_count = [](const Param& reading) { return reading.name == "cards_in_machine"; };
+  for (Params& readings : health.readings) {
+    const auto reading = std::find_if(readings.begin(), readings.end(), is_the_count);
+    if (reading == readings.end() && count) {
+      readings.push_back({"cards_in_machine", *count});
+    } else if (reading != readings.end() && !count) {
+      readings.erase(reading);
+    }
+  }
 }
 
 ExitCode exit_code_for(const HealthReport& health, const std::vector<Record>& records, bool strict) {
@@ -180,7 +199,11 @@ class Check {
           analysis::finding_of_host("no_gpu", host, host + " has no usable GPU: " + survey.problem));
     if (!request_.plan.injection.empty()) health_.notes.emplace_back("A fault was simulated with --inject.");
     compare_with_each_other(site_, records, health_);
-    site_.cards_by_host[host] = count_cards(survey, cards, health_);
+    const int count = count_cards(survey, cards, health_);
+    const bool is_partly_seen = may_have_hidden_cards(cards);
+    site_.cards_by_host[host] = count;
+    if (is_partly_seen) site_.partly_seen.insert(host);
+    note_cards_in_machine(is_partly_seen ? std::nullopt : std::optional(count), health_);
     if (policy_) analysis::hold_to_policy(*policy_, site_, records, health_);
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/merge/peers.hpp"
 #include "harness/plan.hpp"
 #include "suite/check/node_tests.hpp"
 #include "suite/config.hpp"
@@ -38,17 +39,22 @@ std::vector<Task> rate_tasks(const DeviceInfo& card, std::uint64_t seed) {
   return tasks;
 }
 
+void add_xids(const std::string& xids, gpu::Health& health) {
+  if (xids.empty()) return;
+  const std::string others = health.xids.value_or("");
+  health.xids = others.empty() ? xids : xids + "," + others;
+}
+
 class NodeRun {
  public:
   NodeRun(const CheckPlan& plan, std::vector<analysis::Card>& cards, runner::Crew& crew,
           const runner::Crew::RecordHandler& on_record)
-      : plan_(plan), cards_(cards), crew_(crew), on_record_(on_record) {}
+      : plan_(plan), cards_(cards), crew_(crew), on_record_(on_record) {
+    for (const auto& card : cards) devices_.push_back(card.device);
+  }
 
   void read_health(gpu::Health analysis::Card::* when) {
-    std::vector<DeviceInfo> devices;
-    devices.reserve(cards_.size());
-    for (const auto& card : cards_) devices.push_back(card.device);
-    const std::vector<gpu::Health> healths = crew_.read_health(devices);
+    const std::vector<gpu::Health> healths = crew_.read_health(devices_);
     for (std::size_t seat = 0; seat < cards_.size(); ++seat) cards_[seat].*when = healths[seat];
   }
 
@@ -81,17 +87,20 @@ class NodeRun {
   // One faulty card would hang the others, or have them blamed. One worker makes all the copies, and a card
   // may take only one process at a time, so each part has new workers.
   void test_fabric() {
-    if (has_failed_) return;
+    if (has_bad_card_) return;
     const int first = cards_.front().device.index;
     const auto copies = [&](const char* pairs) {
       return Task{suite::node_test_subject(suite::peer_test_name, first, {{"pairs", pairs}}),
                   {{"seed", plan_.seed}}};
     };
     crew_.stop_workers();
+    crew_.read_xids_in_first_worker(devices_);  // from here it hears of events
     crew_.run({{copies("in_turn"), copies("at_once")}}, [this](const Record& record) { keep(record); });
+    const std::vector<std::string> xids = crew_.read_xids_in_first_worker(devices_);
+    for (std::size_t seat = 0; seat < cards_.size(); ++seat) add_xids(xids[seat], cards_[seat].after);
     crew_.stop_workers();
     read_health_again();  // from here the new workers hear of events
-    if (has_failed_) return;
+    if (has_bad_card_) return;
     Record meeting;
     crew_.run({{{suite::node_test_subject(suite::meeting_name, first)}}},
               [&](const Record& record) { meeting = record; });
@@ -113,13 +122,12 @@ class NodeRun {
       const gpu::Health& last = earlier[seat].after;
       gpu::Health& now = cards_[seat].after;
       now.other_processes = last.other_processes;
-      if (const std::string xids = last.xids.value_or(""); !xids.empty())
-        now.xids = xids + "," + now.xids.value_or("");
+      add_xids(last.xids.value_or(""), now);
     }
   }
 
   void keep(const Record& record) {
-    has_failed_ = has_failed_ || record.failed();
+    has_bad_card_ = has_bad_card_ || record.failed() || record.warning(runner::card_taken) != nullptr;
     on_record_(record);
   }
 
@@ -129,6 +137,9 @@ class NodeRun {
     for (const Finding& finding :
          analysis::judge({cards_[seat]}, records, analysis::Rates::judged, "").findings)
       kinds.insert(finding.kind);
+    for (const Finding& finding : slower_than_their_peers(devices_, records)) {
+      if (finding.device == devices_[seat].index) kinds.insert(finding.kind);
+    }
     Tasks again(seat + 1);
     for (const Task& task : tasks) {
       if (kinds.count(is_of_link(task.subject) ? "slow_host" : "slow") > 0) again[seat].push_back(task);
@@ -156,10 +167,19 @@ class NodeRun {
           {{suite::node_test_subject(suite::all_reduce_name, cards_[rank % cards_.size()].device.index),
             settings}});
     }
+    std::vector<Record> records;
+    crew_.run(tasks, [&](const Record& record) { records.push_back(record); });
+    const bool lacks_a_rank = std::any_of(records.begin(), records.end(), std::mem_fn(&Record::undecided));
+    if (lacks_a_rank) crew_.try_lost_cards_again();
     std::map<std::optional<int>, Record> by_card;
-    crew_.run(tasks, [&](const Record& record) {
+    for (Record& record : records) {
+      if (lacks_a_rank && record.status == Status::timeout) {
+        record.status = Status::skipped;
+        record.undecided = true;
+        record.message = "it waited for a rank that could not start";
+      }
       if (by_card.count(record.device) == 0 || record.failed()) by_card[record.device] = record;
-    });
+    }
     for (const auto& [device, record] : by_card) keep(record);
   }
 
@@ -167,10 +187,23 @@ class NodeRun {
   std::vector<analysis::Card>& cards_;
   runner::Crew& crew_;
   const runner::Crew::RecordHandler& on_record_;
-  bool has_failed_ = false;
+  std::vector<DeviceInfo> devices_;
+  bool has_bad_card_ = false;  // one has failed, or another process has taken it
 };
 
 }  // namespace
+
+std::vector<Finding> slower_than_their_peers(const std::vector<DeviceInfo>& cards,
+                                             const std::vector<Record>& records) {
+  if (cards.size() < 2) return {};
+  analysis::Peers peers;
+  peers.add(records, cards);
+  std::vector<Finding> findings = peers.slow_cards();
+  // Slots differ in their way to the host.
+  const auto is_the_hosts = [](const Finding& finding) { return !finding.device; };
+  findings.erase(std::remove_if(findings.begin(), findings.end(), is_the_hosts), findings.end());
+  return findings;
+}
 
 void check_cards(const CheckPlan& plan, std::vector<analysis::Card>& cards, runner::Crew& crew,
                  const runner::Crew::RecordHandler& on_record) {

@@ -19,6 +19,10 @@ struct CheckPlan {
   Params injection;  // as the vote takes it, for the first card
 };
 
+// Returns a finding for each card that is slower than the others. Several cards must be all of the node's.
+std::vector<Finding> slower_than_their_peers(const std::vector<DeviceInfo>& cards,
+                                             const std::vector<Record>& records);
+
 // Measures the cards, and gives them their readings from before and after.
 void check_cards(const CheckPlan& plan, std::vector<analysis::Card>& cards, runner::Crew& crew,
                  const runner::Crew::RecordHandler& on_record);

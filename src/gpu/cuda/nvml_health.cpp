@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "gpu/cuda/nvml.hpp"
 #include "gpu/health.hpp"
+#include "gpu/tenants.hpp"
 
 namespace assay::gpu {
 namespace {
@@ -209,6 +210,12 @@ std::optional<int> count_other_processes(const os::Library& nvml, nvmlDevice_t c
   return static_cast<int>(count) - 1;
 }
 
+// NVML's name for a slice of a partitioned card starts with MIG.
+bool find_slice(const os::Library& nvml, const DeviceInfo& device, nvmlDevice_t& slice) {
+  const std::string name = "MIG" + device.uuid.substr(std::min(device.uuid.find('-'), device.uuid.size()));
+  return NVML_TRY(nvmlDeviceGetHandleByUUID, name.c_str(), &slice);
+}
+
 }  // namespace
 
 Health read_health(const DeviceInfo& device) {
@@ -226,14 +233,28 @@ Health read_health(const DeviceInfo& device) {
     read_nvlinks(nvml, card, health);
     read_machine(nvml, card, health);
     health.mig = is_partitioned(nvml, card);
-    // A partitioned card's own list has the processes of all its slices. NVML's name for one starts with MIG.
-    const std::string slice = "MIG" + device.uuid.substr(std::min(device.uuid.find('-'), device.uuid.size()));
-    if (!health.mig.value_or(false) || NVML_TRY(nvmlDeviceGetHandleByUUID, slice.c_str(), &card))
+    // A partitioned card's own list has the processes of all its slices.
+    if (!health.mig.value_or(false) || find_slice(nvml, device, card))
       health.other_processes = count_other_processes(nvml, card);
   } catch (const Unavailable& reason) {
     health.problem = reason.what();
   }
   return health;
+}
+
+bool is_taken(const DeviceInfo& device) {
+  try {
+    const os::Library nvml = open_nvml();
+    nvmlDevice_t card = find_card(nvml, device);
+    if (is_partitioned(nvml, card).value_or(false) && !find_slice(nvml, device, card)) return false;
+    nvmlMemory_t memory{};
+    if (NVML_TRY(nvmlDeviceGetMemoryInfo, card, &memory) && is_filled(memory.free, memory.total)) return true;
+    nvmlComputeMode_t mode{};
+    return NVML_TRY(nvmlDeviceGetComputeMode, card, &mode) && mode == NVML_COMPUTEMODE_EXCLUSIVE_PROCESS &&
+           count_other_processes(nvml, card).has_value();
+  } catch (const Unavailable&) {
+    return false;
+  }
 }
 
 std::optional<double> read_memory_celsius(const DeviceInfo& device) {

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "gpu/health.hpp"
+#include "measure/timing/neighbours.hpp"
 #include "suite/check/screening.hpp"
 #include "suite/endurance/timeline.hpp"
 
@@ -190,6 +191,17 @@ class Burn {
     return "";
   }
 
+  // The driver does not list every process, as in a container.
+  bool meets_other_work() const {
+    measure::Neighbours neighbours(device_, true);
+    neighbours.add_sample(seconds_ * 1e6, false);
+    neighbours.look();
+    // At a very low clock the probe is late by itself.
+    if (lasting(Timeline::clock).value_or(HUGE_VAL) >= device_.info().clock_mhz / 2)
+      neighbours.probe([this] { return device_.is_shared(); });
+    return neighbours.disturbance().has_value();
+  }
+
   void judge(Record& record, const gpu::Health& health) const {
     if (timeline_.met_trouble()) record.warn("throttled", timeline_.throttling().value_or(""));
     const auto watts = lasting(Timeline::power);
@@ -205,8 +217,8 @@ class Burn {
     }
     const std::string why =
         shortfall(record, is_at_its_limit || timeline_.throttle_reasons().count("power_cap") > 0);
+    record.disturbed = health.other_processes.value_or(0) > 0 || meets_other_work();
     if (why.empty()) return;
-    record.disturbed = health.other_processes.value_or(0) > 0;
     record.warn(record.disturbed ? "disturbed_burn" : "slow_burn",
                 record.disturbed ? "With another process on the card, " + why + "." : why);
   }

@@ -9,6 +9,7 @@
 #include "gpu/kernel.cuh"
 #include "suite/check/node_tests.hpp"
 #include "suite/fabric/nccl.hpp"
+#include "suite/fabric/set_up.hpp"
 
 namespace assay::suite {
 namespace {
@@ -46,13 +47,7 @@ __global__ void count_wrong_sums(const float* sums, std::size_t count, Operands 
 
 Record meet(const NodeTestRun& run) {
   Record record = run.subject;
-  try {
-    record.message = open_nccl_meeting();
-  } catch (const gpu::Unavailable& reason) {
-    record.status = Status::skipped;
-    record.undecided = true;
-    record.message = reason.what();
-  }
+  record.message = open_nccl_meeting();
   return record;
 }
 
@@ -124,8 +119,8 @@ Record all_reduce(const NodeTestRun& run) {
   return record;
 }
 
-[[maybe_unused]] const bool is_added =
-    add_node_test(meeting_name, meet) && add_node_test(all_reduce_name, all_reduce);
+[[maybe_unused]] const bool is_added = add_node_test(meeting_name, undecided_if_unavailable<meet>) &&
+                                       add_node_test(all_reduce_name, undecided_if_unavailable<all_reduce>);
 
 }  // namespace
 }  // namespace assay::suite

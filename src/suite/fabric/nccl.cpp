@@ -29,9 +29,10 @@ struct Nccl {
     return gpu::required(library.find<Function>(name), name);
   }
 
+  // Its calls only set work up, which fails for causes such as a small /dev/shm or an old driver.
   void check(int status) const {
     if (status != 0)
-      throw gpu::Error(formatted("NCCL failed: {}; NCCL_DEBUG=WARN says more", describe(status)));
+      throw gpu::Unavailable(formatted("NCCL failed: {}; NCCL_DEBUG=WARN says more", describe(status)));
   }
 
   os::Library library = GPU_EITHER(gpu::open_toolkit_library(os::library_file("nccl", 2)),

@@ -1,4 +1,5 @@
 // NCCL, or AMD's RCCL, which has the same interface. It is loaded on first use.
+// Everything here throws gpu::Unavailable if it is absent or reports an error.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +9,7 @@
 
 namespace assay::suite {
 
-// Starts to listen for the ranks, and returns what each must be given. Throws gpu::Unavailable.
+// Starts to listen for the ranks, and returns what each must be given.
 std::string open_nccl_meeting();
 
 class Communicator {
