@@ -3,8 +3,33 @@
 #include <exception>
 
 #include "gpu/health.hpp"
+#include "gpu/tenants.hpp"
 
 namespace assay::runner {
+namespace {
+
+// After an error, returns the fact "is_taken" if another process holds the card or has filled it. If the card
+// did not open, the driver's readings come with that.
+Params facts_if_taken(int index, measure::Session* session) {
+  const Params taken = {{"is_taken", true}};
+  try {
+    if (session != nullptr) {
+      gpu::Device& device = session->device();
+      return gpu::is_filled(device.memory().free_bytes(), device.info().memory_bytes) ? taken : Params();
+    }
+    const DeviceInfo card = gpu::survey().devices.at(index);
+    if (!gpu::is_taken(card)) return {};
+    gpu::Health health = gpu::read_health(card);
+    health.other_processes = health.other_processes.value_or(0) + 1;  // this one is not among them
+    Params facts = gpu::params_of(health);
+    facts.push_back(taken.front());
+    return facts;
+  } catch (const std::exception&) {
+    return {};
+  }
+}
+
+}  // namespace
 
 Reply Worker::answer(const Request& request, const UpdateHandler& on_update) {
   using Type = Request::Type;
@@ -23,6 +48,8 @@ Reply Worker::answer(const Request& request, const UpdateHandler& on_update) {
     reply.record.status = session_ && !device().usable() ? Status::crashed : Status::error;
     reply.record.message = error.what();
   }
+  if (reply.record.status == Status::error && request.subject.device)
+    reply.facts = facts_if_taken(*request.subject.device, session_.get());
   return reply;
 }
 

@@ -94,6 +94,17 @@ TEST(Check, HoldsTheCardsToEachOther) {
     EXPECT_EQ(outcome_of(check({}, {two_cards, "ASSAY_FAKE_RATE=" + one[0]})), one[1]) << one[0];
 }
 
+TEST(Check, ACardThatAnotherJobHasTakenIsUndecided) {
+  const Ran held = check({"--fabric"}, {two_cards, "ASSAY_FAKE_CLOSED=taken"});
+  EXPECT_EQ(outcome_of(held), "5 monitor:other_process");
+  EXPECT_THAT(held.err, HasSubstr("another process holds the card"));
+  EXPECT_EQ(outcome_of(check({}, {"ASSAY_FAKE_CLOSED=taken", readings("ecc_errors=1")})),
+            "1 reset:ecc monitor:other_process");
+  EXPECT_EQ(outcome_of(check({}, {"ASSAY_FAKE_CLOSED=broken"})), "1 reset:failed");
+  EXPECT_EQ(outcome_of(check({}, {"ASSAY_FAKE_RATE=filled"})), "5");
+  EXPECT_EQ(outcome_of(check({}, {"ASSAY_FAKE_RATE=error"})), "1 reset:failed");
+}
+
 TEST(Check, NamesTheMultiprocessorAndTheUnit) {
   const Ran ran = check({"--inject", "shuffles:6"}, {two_cards});
   EXPECT_EQ(outcome_of(ran), "1 isolate:wrong");

@@ -4,6 +4,7 @@
 #include "base/os/host.hpp"
 #include "base/words.hpp"
 #include "fake/gpu.hpp"
+#include "gpu/tenants.hpp"
 
 namespace assay::gpu {
 
@@ -39,6 +40,8 @@ Health read_health(const DeviceInfo& device) {
   }
   return health_from(readings);
 }
+
+bool is_taken(const DeviceInfo& /*device*/) { return os::environment("ASSAY_FAKE_CLOSED") == "taken"; }
 
 std::optional<double> read_memory_celsius(const DeviceInfo& device) {
   return read_health(device).memory_temperature_celsius;
