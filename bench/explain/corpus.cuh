@@ -12,6 +12,12 @@ namespace corpus {
 constexpr int side = 8192;
 constexpr int count = side * side;
 constexpr int threads = 256;
+// A kernel must not ask for more resident blocks than the compiler's target can hold.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr int most_blocks = 2048 / threads;
+#else
+constexpr int most_blocks = 1024 / threads;
+#endif
 
 // Each array has `count` elements. `x` is uniform in [0, 1), and `keys` has random bits.
 struct Arrays {

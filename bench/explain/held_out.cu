@@ -135,7 +135,9 @@ __global__ void keep_the_largest(Arrays a) {
 }
 
 template <int least_blocks>
-__global__ __launch_bounds__(threads, least_blocks) void outer_products(Arrays a) {
+__global__ __launch_bounds__(threads, least_blocks < most_blocks
+                                          ? least_blocks
+                                          : most_blocks) void outer_products(Arrays a) {
   float sums[8][8] = {};
 #pragma unroll 1
   for (int k = 0; k < 64; ++k) {

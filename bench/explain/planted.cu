@@ -158,7 +158,9 @@ __global__ void count_privately(Arrays a) {
 }
 
 template <int least_blocks>
-__global__ __launch_bounds__(threads, least_blocks) void mix_many_values(Arrays a) {
+__global__ __launch_bounds__(threads, least_blocks < most_blocks
+                                          ? least_blocks
+                                          : most_blocks) void mix_many_values(Arrays a) {
   constexpr int n = 56;
   float v[n];
   for (int k = 0; k < n; ++k) v[k] = a.x[thread_index() + k * threads];

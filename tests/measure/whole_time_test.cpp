@@ -60,6 +60,20 @@ TEST_F(WholeTime, ComesFromEventsWhereTheTraceLacksTimesOrRecords) {
   EXPECT_HAS(verdict_of(time(call)), "error: the trace lost records");
 }
 
+TEST_F(WholeTime, IncludesHiddenWorkOnAnotherStreamThatKeepsTheHostWaitingAlmostToItsEnd) {
+  for (const bool is_hidden : {true, false}) {
+    const Record record = time([&] {
+      fake::launch("kernel", 10);
+      fake::Launch prefetch{"prefetch", 500, nullptr, 1};
+      prefetch.is_hidden = is_hidden;
+      fake::launch(prefetch);
+      fake::spend(470e-6);
+    });
+    EXPECT_GT(time_of(record), 500);
+    EXPECT_EQ(record.timer, is_hidden ? "events" : "trace");
+  }
+}
+
 TEST_F(WholeTime, OfAGraphIncludesAStreamThatWasNeverJoined) {
   options.graph = true;
   for (const double beside : {500, 5}) {

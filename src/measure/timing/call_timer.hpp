@@ -45,12 +45,13 @@ struct TimedCall {
 
 struct TimedCalls {
   std::vector<TimedCall> calls;
-  std::size_t doubtful = 0;         // calls too short for the timer to know whether they launched anything
-  bool is_lost = false;             // the trace lacks some marks, so there are no calls
-  bool is_unfinished = false;       // a call's work was still running on another GPU when this one was idle
-  bool call_escaped = false;        // a call's work was not ordered with the stream
-  std::size_t most_operations = 0;  // in one call; 0 where the timer cannot tell
-  std::vector<Kernel> kernels;      // of that call
+  std::size_t doubtful = 0;          // calls too short for the timer to know whether they launched anything
+  bool is_lost = false;              // the trace lacks some marks, so there are no calls
+  bool is_unfinished = false;        // a call's work was still running on another GPU when this one was idle
+  bool call_escaped = false;         // a call's work was not ordered with the stream
+  bool lists_other_streams = false;  // the trace has work on them, whether a call's or another thread's
+  std::size_t most_operations = 0;   // in one call; 0 where the timer cannot tell
+  std::vector<Kernel> kernels;       // of that call
 };
 
 // Times the calls that are made between `begin` and `end`.

@@ -70,9 +70,9 @@ Sampler::Sampler(Session& session, Workload workload, SharedTimer& timer)
   cache_pinned_ = workload_.cache == Cache::cold && device_.cache_is_pinned();
   if (workload_.reset_blocks || cache_pinned_) fall_back(Pacing::one_by_one);
   if (workload_.on_host_clock || workload_.call_synchronizes || launches_block()) fall_back(Pacing::unheld);
-  if (!workload_.on_host_clock && workload_.may_use_other_streams &&
-      leaves_work_on_other_streams(device_, workload_))
-    fall_back(Pacing::fenced);
+  has_unlisted_stream_ = !workload_.on_host_clock && workload_.may_use_other_streams &&
+                         leaves_work_on_other_streams(device_, workload_);
+  if (has_unlisted_stream_) fall_back(Pacing::fenced);
 }
 
 void Sampler::make_first_call() {
@@ -87,6 +87,11 @@ void Sampler::leave_trace_if_unfit() {
 // The trace does not list kernels that the device launches, the bodies of conditional graph nodes, prefetches
 // or host functions. The marks around each call show such work, and events then time it all.
 void Sampler::avoid_trace_blind_spots() {
+  // A prefetch can keep the host in the call for nearly its whole length, and the marks then show little.
+  if (has_unlisted_stream_) {
+    timer_.use_events();
+    return;
+  }
   if (calls_with_unseen_work_ == 0) return;
   // One call may just have been delayed. Where the stream is not held, a slow host can delay several.
   const bool is_exposed = pacing_ == Pacing::unheld;
@@ -288,6 +293,7 @@ bool Sampler::accept(bool hold_lasted, const TimedCalls& timed) {
     return false;
   }
   has_unfinished_work_ |= timed.is_unfinished;
+  has_unlisted_stream_ &= !timed.lists_other_streams;
   if (timed.most_operations > most_operations_) {
     most_operations_ = timed.most_operations;
     kernels_ = timed.kernels;

@@ -120,8 +120,9 @@ class Sampler {
   std::size_t calls_with_unseen_work_ = 0;
   bool has_unfinished_work_ = false;
   bool has_met_a_thread_ = false;
-  Samples host_microseconds_;  // how long each call of the group took to return
-  Samples host_samples_;       // the same, for every call that was kept
+  bool has_unlisted_stream_ = false;  // work outlasts the stream, and the trace has shown none on any other
+  Samples host_microseconds_;         // how long each call of the group took to return
+  Samples host_samples_;              // the same, for every call that was kept
   std::size_t empty_calls_in_a_row_ = 0;
 };
 

@@ -90,6 +90,9 @@ class TraceTimer final : public CallTimer {
     timed.is_lost = marks.size() != 2 * is_call.size();
     if (timed.is_lost || marks.empty()) return timed;
 
+    timed.lists_other_streams = std::any_of(operations.begin(), operations.end(), [&](const auto& operation) {
+      return operation.stream != marks.front()->stream || operation.device != marks.front()->device;
+    });
     foreign_kernels_.clear();
     for (std::size_t i = 0; i <= marks.size(); i += 2) {
       note_foreign_work(i == 0 ? operations.cbegin() : marks[i - 1] + 1,
