@@ -37,14 +37,20 @@ Words literal_choices(const Flag& flag) {
   return choices;
 }
 
+// `--only` ignores case, but a shell wants words that begin as they were typed.
+Words benchmark_names(const std::string& typed, int last_order) {
+  Words names;
+  for (const auto* benchmark : harness::registered()) {
+    if (benchmark->order <= last_order)
+      names.push_back(is_lower_case(typed) ? lower_case(benchmark->name) : benchmark->name);
+  }
+  return names;
+}
+
 Words values_of(const Flag& flag, const std::string& typed, int last_order) {
   Words values = literal_choices(flag);
   if (flag.name == "--only") {
-    // The flag ignores case, but a shell wants words that begin as they were typed.
-    for (const auto* benchmark : harness::registered()) {
-      if (benchmark->order <= last_order)
-        values.push_back(is_lower_case(typed) ? lower_case(benchmark->name) : benchmark->name);
-    }
+    values = benchmark_names(typed, last_order);
   } else if (flag.name == "--set") {
     for (const auto& [key, value] : suite::BenchmarkConfig().params()) values.push_back(key + "=");
   } else if (flag.name == "--provider") {
