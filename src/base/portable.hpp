@@ -20,6 +20,7 @@ template <class To, class From>
 ASSAY_HOST_DEVICE To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
+  // NOLINTNEXTLINE(bugprone-undefined-memory-manipulation): CUDA's pairs of halves are plain bits
   memcpy(&to, &from, sizeof to);
   return to;
 }

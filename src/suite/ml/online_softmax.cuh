@@ -32,7 +32,7 @@ class OnlineSoftmax {
 
   // Brings the sums of earlier tiles to the scale of the latest weights.
   __device__ void rescale(float (&sums)[16][4]) const {
-    if (__any_sync(~0U, factors_[0] != 1 || factors_[1] != 1)) multiply(sums);
+    if (__any_sync(~0U, static_cast<int>(factors_[0] != 1 || factors_[1] != 1)) != 0) multiply(sums);
   }
 
   __device__ void normalize(float (&sums)[16][4]) {

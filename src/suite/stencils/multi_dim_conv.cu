@@ -74,6 +74,18 @@ __global__ void __launch_bounds__(block_size)
   for (int line = 0; line < Width - 1; ++line) add_line(Rows + line, 0, Width - 2 - line);
 }
 
+// sums = earlier + one plane of the filter over the rows
+template <int Width, int Rows>
+__device__ void add_plane(const Packet<float> (&earlier)[Rows], const float (&weights)[Width][Width],
+                          const Row* rows, Packet<float> (&sums)[Rows]) {
+#pragma unroll
+  for (int i = 0; i < Width * Rows; ++i) {
+    const int y = i % Rows;
+    const int line = i / Rows;
+    sums[y] = with_row(line == 0 ? earlier[y] : sums[y], weights[line], rows[y + line]);
+  }
+}
+
 // Each thread walks through `Planes` planes of one packet by `Rows`, in the same way.
 template <int Width, int Rows, int Planes>
 __global__ void __launch_bounds__(block_size)
@@ -96,13 +108,7 @@ __global__ void __launch_bounds__(block_size)
     for (int z = 0; z < Width; ++z) {
       // Sums outside the brick are never stored. Only a wide filter gains by skipping them.
       if (Width > 3 && (finished + z < 0 || finished + z >= Planes)) continue;
-#pragma unroll
-      for (int i = 0; i < Width * Rows; ++i) {
-        const int y = i % Rows;
-        const int line = i / Rows;
-        sums[z][y] =
-            with_row(sums[line == 0 ? z + 1 : z][y], filter.weights[Width - 1 - z][line], rows[y + line]);
-      }
+      add_plane(sums[z + 1], filter.weights[Width - 1 - z], rows, sums[z]);
     }
 #pragma unroll
     for (int y = 0; y < Rows; ++y) {
