@@ -17,6 +17,7 @@ inline std::unique_ptr<accuracy::Subject> correctly_rounded(const accuracy::Func
   using namespace accuracy;
   const auto reference = reference_of(*function.family);
   const Format format = format_of(function.type);
+  const Format results = format_of(function.result_type.value_or(function.type));
   return make_host_subject(reference, [=](const Batch& batch) {
     for (std::size_t i = 0; i < batch.count; ++i) {
       const Input input{format.load(batch.x, i), batch.y != nullptr ? format.load(batch.y, i) : 0};
@@ -26,7 +27,7 @@ inline std::unique_ptr<accuracy::Subject> correctly_rounded(const accuracy::Func
           format.width == 64 ? Probe{0, reference->precise(x, y)} : Probe{0, {}, reference->rough(x, y)};
       Verdict right = judge_probe(*reference, format, input, format.nan(), probe);
       if (!right.is_certain) right = judge_exactly(*reference, format, {}, input, 0);
-      format.store(batch.results, i, format.encode(spoil(x, y, format.decode(right.expected))));
+      results.store(batch.results, i, results.encode(spoil(x, y, format.decode(right.expected))));
     }
   });
 }
