@@ -34,8 +34,10 @@ std::vector<Timed> timed_records_in(const std::vector<ResultFile>& files) {
       if (record.failed())
         tell(formatted("warning: {} is left out: {}: {}", record.title(), to_string(record.status),
                        record.message));
+      // Nor can it say that other work delayed a time, which a history would draw as a regression.
+      if (record.disturbed) tell(formatted("warning: {} is left out: disturbed", record.title()));
       const double time = record.value("time").value_or(0);
-      if (record.status == Status::ok && std::isfinite(time) && time > 0)
+      if (record.status == Status::ok && !record.disturbed && std::isfinite(time) && time > 0)
         timed.push_back({&record, &file.context, cards[record.device]});
     }
   }

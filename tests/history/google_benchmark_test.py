@@ -148,6 +148,15 @@ class Writing(Case):
         self.assertIn("work n=1 is left out: wrong", told)
         self.assertEqual([entry["label"] for entry in load("a.gbench.json")["benchmarks"]], ["unchecked"] * 2)
 
+    def test_a_disturbed_time_is_left_out(self):
+        results = load(self.measure("usual"))
+        results["records"][0]["disturbed"] = True
+        Path("busy.json").write_text(json.dumps(results))
+        self.assertIn(
+            "work n=1 is left out: disturbed", self.assay("report", "busy.json", "-o", "a.gbench.json")
+        )
+        self.assertEqual(len(load("a.gbench.json")["benchmarks"]), 1)
+
     def test_cards_are_not_taken_for_repetitions(self):
         first = self.measure("usual")
         other = load(first)
