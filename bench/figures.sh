@@ -11,7 +11,7 @@ out=${OUT:-figures}
 export bench bin
 
 # Each step's time-out in seconds.
-declare -A limit=([timing]=60 [suite]=90 [check]=40 [math]=90 [search]=60 [gate]=30 [variants]=180 [explain]=150 [verify]=240)
+declare -A limit=([timing]=60 [suite]=90 [check]=40 [math]=90 [search]=60 [gate]=30 [variants]=240 [explain]=150 [verify]=240)
 steps=(timing suite check math search gate variants explain verify)
 
 timing() { python3 "$bin/bench_timers.py" --processes 3; }
@@ -40,7 +40,10 @@ gate() {
   return 0
 }
 
-variants() { python3 "$bench/variants.py"; }
+variants() {
+  python3 "$bench/addresses.py"
+  python3 "$bench/variants.py"
+}
 
 explain() {
   "$bin/bench_explain" --json-file plain.json >/dev/null

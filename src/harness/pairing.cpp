@@ -64,6 +64,12 @@ std::vector<Measured> run_nested(CaseContext& context, Measurement kind, const s
   return results;
 }
 
+std::optional<measure::Speedup> speedup_over(const Measured& baseline, const Measured& variant) {
+  const bool is_shared = !variant.outputs.empty() && variant.outputs == baseline.outputs;
+  return measure::speedup_of(variant.rounds, baseline.rounds,
+                             is_shared ? measure::Buffers::shared : measure::Buffers::may_differ);
+}
+
 // Adds the metric `name`, and its interval if there is one.
 void add_speedup(Record& record, const std::string& name, const std::optional<measure::Speedup>& speedup) {
   if (!speedup) return;
@@ -75,13 +81,13 @@ void add_speedup(Record& record, const std::string& name, const std::optional<me
 
 // A speed-up over a wrong baseline would mean nothing. Such a baseline has no rounds, so there is none.
 void add_speedups(std::vector<Measured>& variants) {
-  for (auto& [record, rounds] : variants) {
+  for (Measured& variant : variants) {
+    Record& record = variant.record;
     if (record.metric("time") == nullptr) continue;
     const bool is_baseline = &record == &variants.front().record;
     measure::add_metrics(record, Metric::Role::statistic, {{"is_baseline", is_baseline, ""}});
     const measure::Speedup over_itself{1, {{1, 1}}};
-    add_speedup(record, "speedup",
-                is_baseline ? over_itself : measure::speedup_of(rounds, variants.front().rounds));
+    add_speedup(record, "speedup", is_baseline ? over_itself : speedup_over(variants.front(), variant));
   }
 }
 
@@ -121,9 +127,9 @@ std::vector<Measured> remeasure(CaseContext& context, const std::vector<Record>&
     if (!context.session.device().usable()) throw;
     throw Unpaired{error.what()};
   }
-  for (const auto& [record, rounds] : results) {
-    if (record.status == Status::wrong)
-      throw Unpaired{summary_of(record, context.subject.params).message, true};
+  for (const Measured& result : results) {
+    if (result.record.status == Status::wrong)
+      throw Unpaired{summary_of(result.record, context.subject.params).message, true};
   }
   for (std::size_t i = 0; i < points.size(); ++i) {
     const Record& again = results[i].record;
@@ -138,7 +144,7 @@ std::vector<Measured> remeasure(CaseContext& context, const std::vector<Record>&
 std::vector<std::size_t> ranking_of(const std::vector<Measured>& leaders) {
   std::vector<double> speedups;
   for (const Measured& leader : leaders) {
-    const auto speedup = measure::speedup_of(leader.rounds, leaders.front().rounds);
+    const auto speedup = speedup_over(leaders.front(), leader);
     speedups.push_back(speedup ? speedup->median : 0);
   }
   std::vector<std::size_t> places(leaders.size());
@@ -178,7 +184,7 @@ Record pair_leaders(CaseContext& context, const Tuning& tuning, const std::funct
       const std::vector<Measured> leaders = remeasure(context, tuning.leaders(), benchmark, observer);
       const std::vector<std::size_t> places = ranking_of(leaders);
       best = leaders[places[0]].record;
-      lead = measure::speedup_of(leaders[places[0]].rounds, leaders[places[1]].rounds);
+      lead = speedup_over(leaders[places[1]], leaders[places[0]]);
     }
     if (context.options.sustained_seconds > 0 || context.options.explain)
       best = remeasure(context, {best}, benchmark, observer).front().record;

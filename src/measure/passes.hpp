@@ -27,7 +27,9 @@ class Passes {
   const Workload& workload() const { return subject_.workload; }
   bool is_wrong() const { return if_wrong_.status != Status::ok; }
   const Record& record() const { return is_wrong() ? if_wrong_ : record_; }
-  Measured measured() const { return {record(), is_wrong() ? Samples() : rounds_}; }
+  Measured measured() {
+    return is_wrong() ? Measured{if_wrong_, {}, {}} : Measured{record_, rounds_, outputs()};
+  }
   Guards& guards() { return subject_.checks.guards; }
   std::vector<gpu::Region> outputs() { return checker_.outputs(); }
   // Returns null where the call's arrays are Assay's own buffers.

@@ -20,6 +20,7 @@ std::vector<Record> measure(Session& session, std::vector<CheckedWorkload> workl
 struct Measured {
   Record record;
   Samples rounds;
+  std::vector<gpu::Region> outputs;  // those that are known
 };
 
 // Does the same for versions of one computation, which share their memory. Whatever a wrong one has spoiled

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -13,23 +14,25 @@
 namespace assay::test {
 namespace {
 
+using measure::Buffers;
 using measure::Samples;
 
 TEST(Speedup, NeedsElevenRoundsForAnInterval) {
   const auto of = [](std::size_t rounds) {
-    return measure::speedup_of(Samples(rounds, 100), Samples(rounds, 200)).value_or(measure::Speedup{});
+    return measure::speedup_of(Samples(rounds, 100), Samples(rounds, 200), Buffers::may_differ)
+        .value_or(measure::Speedup{});
   };
   EXPECT_DOUBLE_EQ(of(10).median, 2);
   EXPECT_FALSE(of(10).interval.has_value());
   const auto interval = of(11).interval.value_or(measure::Speedup::Interval{});
   EXPECT_NEAR(interval.low, 2 / 1.005, 1e-9);
   EXPECT_NEAR(interval.high, 2 * 1.005, 1e-9);
-  EXPECT_FALSE(measure::speedup_of({NAN}, {1}).has_value());
+  EXPECT_FALSE(measure::speedup_of({NAN}, {1}, Buffers::shared).has_value());
 }
 
 TEST(Speedup, OneTickOfTheTimerIsNoDifference) {
-  const auto speedup =
-      measure::speedup_of(Samples(99, 1.601), Samples(99, 1.632)).value_or(measure::Speedup{});
+  const auto speedup = measure::speedup_of(Samples(99, 1.601), Samples(99, 1.632), Buffers::shared)
+                           .value_or(measure::Speedup{});
   EXPECT_GT(speedup.median, 1.019);
   EXPECT_LE(speedup.interval.value_or(measure::Speedup::Interval{2, 2}).low, 1);
 }
@@ -46,7 +49,8 @@ TEST(Speedup, TheIntervalHoldsHoweverOftenItIsLookedAt) {
     for (std::uint64_t round = 0; round < 80 && !has_missed; ++round) {
       rounds.push_back(1000 * std::exp(20 * gpu::random_fraction(run, 2 * round)));
       baseline.push_back(1000 * std::exp(20 * gpu::random_fraction(run, 2 * round + 1)));
-      const auto interval = measure::speedup_of(rounds, baseline).value_or(measure::Speedup{}).interval;
+      const auto interval =
+          measure::speedup_of(rounds, baseline, Buffers::shared).value_or(measure::Speedup{}).interval;
       has_missed = interval && (interval->low > 1 || interval->high < 1);
     }
     misses += has_missed ? 1 : 0;
@@ -54,18 +58,23 @@ TEST(Speedup, TheIntervalHoldsHoweverOftenItIsLookedAt) {
   EXPECT_LE(misses, runs / 100);
 }
 
-TEST(Speedup, OfWorkThatScattersMustExceedWhatContentionCauses) {
-  const auto is_called_slower = [](double ratio, double scatter) {
+// The cases that must not be called slower were seen on an H200, between equal sums by atomics.
+TEST(Speedup, OnOtherBuffersMustExceedWhatTheirAddressesCause) {
+  const auto is_called_slower = [](double microseconds, double ratio, double scatter, Buffers buffers) {
     Samples rounds;
     for (int round = 0; round < 2000; ++round)
-      rounds.push_back(100 * ratio * (1 + scatter * (2 * gpu::random_fraction(1, round) - 1)));
-    const auto interval =
-        measure::speedup_of(rounds, Samples(2000, 100)).value_or(measure::Speedup{}).interval;
+      rounds.push_back(microseconds * ratio * (1 + scatter * (2 * gpu::random_fraction(1, round) - 1)));
+    const auto interval = measure::speedup_of(rounds, Samples(2000, microseconds), buffers)
+                              .value_or(measure::Speedup{})
+                              .interval;
     return interval && interval->high < 1;
   };
-  EXPECT_TRUE(is_called_slower(1.007, 0.0005));
-  EXPECT_FALSE(is_called_slower(1.007, 0.005));
-  EXPECT_TRUE(is_called_slower(1.01, 0.005));
+  EXPECT_FALSE(is_called_slower(99, 1.011, 0.002, Buffers::may_differ));
+  EXPECT_FALSE(is_called_slower(43, 1.017, 0.007, Buffers::may_differ));
+  EXPECT_TRUE(is_called_slower(43, 1.02, 0.007, Buffers::may_differ));
+  EXPECT_TRUE(is_called_slower(260, 1.009, 0.003, Buffers::may_differ));
+  EXPECT_TRUE(is_called_slower(43, 1.007, 0.0002, Buffers::may_differ));
+  EXPECT_TRUE(is_called_slower(43, 1.007, 0.007, Buffers::shared));
 }
 
 struct Scenario {
@@ -78,7 +87,7 @@ std::ostream& operator<<(std::ostream& out, const Scenario& scenario) { return o
 // Each call is up to 2% off. The clock swings by a tenth in 0.3 s, and steps by up to 3% every 20 ms.
 class Simulation : public FakeTest, public ::testing::WithParamInterface<Scenario> {
  protected:
-  Record second_of_two(std::uint64_t seed, double factor) {
+  Record second_of_two(std::uint64_t seed, double factor, bool shares_an_output) {
     fake::Machine machine;
     machine.noise = 0.02;
     machine.noise_seed = options.seed = seed;
@@ -90,12 +99,18 @@ class Simulation : public FakeTest, public ::testing::WithParamInterface<Scenari
     options.max_seconds = GetParam().seconds;
     double first_call = 0;
     double last_call = 0;
+    std::function<void()> write;
     const auto launch = [&](double microseconds) {
       last_call = fake::seconds();
-      fake::launch("kernel", microseconds);
+      fake::launch("kernel", microseconds, write);
     };
     int calls = 0;
     const auto benchmark = [&](Case& c) {
+      if (shares_an_output) {
+        const Buffer<int> output = c.output<int>(1);
+        c.expect(output, std::vector{1});
+        write = [output] { *output.data() = 1; };
+      }
       c.variant("old", [&] { launch(GetParam().microseconds); });
       c.variant("new", [&] {
         launch(GetParam().microseconds * factor);
@@ -103,24 +118,27 @@ class Simulation : public FakeTest, public ::testing::WithParamInterface<Scenari
       });
     };
     const Record record = run_all("test", benchmark, {}, options).at(1);
-    EXPECT_LT(last_call - first_call, 1.02 * GetParam().seconds);
+    // With an output, up to 50 ms of checked calls follow the timed ones.
+    EXPECT_LT(last_call - first_call, 1.02 * GetParam().seconds + (shares_an_output ? 0.05 : 0));
     return record;
   }
 };
 
 TEST_P(Simulation, OnePercentIsCaughtNineteenTimesInTwenty) {
+  const bool needs_shared_buffers = GetParam().microseconds < 200;
   int caught = 0;
   for (std::uint64_t seed = 1; seed <= 20; ++seed)
-    caught += second_of_two(seed, 1.01).value("speedup_high").value_or(2) < 1 ? 1 : 0;
+    caught += second_of_two(seed, 1.01, needs_shared_buffers).value("speedup_high").value_or(2) < 1 ? 1 : 0;
   RecordProperty("caught", caught);
   EXPECT_GE(caught, 19);
 }
 
-// The two lie at different addresses, which alone moves the time by up to 0.5%.
+// The two lie at different addresses, which alone moves the time by up to 0.5%, or 1.5% if it is short.
 TEST_P(Simulation, EqualCodeIsCalledDifferentAtMostOnceInFifty) {
   int different = 0;
   for (std::uint64_t seed = 101; seed <= 150; ++seed) {
-    const Record record = second_of_two(seed, 0.995 + 0.01 * gpu::random_fraction(seed, 0));
+    const double effect = GetParam().microseconds < 200 ? 0.015 : 0.005;
+    const Record record = second_of_two(seed, 1 + effect * (2 * gpu::random_fraction(seed, 0) - 1), false);
     different += record.value("speedup_low").value_or(2) > 1 || record.value("speedup_high") < 1 ? 1 : 0;
   }
   RecordProperty("different", different);

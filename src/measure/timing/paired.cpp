@@ -12,10 +12,13 @@ namespace assay::measure {
 namespace {
 
 constexpr double chance_of_a_miss = 0.01;
-// On Hopper, the same copy differs by up to this much between buffers that lie elsewhere. Work that contends
-// for addresses, as atomics do, differs by more, and also scatters more from round to round.
+// On Hopper, the same code differs by up to this much between buffers that lie elsewhere, if a call is long.
 constexpr double effect_of_addresses = 0.005;
-constexpr double effect_of_contention = 0.008;
+// A short call has fewer pages to average over. 99 in 100 pairs of buffers differ by less than this, divided
+// by the root of the call's microseconds. bench/addresses.py measures it.
+constexpr double effect_on_a_microsecond = 0.12;
+// Work that depends on its addresses also scatters from round to round, by over a tenth as much.
+constexpr double most_effect_per_scatter = 10;
 constexpr double tick_microseconds = 0.032;
 // A speed-up is known more closely than a time, so that 1% shows beyond the allowance for addresses.
 constexpr double share_of_precision = 0.4;
@@ -51,10 +54,21 @@ std::optional<Speedup::Interval> interval_of_median(const std::vector<double>& s
   return interval;
 }
 
-double log_tick(const Samples& rounds) {
+double shortest(const Samples& rounds) {
   double least = HUGE_VAL;
   for (const double time : rounds) least = std::fmin(least, time);
-  return std::log1p(tick_microseconds / least);
+  return least;
+}
+
+double log_tick(const Samples& rounds) { return std::log1p(tick_microseconds / shortest(rounds)); }
+
+double effect_of_other_buffers(const std::vector<double>& ratios, const Samples& rounds) {
+  const double middle = median(ratios);
+  std::vector<double> deviations(ratios.size());
+  std::transform(ratios.begin(), ratios.end(), deviations.begin(),
+                 [&](double ratio) { return std::abs(ratio - middle); });
+  return std::min(std::log1p(effect_of_addresses) + most_effect_per_scatter * median(deviations),
+                  effect_on_a_microsecond / std::sqrt(shortest(rounds)));
 }
 
 bool speedup_is_known(const Samples& rounds, const Samples& baseline_rounds, double precision) {
@@ -129,7 +143,7 @@ std::vector<Timing> sample_in_rounds(const SampleSource& source, const Options& 
 
 }  // namespace
 
-std::optional<Speedup> speedup_of(const Samples& rounds, const Samples& baseline_rounds) {
+std::optional<Speedup> speedup_of(const Samples& rounds, const Samples& baseline_rounds, Buffers buffers) {
   const std::vector<double> ratios = log_ratios(rounds, baseline_rounds);
   if (ratios.empty()) return std::nullopt;
   Speedup speedup{std::exp(median(ratios)), std::nullopt};
@@ -137,10 +151,7 @@ std::optional<Speedup> speedup_of(const Samples& rounds, const Samples& baseline
     const double allowance =
         std::max({std::log1p(effect_of_addresses), log_tick(rounds), log_tick(baseline_rounds)});
     const double middle = median(ratios);
-    std::vector<double> deviations(ratios.size());
-    std::transform(ratios.begin(), ratios.end(), deviations.begin(),
-                   [&](double ratio) { return std::abs(ratio - middle); });
-    const double least_reach = std::min(allowance + 2 * median(deviations), effect_of_contention);
+    const double least_reach = buffers == Buffers::shared ? 0 : effect_of_other_buffers(ratios, rounds);
     speedup.interval = {std::exp(std::min(interval->low - allowance, middle - least_reach)),
                         std::exp(std::max(interval->high + allowance, middle + least_reach))};
   }

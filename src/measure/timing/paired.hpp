@@ -1,6 +1,7 @@
 // Compares workloads by timing them in turns, so that a change of clock or temperature meets them all alike.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "assay/options.hpp"
@@ -21,8 +22,10 @@ struct Speedup {
   std::optional<Interval> interval;
 };
 
+enum class Buffers : std::uint8_t { shared, may_differ };
+
 // Takes the two workloads' times in the same rounds. Returns nothing if no round has a time for both.
-std::optional<Speedup> speedup_of(const Samples& rounds, const Samples& baseline_rounds);
+std::optional<Speedup> speedup_of(const Samples& rounds, const Samples& baseline_rounds, Buffers buffers);
 
 // Samples in rounds until every median and every speed-up over the first workload is known, or for `seconds`.
 // In a round, each workload has a turn in a shuffled order, and then another in the reverse order.
