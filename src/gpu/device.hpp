@@ -59,7 +59,7 @@ class Memory {
   std::function<void*(std::size_t bytes)> borrow;
 };
 
-// A kernel, copy or fill that ran, on any stream.
+// A kernel, copy, fill or prefetch that ran, on any stream.
 struct Operation {
   std::uint64_t issue_order = 0;  // shared by the nodes of one graph launch
   std::uint64_t start_ns = 0;
@@ -71,6 +71,8 @@ struct Operation {
   std::int64_t device = -1;
   std::int64_t stream = -1;
   bool is_in_graph = false;
+  // All that the trace knows of a prefetch is how long the host waited for it. It is given the marks' stream.
+  double prefetch_microseconds = 0;
 
   bool has_times() const { return start_ns != 0 && end_ns != 0; }
 };

@@ -29,6 +29,7 @@ struct Launch {
   double trace_slowdown = 1;  // while a trace is open
   bool is_hidden = false;     // from the trace, as a kernel that the device launches is
   std::function<double()> length_at_start = nullptr;  // in place of `microseconds`, where the data decide
+  int device = 0;                                     // as the trace lists it
 };
 
 void launch(Launch kernel);
@@ -41,6 +42,8 @@ void synchronize();
 void order_after(int waiting_stream, int awaited_stream);
 // The host is busy for this long.
 void spend(double seconds);
+// A prefetch that is done by the time that it returns, as on an idle stream.
+void prefetch(double microseconds);
 // A launch that the runtime refuses. The device stays usable.
 void launch_badly();
 // A kernel that touches an illegal address. The device is lost once it has run.

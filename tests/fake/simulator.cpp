@@ -177,12 +177,22 @@ void Simulator::finish(const Queued& operation, double end) {
     gpu::Operation& record = traced.emplace_back();
     record = {operation.issue_order, nanoseconds(start), nanoseconds(end), operation.task == Task::mark};
     record.is_engines = operation.task == Task::own_kernel || operation.task == Task::hold;
-    record.device = 0;
+    record.device = launch.device;
     record.stream = launch.stream;
     if (operation.task != Task::transfer)
       record.kernel = Kernel{launch.name, {launch.grid, 1, 1}, {launch.block, 1, 1}, 32, 1024, 0, 0.5};
   }
   if (launch.effect) launch.effect();
+}
+
+void Simulator::prefetch(double microseconds) {
+  if (counters.open_traces > 0) {
+    gpu::Operation& record = traced.emplace_back();
+    record.issue_order = ++issued_;
+    record.device = record.stream = 0;
+    record.prefetch_microseconds = microseconds;
+  }
+  spend(microseconds);
 }
 
 }  // namespace assay::fake

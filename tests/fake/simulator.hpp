@@ -35,6 +35,7 @@ class Simulator {
   double now() const { return now_; }
   void spend(double microseconds);
   void issue(Queued operation);
+  void prefetch(double microseconds);
   // With no stream, for all of them.
   void wait(std::optional<int> stream = std::nullopt);
 

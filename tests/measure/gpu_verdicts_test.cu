@@ -98,7 +98,8 @@ TEST_F(GpuVerdicts, APrefetchCountsOnEitherStream) {
   GPU_CALL(MallocManaged, &managed, bytes);
   const gpu::Handle<void*, cudaFree> owner(managed);
   const OwnStream other = private_stream();
-  for (const bool on_other_stream : {false, true}) {
+  for (const auto& way : {std::pair(false, 0), {true, 0}, {true, 2}}) {
+    const bool on_other_stream = way.first;
     const Record record = run([&](Case& c) {
       c.reset([&] { memset(managed, 1, bytes); });
       c.trials(5);
@@ -107,9 +108,12 @@ TEST_F(GpuVerdicts, APrefetchCountsOnEitherStream) {
         GPU_CALL(MemPrefetchAsync, managed, bytes,
                  cudaMemLocation{cudaMemLocationTypeDevice, c.device().index}, 0,
                  on_other_stream ? other.get() : c.stream());
+        // After this, the prefetch has always ended before the call returns.
+        std::this_thread::sleep_for(std::chrono::milliseconds(way.second));
       });
     });
-    EXPECT_GT(time_of(record), 200) << on_other_stream << verdict_of(record);
+    EXPECT_GT(time_of(record), 200) << on_other_stream << way.second << verdict_of(record);
+    EXPECT_EQ(warnings_of(record).find("another stream") != std::string::npos, on_other_stream);
   }
 }
 #endif

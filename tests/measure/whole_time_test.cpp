@@ -74,6 +74,19 @@ TEST_F(WholeTime, IncludesHiddenWorkOnAnotherStreamThatKeepsTheHostWaitingAlmost
   }
 }
 
+TEST_F(WholeTime, IncludesAPrefetchThatEndsBeforeTheCallReturns) {
+  for (const Timer timer : {Timer::automatic, Timer::trace}) {
+    options.timer = timer;
+    EXPECT_NEAR(time_of(time([] { fake::prefetch(500), fake::launch("kernel", 10); })), 520, 10);
+  }
+  // The host's other work does not count, and nor does a prefetch in the reset.
+  const Record record = run([](Case& c) {
+    c.reset([] { fake::prefetch(500); });
+    c.measure([] { fake::spend(500e-6), fake::launch("kernel", 10); });
+  });
+  EXPECT_EQ(time_of(record), 10);
+}
+
 TEST_F(WholeTime, OfAGraphIncludesAStreamThatWasNeverJoined) {
   options.graph = true;
   for (const double beside : {500, 5}) {
@@ -157,6 +170,21 @@ TEST_F(Disturbance, AThreadInOurStreamMarksAFencedCallAfterTheTraceIsLost) {
   const Record record = time(call);
   EXPECT_HAS(warnings_of(record), "another stream");
   EXPECT_TRUE(record.disturbed);
+}
+
+TEST_F(Disturbance, AThreadMarksTheTimeWheneverTheTraceIsLost) {
+  fake::machine().noise = 0.3;  // so that sampling goes on
+  for (const int last_traced_call : {10, 100, 200, 400}) {
+    fake::machine().trace_loses_records = false;
+    fake::machine().other_thread = {4, 200, 0};
+    int calls = 0;
+    const Record record = time([&] {
+      fake::machine().trace_loses_records = ++calls > last_traced_call;
+      fake::launch("kernel", 50);
+    });
+    EXPECT_EQ(record.timer, "events") << last_traced_call;
+    EXPECT_TRUE(record.disturbed) << last_traced_call;
+  }
 }
 
 TEST_F(Disturbance, AProcessThatRunsBesideOursMarksTheTimeUnlessItIsMostlyIdle) {

@@ -1,7 +1,9 @@
 """bench and do_bench under the real libraries. These skip where there is no GPU."""
 
+import ctypes
 import subprocess
 import sys
+import time
 from typing import Any
 
 import pytest
@@ -107,9 +109,60 @@ def test_torchs_profiler_works_in_between(torch: Any, kernels: Any) -> None:
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
         kernels.spin(100)
         torch.cuda.synchronize()
-    (time,) = [event.device_time for event in profile.events() if "spin_kernel" in event.name]
-    assert 99 < time < 110
+    (length,) = [event.device_time for event in profile.events() if "spin_kernel" in event.name]
+    assert 99 < length < 110
+    assert "cudaDeviceSynchronize" in [event.name for event in profile.events()]
     assert_held(assay.bench(lambda: kernels.spin(10)), 10)
+
+
+def test_a_busy_thread_neither_loses_nor_crashes_the_trace(torch: Any) -> None:
+    """CUPTI can crash when a trace starts or stops in the middle of another thread's launch."""
+    script = """
+import assay, threading, time, torch
+x, done = torch.randn(1_000_003, device="cuda"), threading.Event()
+spin = lambda: torch.cuda._sleep(200_000)
+alone = assay.bench(spin).microseconds
+
+def launch_until_done():
+    while not done.is_set():
+        x.sort()
+        time.sleep(0)
+
+def timers_of(count):
+    timings = [assay.bench(spin, max_seconds=0.02) for _ in range(count)]
+    for timing in timings:
+        assert not any("lost records" in warning for warning in timing.warnings), timing
+        assert timing.disturbed or timing.microseconds < 1.1 * alone, (timing, timing.samples)
+    return {timing.timer for timing in timings}
+
+for count, timer in [(100, "trace"), (30, "events")]:
+    done.clear()
+    thread = threading.Thread(target=launch_until_done)
+    thread.start()
+    try:
+        assert timer in timers_of(count)
+    finally:
+        done.set()
+        thread.join()
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]):
+        spin()
+    assert timers_of(1) == {"trace"}
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
+
+
+def test_a_prefetch_counts_after_torchs_profiler(torch: Any, cupy: Any, kernels: Any) -> None:
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]):
+        kernels.spin(1)
+    size = 32 << 20  # over 400 us on any link to the host
+    managed, other = cupy.cuda.malloc_managed(size), cupy.cuda.Stream(non_blocking=True)
+
+    def call() -> None:
+        kernels.spin(10)
+        managed.mem.prefetch(other)
+        time.sleep(0.002)  # so that it has ended before the call returns
+
+    assert assay.bench(call, reset=lambda: ctypes.memset(managed.ptr, 1, size), trials=5).microseconds > 200
 
 
 def test_torch_may_be_imported_after_a_measurement(torch: Any, cupy: Any) -> None:

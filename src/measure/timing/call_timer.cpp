@@ -88,8 +88,12 @@ void SharedTimer::start(bool on_host_clock) {
     timer_ = std::make_unique<HostTimer>(session_.device());
     return;
   }
+  asked_ == Timer::events ? use_events() : use_trace();
+}
+
+void SharedTimer::use_trace() {
   try {
-    asked_ == Timer::events ? use_events() : use_trace();
+    timer_ = make_trace_timer(session_.device());
   } catch (const gpu::Unavailable& reason) {
     if (asked_ == Timer::trace)
       throw gpu::Unavailable(std::string("the trace timer is unavailable: ") + reason.what());

@@ -40,7 +40,8 @@ struct TimedCall {
   double bracket_microseconds = 0;
   bool has_copies = false;   // or fills, which another engine of the card may do
   bool lacks_times = false;  // the trace lists some of its work without times
-  bool is_crowded = false;   // another thread's work ran beside it, or was counted as part of it
+  // Whether another thread's work ran beside it, or was counted as part of it. Only the trace can tell.
+  std::optional<bool> is_crowded = std::nullopt;
 };
 
 struct TimedCalls {
@@ -83,7 +84,8 @@ class SharedTimer {
   void start(bool on_host_clock);
   CallTimer* operator->() const { return timer_.get(); }
 
-  void use_trace() { timer_ = make_trace_timer(session_.device()); }
+  // Falls back or throws as `start` does.
+  void use_trace();
   void use_events();
   void replace_lost_trace();
   // Empty unless events stand in for a trace that failed.

@@ -29,9 +29,15 @@ constexpr int probes_in_a_close_look = 16;
 
 }  // namespace
 
-void Neighbours::add_sample(double microseconds, bool is_crowded) {
+void Neighbours::add_sample(double microseconds, std::optional<bool> is_crowded) {
   samples_.push_back(microseconds);
-  if (!is_crowded) uncrowded_samples_.push_back(microseconds);
+  if (is_crowded == false) uncrowded_samples_.push_back(microseconds);
+  crowded_ += is_crowded == true ? 1 : 0;
+  // Probes look for threads only once the trace is lost, so the earlier ones would dilute what they find.
+  if (std::exchange(is_traced_, is_crowded.has_value()) && !is_traced_) {
+    probes_ = late_probes_ = 0;
+    last_probe_at_.reset();
+  }
 }
 
 double Neighbours::typical(const std::vector<double>& samples) const {
@@ -77,20 +83,20 @@ std::optional<std::string> Neighbours::disturbance() const {
     return formatted("another process had the GPU for {:.0f}% of the time, and its turns count in this time",
                      100 * lost / (running + lost));
   }
-  const std::size_t crowded = samples_.size() - uncrowded_samples_.size();
-  if (crowded == 0 && late_probes_ > 0 && late_probes_ >= least_share_hit * probes_) {
+  if ((crowded_ == 0 || !is_traced_) && late_probes_ > 0 && late_probes_ >= least_share_hit * probes_) {
     return formatted(
         "another thread or process was using the GPU at {} of {} moments between calls, and its "
         "work counts in this time",
         late_probes_, probes_);
   }
-  const double least_crowded = by_mean_ ? 1 : least_share_hit * static_cast<double>(samples_.size());
-  if (static_cast<double>(crowded) < least_crowded) return std::nullopt;
+  const std::size_t traced = crowded_ + uncrowded_samples_.size();
+  const double least_crowded = by_mean_ ? 1 : least_share_hit * static_cast<double>(traced);
+  if (crowded_ == 0 || static_cast<double>(crowded_) < least_crowded) return std::nullopt;
   if (uncrowded_samples_.size() >= fewest_to_compare &&
       time <= (1 + least_delay) * typical(uncrowded_samples_))
     return std::nullopt;
-  return formatted("another thread's GPU work ran during {} of {} calls, and counts in this time", crowded,
-                   samples_.size());
+  return formatted("another thread's GPU work ran during {} of {} calls, and counts in this time", crowded_,
+                   traced);
 }
 
 }  // namespace assay::measure

@@ -14,9 +14,8 @@ class Neighbours {
  public:
   Neighbours(gpu::Device& device, bool by_mean) : device_(device), by_mean_(by_mean) {}
 
-  void add_sample(double microseconds, bool is_crowded);
-  // For when the trace is lost. What it saw covers few samples, so the probes must decide.
-  void forget_crowding() { uncrowded_samples_ = samples_; }
+  // `is_crowded` is empty if the timer cannot see other threads' work.
+  void add_sample(double microseconds, std::optional<bool> is_crowded);
   // Watches for another process's turns on the GPU, if the samples are long enough to have met them. The
   // device must be idle.
   void look();
@@ -32,6 +31,8 @@ class Neighbours {
   bool by_mean_;
   std::vector<double> samples_;
   std::vector<double> uncrowded_samples_;
+  std::size_t crowded_ = 0;
+  bool is_traced_ = false;  // the latest sample
   std::size_t samples_at_last_look_ = 0;
   std::optional<double> last_look_at_;
   gpu::Preemptions preemptions_;

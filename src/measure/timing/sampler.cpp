@@ -85,13 +85,15 @@ void Sampler::make_first_call() {
   if (const Samples first = trial_times(1); !first.empty()) rough_microseconds_ = first.front();
 }
 
+bool Sampler::may_gain_from_pinned_lines() const {
+  return !unpins_ && workload_.cache == Cache::cold && !workload_.on_host_clock &&
+         rough_microseconds_ <= longest_call_that_pinning_speeds_up_us;
+}
+
 // The first call found no pinned lines, so only if that was slow is there anything to look into.
 bool Sampler::gains_from_pinned_lines(double usual_microseconds) {
   const auto is_slower = [](double time, double than) { return time > 1.03 * than + 0.1; };
-  if (unpins_ || workload_.cache == Cache::hot || workload_.on_host_clock ||
-      usual_microseconds > longest_call_that_pinning_speeds_up_us ||
-      !is_slower(rough_microseconds_, usual_microseconds))
-    return false;
+  if (!may_gain_from_pinned_lines() || !is_slower(rough_microseconds_, usual_microseconds)) return false;
   for (int pair = 0; pair < pairs_that_prove_pinning; ++pair) {
     device_.unpin_cache();
     const Samples unpinned = trial_times(1);
@@ -112,10 +114,9 @@ void Sampler::leave_trace_if_unfit() {
   if (!timer_->sees_only_the_stream()) avoid_trace_overhead();
 }
 
-// The trace does not list kernels that the device launches, the bodies of conditional graph nodes, prefetches
-// or host functions. The marks around each call show such work, and events then time it all.
+// The trace has no times for kernels that the device launches, the bodies of conditional graph nodes,
+// prefetches or host functions. The marks around each call show such work, and events then time it all.
 void Sampler::avoid_trace_blind_spots() {
-  // A prefetch can keep the host in the call for nearly its whole length, and the marks then show little.
   if (has_unlisted_stream_) {
     timer_.use_events();
     return;
@@ -232,8 +233,7 @@ std::vector<Sampler::Sample> Sampler::run_calls(std::size_t calls) {
     for (std::size_t i = 0; i < timed.calls.size(); ++i) {
       const std::optional<double> time = whole_time(timed.calls[i], host_microseconds_[i]);
       count_call(time.has_value());
-      has_met_a_thread_ |= timed.calls[i].is_crowded;
-      if (time) samples.push_back({*time, timed.calls[i].is_crowded, host_microseconds_[i]});
+      if (time) samples.push_back({*time, note_crowding(timed.calls[i], *time), host_microseconds_[i]});
     }
   }
   return samples;
@@ -252,6 +252,13 @@ std::optional<double> Sampler::whole_time(const TimedCall& call, double host_mic
     return call.microseconds;
   ++calls_with_unseen_work_;
   return std::max(seen, call.bracket_microseconds);
+}
+
+// Where the stream is not held, another thread also delays the closing mark by keeping the driver busy.
+std::optional<bool> Sampler::note_crowding(const TimedCall& call, double time) {
+  if (!call.is_crowded) return std::nullopt;
+  has_met_a_thread_ |= *call.is_crowded;
+  return *call.is_crowded || (has_met_a_thread_ && pacing_ >= Pacing::unheld && time != call.microseconds);
 }
 
 void Sampler::count_call(bool launched) {
@@ -322,7 +329,6 @@ void Sampler::fall_back(Pacing pacing) { pacing_ = std::max(pacing_, pacing); }
 bool Sampler::accept(bool hold_lasted, const TimedCalls& timed) {
   if (timed.is_lost) {
     timer_.replace_lost_trace();
-    neighbours_.forget_crowding();
     return false;
   }
   has_unfinished_work_ |= timed.is_unfinished;

@@ -46,6 +46,7 @@ class Sampler {
   // Changes to events if the trace misses some of this workload, or slows it.
   void leave_trace_if_unfit();
   // A kernel's loads can ask L2 to keep their lines through a flush (evict_last), and no query shows that.
+  bool may_gain_from_pinned_lines() const;
   // Returns whether such lines make calls as quick as `usual_microseconds`. It may make a few calls.
   bool gains_from_pinned_lines(double usual_microseconds);
   void unpin_before_each_call();
@@ -86,7 +87,7 @@ class Sampler {
 
   struct Sample {
     double microseconds;
-    bool is_crowded;
+    std::optional<bool> is_crowded;
     double host_microseconds;
   };
 
@@ -96,6 +97,7 @@ class Sampler {
   bool meets_other_work();
   std::vector<Sample> run_calls(std::size_t calls);
   std::optional<double> whole_time(const TimedCall& call, double host_microseconds);
+  std::optional<bool> note_crowding(const TimedCall& call, double time);
   void count_call(bool launched);
   std::size_t largest_group() const;
   bool run_queued(std::size_t calls);

@@ -131,13 +131,18 @@ class TraceTimer final : public CallTimer {
     TimedCall& call = timed.calls.emplace_back();
     call.bracket_microseconds =
         static_cast<double>(std::max(closing->start_ns, opening->end_ns) - opening->end_ns) / 1e3;
+    call.is_crowded = false;
+    double prefetching = 0;
     for (auto at = opening + 1; at != closing; ++at) {
+      prefetching += at->prefetch_microseconds;
       call.has_copies |= !at->kernel;
       if (at->has_times()) continue;
       call.lacks_times = true;
       timed.call_escaped |= at->stream != opening->stream;
       timed.is_unfinished |= at->device != opening->device;
     }
+    // The driver does a prefetch for an idle stream while the host waits, and the marks then miss it.
+    timed.call_escaped |= prefetching > call.bracket_microseconds;
     if (const auto count = static_cast<std::size_t>(closing - opening - 1); count > timed.most_operations) {
       timed.most_operations = count;
       timed.kernels = kernels_in(opening + 1, closing);
