@@ -135,6 +135,10 @@ bool time_together(Session& session, const std::vector<Passes*>& subjects, Timer
   }
 
   const auto sample = [&] { return on_host_clock ? sample_past_stalls(rule, source) : rule(source); };
+  // Primbench's rule cannot start again, so one call must show whether it gains from pinned lines.
+  if (Sampler& only = samplers.front();
+      only.workload().is_judged_by_its_mean && only.may_gain_from_pinned_lines())
+    start_unpinning(samplers, {{only.trial_times(1)}});
   std::vector<Timing> timings = sample();
   if (subjects.front()->is_thorough() && start_unpinning(samplers, timings)) timings = sample();
   const std::size_t calls_alone = 2 * timings.front().microseconds.size();

@@ -66,6 +66,7 @@ harness::Help help_of(const std::string& program) {
                      {"1", "A failed assertion, a bad flag, a failed launch or an exception"},
                      {"3", "There is no usable GPU"},
                      {"4", harness::when_output_fails},
+                     {"5", "A call left work running on another GPU, so its time may be too low"},
                      {"130, 143", harness::when_run_is_interrupted},
                      {"other",
                       "A PRIMBENCH_CHECK failed, and exits with the number of the runtime's error. That "

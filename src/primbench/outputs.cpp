@@ -74,6 +74,9 @@ void Outputs::finish() {
       totals_.gpu_seconds == 0 && files_.json && has_gpu_results(files_.json->older_path());
   finish_files(is_lesser ? RunFile::Ending::lesser : RunFile::Ending::finished);
   if (!request_.skip_header) print(summary_text(totals_, request_.recheck));
+  if (totals_.undecided > 0)
+    throw Fatal(ExitCode::undecided,
+                formatted("the time may be too low in {} of {} rows", totals_.undecided, totals_.rows));
 }
 
 void Outputs::save_unfinished() noexcept {

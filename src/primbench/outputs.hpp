@@ -50,6 +50,7 @@ class Outputs {
   // Says which specialization any failure from now on belongs to.
   void begin(const Specialization& subject) { running_ = subject.name; }
   void add(const Row& row);
+  // Throws Fatal, once the files are written, if a row is undecided.
   void finish();
 
  private:

@@ -44,6 +44,7 @@ struct Row {
 struct Totals {
   std::size_t rows = 0;
   std::size_t checked = 0;
+  std::size_t undecided = 0;
   std::size_t noise_timeouts = 0;
   double host_seconds = 0;
   double gpu_seconds = 0;
@@ -53,6 +54,7 @@ struct Totals {
   void add(const Row& row) {
     ++rows;
     checked += row.checked_calls > 0 ? 1 : 0;
+    undecided += row.record.undecided ? 1 : 0;
     noise_timeouts += row.batches.noise_timeout ? 1 : 0;
     host_seconds += row.batches.host_seconds;
     gpu_seconds += row.batches.gpu_seconds;

@@ -21,12 +21,25 @@ TEST_F(PrimbenchTiming, CallsDoubleUntilABatchIsLongEnough) {
   EXPECT_EQ(calls("kernel_calls_per_batch"), 64);
   EXPECT_NEAR(calls("ms_per_batch"), 19.2, 1e-3);
   EXPECT_EQ(calls("kernel_calls"), 64 * calls("batches"));
-  // The warm-up, the call that finds the pacing, the smaller batches, and the rest.
-  EXPECT_EQ(counter("launches"), 1 + 1 + 63 + calls("kernel_calls"));
+  // The warm-up, the call that finds the pacing, one that looks for pinned lines, the smaller batches, and
+  // the rest.
+  EXPECT_EQ(counter("launches"), 1 + 1 + 1 + 63 + calls("kernel_calls"));
   EXPECT_NEAR(row()["elapsed_secs"]["gpu"].get<double>(), (63 + calls("kernel_calls")) * 300e-6, 1e-4);
 
   expect_success({"kernel", "--us", "300", "--min-gpu-ms-per-batch", "0.2"});
   EXPECT_EQ(calls("kernel_calls_per_batch"), 1);
+}
+
+TEST_F(PrimbenchTiming, ColdIsStillColdWhenAKernelPinsItsInputUnseen) {
+  expect_success({"kernel", "--pins"});
+  EXPECT_NEAR(microseconds(), 1000, 1);
+}
+
+TEST_F(PrimbenchTiming, WorkLeftOnAnotherGpuIsUndecided) {
+  const Outcome& outcome = run({"kernel", "--strays"});
+  EXPECT_EQ(outcome.exit_code, 5);
+  EXPECT_THAT(outcome.err, HasSubstr("may be too low in 1 of 1 rows"));
+  EXPECT_EQ(row()["undecided"], true);
 }
 
 TEST_F(PrimbenchTiming, AQuietKernelStopsAtMinSecs) {

@@ -91,16 +91,27 @@ void kernel(int argc, char** argv, primbench::flags::flag_set flags) {
   const bool on_host = program.get<bool>("host", false, "");
   if (program.get<bool>("neighbour", false, "")) fake::machine().other_process = {2000, 2000};
   const bool waits = program.get<bool>("waits", false, "");
+  const bool pins = program.get<bool>("pins", false, "");
+  const bool strays = program.get<bool>("strays", false, "");
   const auto reset_seconds = program.get<double>("reset-secs", 0, "");
   fake::Machine& machine = fake::machine();
   machine.noise = program.get<double>("jitter", 0, "");
   machine.idle_celsius = program.get<double>("idle-celsius", machine.idle_celsius, "");
   machine.loaded_celsius = program.get<double>("loaded-celsius", machine.loaded_celsius, "");
+  machine.kernel_without_times = "elsewhere";
+  fake::Launch launch{"kernel", microseconds, nullptr, 0, pins ? &machine : nullptr, microseconds / 2};
+  fake::Launch elsewhere{"elsewhere", 1};
+  elsewhere.device = 1;
+  launch.effect = [&] {
+    if (pins && fake::counters().launches > 1)
+      fake::pin_in_cache(&machine);  // after the engine has asked the device
+  };
   const auto body = [&](state& s) {
     s.set_items(1);
     if (reset_seconds > 0) s.run_before_every_iteration([&] { fake::spend(reset_seconds); });
     s.run([&] {
-      on_host ? fake::spend(microseconds / 1e6) : fake::launch("kernel", microseconds);
+      on_host ? fake::spend(microseconds / 1e6) : fake::launch(launch);
+      if (strays) fake::launch(elsewhere);
       if (waits) fake::synchronize();
     });
   };
