@@ -1,6 +1,7 @@
 #include "gpu/cuda/cupti_recorder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstring>
@@ -261,6 +262,7 @@ void CuptiRecorder::start() {
   }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded CUPTI
 void CuptiRecorder::stop() noexcept {
   cupti().is_claimed = false;
   for (const auto kind : host_kinds) cupti().enable(kind);
@@ -276,6 +278,7 @@ void CuptiRecorder::stop() noexcept {
 
 // Threads share one buffer before CUDA 13, and after PyTorch's profiler has run. A flush then passes over it
 // if another thread is writing to it.
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): only the holder of CUPTI may ask
 std::vector<Recorded> CuptiRecorder::take(std::size_t marks) {
   const auto is_mark = [](const Recorded& recorded) { return recorded.operation.is_mark; };
   for (int tries_left = 50;; --tries_left) {
