@@ -186,6 +186,8 @@ TEST_F(Pass, SaysSoIfThereIsNoTraceOrItMissesWork) {
     fake::launch(child);
   });
   EXPECT_EQ(unseen_in(partly), Codes{"untraced_time"});
+  EXPECT_EQ(unseen_in(time([] { fake::prefetch(300), fake::launch("kernel", 100); })),
+            Codes{"untraced_time"});
   fake::machine().why_no_trace = "it is forbidden";
   const Record record = time_kernel(100);
   EXPECT_EQ(unseen_in(record), Codes{"no_trace"});

@@ -65,7 +65,9 @@ TracedCall call_in(Operations operations) {
     throw gpu::Unavailable("the trace lost records");
   const auto opening = std::find_if(operations.begin(), operations.end(), is_mark);
   const auto closing = std::find_if(opening + 1, operations.end(), is_mark);
-  TracedCall call{{opening + 1, closing}};
+  TracedCall call;
+  std::copy_if(opening + 1, closing, std::back_inserter(call.operations),
+               [](const gpu::Operation& own) { return own.prefetch_microseconds == 0; });
   if (call.operations.empty() ||
       !std::all_of(call.operations.begin(), call.operations.end(), std::mem_fn(&gpu::Operation::has_times)))
     throw gpu::Unavailable("the trace does not list this call's work");
@@ -269,7 +271,7 @@ bool attempt(Profile& profile, const char* code, const char* loss, const std::fu
   }
 }
 
-// The trace slows a kernel of many short blocks, and lists no prefetches or kernels that the device launches.
+// The trace slows a kernel of many short blocks, and times no prefetches or kernels that the device launches.
 void fit_to(double timed_microseconds, Profile& profile) {
   constexpr double slack_microseconds = 10;
   if (timed_microseconds > 1.25 * profile.microseconds + slack_microseconds) {
