@@ -32,7 +32,7 @@ def copy(size: int) -> Call:
 
 
 def total(size: int) -> Call:
-    return floats(size << 21).sum
+    return functools.partial(torch.sum, floats(size << 21))
 
 
 def softmax(size: int) -> Call:
