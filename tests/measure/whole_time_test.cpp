@@ -74,6 +74,18 @@ TEST_F(WholeTime, IncludesHiddenWorkOnAnotherStreamThatKeepsTheHostWaitingAlmost
   }
 }
 
+TEST_F(WholeTime, KeepsTheTraceIfOnlyTheFirstCallsSeemToLeaveWorkBehind) {
+  int calls = 0;
+  const Record record = time([&] {
+    fake::Launch burst{"burst", 100, nullptr, 1};
+    burst.is_hidden = true;
+    if (++calls <= 4) fake::launch(burst);
+    fake::launch("kernel", 10);
+  });
+  EXPECT_EQ(record.timer, "trace");
+  EXPECT_EQ(time_of(record), 10);
+}
+
 TEST_F(WholeTime, IncludesAPrefetchThatEndsBeforeTheCallReturns) {
   for (const Timer timer : {Timer::automatic, Timer::trace}) {
     options.timer = timer;

@@ -117,6 +117,9 @@ void Sampler::leave_trace_if_unfit() {
 // The trace has no times for kernels that the device launches, the bodies of conditional graph nodes,
 // prefetches or host functions. The marks around each call show such work, and events then time it all.
 void Sampler::avoid_trace_blind_spots() {
+  // One burst of another thread's launches can pass for work on another stream, but does not last until now.
+  if (has_unlisted_stream_)
+    timer_->untimed([&] { has_unlisted_stream_ = leaves_work_on_other_streams(device_, workload_); });
   if (has_unlisted_stream_) {
     timer_.use_events();
     return;
