@@ -167,6 +167,7 @@ class Job {
         return pointer_at<void*>(callbacks_.run_python(
             [&] { return nb::cast<std::uintptr_t>(callables_.front().workload.attr("borrow")(bytes)); }));
       };
+      device->pause_threads = [] { return std::make_shared<nb::gil_scoped_acquire>(); };
       measure::Session session(std::move(device), warm_clock);
       const std::vector<Record> records = work(session);
       warm_clock = session.warm_clock_mhz();

@@ -94,8 +94,11 @@ class Trace {
   virtual std::vector<Operation> take() = 0;
 };
 
+// Keeps the program's other threads from starting new work until the result is destroyed.
+using PauseThreads = std::function<std::shared_ptr<void>()>;
+
 // Starts to record the device's operations. Throws Unavailable.
-std::unique_ptr<Trace> start_trace(const DeviceInfo& device, Stream stream);
+std::unique_ptr<Trace> start_trace(const DeviceInfo& device, Stream stream, const PauseThreads& pause);
 
 class Events {
  public:
@@ -161,6 +164,9 @@ class Device {
   virtual std::function<void()> capture(const std::function<void()>& call) = 0;
   // Tells a profiler that is attached which work to look at.
   virtual void set_profiled(bool on) = 0;
+
+  // Only an interpreter can pause its threads. The trace uses this where it cannot hold them up itself.
+  PauseThreads pause_threads = [] { return nullptr; };
 };
 
 }  // namespace assay::gpu

@@ -133,7 +133,10 @@ class FakeDevice final : public gpu::Device {
     return gpu::random_fraction(machine().noise_seed, probes_++) < machine().shared_part_of_the_time;
   }
 
-  std::unique_ptr<gpu::Trace> start_trace() override { return std::make_unique<FakeTrace>(); }
+  std::unique_ptr<gpu::Trace> start_trace() override {
+    const auto paused = pause_threads();
+    return std::make_unique<FakeTrace>();
+  }
   std::unique_ptr<gpu::Events> start_events() override { return std::make_unique<FakeEvents>(); }
 
   std::function<void()> capture(const std::function<void()>& call) override {

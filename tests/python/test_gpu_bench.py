@@ -123,10 +123,10 @@ x, done = torch.randn(1_000_003, device="cuda"), threading.Event()
 spin = lambda: torch.cuda._sleep(200_000)
 alone = assay.bench(spin).microseconds
 
-def launch_until_done():
+def launch_until_done(rest):
     while not done.is_set():
         x.sort()
-        time.sleep(0)
+        time.sleep(rest)
 
 def timers_of(count):
     timings = [assay.bench(spin, max_seconds=0.02) for _ in range(count)]
@@ -135,12 +135,12 @@ def timers_of(count):
         assert timing.disturbed or timing.microseconds < 1.1 * alone, (timing, timing.samples)
     return {timing.timer for timing in timings}
 
-for count, timer in [(100, "trace"), (30, "events")]:
+for count, rest in [(100, 0), (30, 0), (400, 0.005)]:
     done.clear()
-    thread = threading.Thread(target=launch_until_done)
+    thread = threading.Thread(target=launch_until_done, args=[rest])
     thread.start()
     try:
-        assert timer in timers_of(count)
+        assert "trace" in timers_of(count)
     finally:
         done.set()
         thread.join()

@@ -197,8 +197,8 @@ void between_launches(CUpti_SubscriberHandle subscriber, Switch action) {
   if (subscriber != nullptr) cupti().enable_callbacks(0, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
 }
 
-// Without the subscription there is no gate, so the trace may start only if no other thread is launching.
-// Even our own waits fail to arrive if another thread is writing to the buffer.
+// Without the gate, the trace may start only if no other thread is launching, not even one that cannot be
+// paused. Even our own waits fail to arrive if another thread is writing to the buffer.
 void require_that_nobody_launches() {
   cupti().has_seen_a_launch = cupti().has_seen_a_wait = false;
   let_launches_finish(2ms);
@@ -219,21 +219,22 @@ void require_that_nobody_traces() {
 }  // namespace
 
 // It subscribes if nobody else has, so that a tracer that starts later is refused.
-CuptiRecorder::CuptiRecorder() {
+CuptiRecorder::CuptiRecorder(PauseThreads pause) : pause_(std::move(pause)) {
   std::uint32_t version = 0;
   cupti().check(cupti().get_version(&version));
   constexpr std::uint32_t version_of_cuda_11_8 = 18;
   if (version < version_of_cuda_11_8)
     throw Unavailable(formatted("CUPTI's interface {} is too old", version));
-  require_that_nobody_traces();
-  const CUptiResult result = cupti().subscribe(&subscriber_, on_driver_call, nullptr);
-  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
-    subscriber_ = nullptr;
-    // Buffers that an earlier tracer lent must go back to it, before the callbacks become ours.
-    cupti().flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-  } else {
+  CUpti_SubscriberHandle subscriber = nullptr;
+  const CUptiResult result = cupti().subscribe(&subscriber, on_driver_call, nullptr);
+  if (result != CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
     cupti().check(result);
+    subscriber_.reset(subscriber);
   }
+  const auto paused = pause_unless_subscribed();
+  require_that_nobody_traces();
+  // Buffers that an earlier tracer lent must go back to it, before the callbacks become ours.
+  if (!subscriber_) cupti().flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   try {
     start();
   } catch (...) {
@@ -244,34 +245,47 @@ CuptiRecorder::CuptiRecorder() {
 
 CuptiRecorder::~CuptiRecorder() { stop(); }
 
+void CuptiRecorder::Unsubscribe::operator()(CUpti_SubscriberHandle subscriber) const {
+  cupti().unsubscribe(subscriber);
+}
+
+// The pause stands in for the gate, which only the subscriber has.
+std::shared_ptr<void> CuptiRecorder::pause_unless_subscribed() {
+  if (subscriber_) return nullptr;
+  let_launches_finish(0us);  // a host function on a stream may need the interpreter
+  std::shared_ptr<void> paused = pause_();
+  let_launches_finish(2ms);
+  return paused;
+}
+
 void CuptiRecorder::start() {
   cupti().is_claimed = true;
   cupti().check(cupti().set_clock(nanoseconds));
   cupti().check(cupti().set_buffers(provide_buffer, receive_buffer));
   for (const auto kind : host_kinds) cupti().check(cupti().enable(kind));
-  if (subscriber_ == nullptr) require_that_nobody_launches();
-  between_launches(subscriber_, [] {
+  if (!subscriber_) require_that_nobody_launches();
+  between_launches(subscriber_.get(), [] {
     for (const auto kind : device_kinds) cupti().check(cupti().enable(kind));
   });
-  if (subscriber_ == nullptr) return;
+  if (!subscriber_) return;
   // The subscriber can hear of prefetches alone, which spares the host a record of every call.
   for (const auto kind : host_kinds) cupti().check(cupti().disable(kind));
   for (CUpti_CallbackId function = 1; function < CUPTI_DRIVER_TRACE_CBID_SIZE; ++function) {
     if (name_has(CUPTI_CB_DOMAIN_DRIVER_API, function, "Prefetch"))
-      cupti().check(cupti().enable_callback(1, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, function));
+      cupti().check(cupti().enable_callback(1, subscriber_.get(), CUPTI_CB_DOMAIN_DRIVER_API, function));
   }
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded CUPTI
 void CuptiRecorder::stop() noexcept {
+  const auto paused = pause_unless_subscribed();
   cupti().is_claimed = false;
   for (const auto kind : host_kinds) cupti().enable(kind);
-  between_launches(subscriber_, [] {
+  between_launches(subscriber_.get(), [] {
     for (const auto kind : device_kinds) cupti().disable(kind);
   });
   for (const auto kind : host_kinds) cupti().disable(kind);
   cupti().flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-  if (subscriber_ != nullptr) cupti().unsubscribe(subscriber_);
   const std::scoped_lock lock(cupti().mutex);
   cupti().delivered.clear();
 }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "gpu/device.hpp"
@@ -20,7 +21,7 @@ struct Recorded {
 class CuptiRecorder {
  public:
   // Throws Unavailable.
-  CuptiRecorder();
+  explicit CuptiRecorder(PauseThreads pause);
   CuptiRecorder(const CuptiRecorder&) = delete;
   CuptiRecorder& operator=(const CuptiRecorder&) = delete;
   ~CuptiRecorder();
@@ -30,10 +31,16 @@ class CuptiRecorder {
   std::vector<Recorded> take(std::size_t marks);
 
  private:
+  struct Unsubscribe {
+    void operator()(CUpti_SubscriberHandle subscriber) const;
+  };
+
+  std::shared_ptr<void> pause_unless_subscribed();
   void start();
   void stop() noexcept;
 
-  CUpti_SubscriberHandle subscriber_ = nullptr;  // null if another client is the subscriber
+  PauseThreads pause_;
+  std::unique_ptr<CUpti_Subscriber_st, Unsubscribe> subscriber_;  // null if another client is the subscriber
 };
 
 }  // namespace assay::gpu

@@ -14,8 +14,9 @@ namespace {
 
 class CuptiTrace final : public Trace {
  public:
-  CuptiTrace(const DeviceInfo& device, Stream stream)
-      : stream_(stream),
+  CuptiTrace(const DeviceInfo& device, Stream stream, const PauseThreads& pause)
+      : recorder_(pause),
+        stream_(stream),
         occupancy_(model_of(device.index)),
         resident_threads_(device.multiprocessors * device.max_threads_per_multiprocessor) {
     // Where tracing is not permitted, everything above can succeed and no record arrive.
@@ -71,8 +72,8 @@ class CuptiTrace final : public Trace {
 
 }  // namespace
 
-std::unique_ptr<Trace> start_trace(const DeviceInfo& device, Stream stream) {
-  return std::make_unique<CuptiTrace>(device, stream);
+std::unique_ptr<Trace> start_trace(const DeviceInfo& device, Stream stream, const PauseThreads& pause) {
+  return std::make_unique<CuptiTrace>(device, stream, pause);
 }
 
 }  // namespace assay::gpu

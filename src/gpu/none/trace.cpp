@@ -3,7 +3,8 @@
 
 namespace assay::gpu {
 
-std::unique_ptr<Trace> start_trace(const DeviceInfo& device, Stream /*stream*/) {
+std::unique_ptr<Trace> start_trace(const DeviceInfo& device, Stream /*stream*/,
+                                   const PauseThreads& /*pause*/) {
   throw Unavailable(device.backend == "hip" ? "HIP has no activity trace"
                                             : "built without the cupti.h of CUDA 11.8 or later");
 }

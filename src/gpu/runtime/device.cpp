@@ -171,7 +171,7 @@ class RuntimeDevice final : public Device {
     return clock_events_.take().front() > longest_alone_microseconds && was_held;
   }
 
-  std::unique_ptr<Trace> start_trace() override { return gpu::start_trace(info_, stream_); }
+  std::unique_ptr<Trace> start_trace() override { return gpu::start_trace(info_, stream_, pause_threads); }
   std::unique_ptr<Events> start_events() override { return std::make_unique<RuntimeEvents>(stream_); }
 
   std::function<void()> capture(const std::function<void()>& call) override {
