@@ -76,7 +76,7 @@ def _require_variants(variants: Mapping[str, object], params: Mapping[str, objec
 def _time_alone(job: Job, workload: Workload) -> Timing:
     with turns.taken():
         timing = Timing(_engine.bench(job, workload))
-    workload.finish()
+    workload.finish(is_ok=timing.ok)
     if timing.status == "wrong" and workload.check_error is not None:
         raise workload.check_error
     raise_unless_measured(timing)
@@ -88,8 +88,8 @@ def _time_variants(job: Job, workloads: Mapping[str, Workload]) -> Variants:
     with turns.taken():
         records = _engine.variants(job, list(workloads.values()), list(map(_arguments.text_of, workloads)))
     results = [Variant(record) for record in records]
-    for workload in workloads.values():
-        workload.finish()
+    for workload, result in zip(workloads.values(), results, strict=False):
+        workload.finish(is_ok=result.ok)
     # A check may raise on one wrong result, as on another shape. If it raises on all, that is its own bug.
     errors = [workload.check_error for workload in workloads.values()]
     if all(result.status == "wrong" for result in results) and None not in errors and errors[0] is not None:

@@ -44,8 +44,15 @@ class _Turns:
 
 
 turns = _Turns()
-# The address that a measured call last bound to each name. What one has left there is no input to the next.
-_bound_results: dict[str, int] = {}
+# What a measured call has left under a name is no input to the next: its address, and whether it was freed.
+_bound_results: dict[str, tuple[int, Callable[[], bool]]] = {}
+
+
+def _is_earlier_result(name: str, span: Span) -> bool:
+    if name not in _bound_results:
+        return False
+    address, is_released = _bound_results[name]
+    return address == span.address and not is_released()
 
 
 class Averaged(functools.partial[object]):
@@ -90,7 +97,7 @@ class Workload:
             name: span
             for name, span in self._named_by_check.items()
             if span.address in declared
-            or (inputs is None and not name.endswith(".grad") and _bound_results.get(name) != span.address)
+            or (inputs is None and not name.endswith(".grad") and not _is_earlier_result(name, span))
         }
         # A gradient is always an answer, and never an input.
         self.named += [
@@ -165,8 +172,10 @@ class Workload:
             if name in self._input_names and (self.declares_inputs or span.address not in returned)
         ]
 
-    def finish(self) -> None:
-        _bound_results.update((name, span.address) for name, span in self._bound().items())
+    def finish(self, *, is_ok: bool) -> None:
+        for name, span in self._bound().items():
+            if is_ok or name not in self._input_names:  # an input that a wrong call replaced is still one
+                _bound_results[name] = span.address, _gpu_arrays.watch_for_release(span)
 
     def drop_result(self) -> list[bool]:
         watchers = [_gpu_arrays.watch_for_release(span) for span in self.result()]

@@ -167,6 +167,47 @@ def test_a_call_must_not_give_an_inputs_name_another_array(honest_calls: int, is
     assert "gave data['x'], which its check reads, another array" in timing.message
 
 
+def test_a_second_result_that_a_wrong_call_left_is_no_input_to_the_mended_one() -> None:
+    saved = {}
+
+    def call(error: float) -> DeviceArray:
+        saved["sum"] = DeviceArray(X.sum(keepdims=True) + error)
+        return DeviceArray(X * 2)
+
+    def check(y: DeviceArray) -> bool:
+        return bool(np.array_equal(y.host, X * 2) and saved["sum"].host[0] == X.sum())
+
+    assert [verdict(lambda: call(1), check), verdict(lambda: call(0), check)] == ["wrong", "ok"]
+
+
+def test_an_input_at_the_address_of_a_freed_result_is_watched() -> None:
+    block, data = X.copy(), {}
+
+    def check(y: DeviceArray) -> bool:
+        return bool(np.array_equal(y.host, data["x"].host * 2))
+
+    def binding(x: Any) -> DeviceArray:
+        data["x"] = DeviceArray(x)
+        return DeviceArray(x * 2)
+
+    assert verdict(lambda: binding(np.add(X, 0, out=block)), lambda y: check(y) and y.host.all()) == "ok"
+    data["x"] = DeviceArray(block)
+    assert verdict(lambda: binding(X + 1), check) == "wrong"
+
+
+def test_a_call_that_replaces_its_input_is_wrong_each_time_that_it_is_timed() -> None:
+    data = {"x": DeviceArray(X.copy())}
+
+    def call() -> DeviceArray:
+        data["x"] = DeviceArray(data["x"].host + 1)
+        return DeviceArray(data["x"].host * 2)
+
+    def check(y: DeviceArray) -> bool:
+        return bool(np.array_equal(y.host, data["x"].host * 2))
+
+    assert [verdict(call, check) for _ in range(3)] == ["wrong"] * 3
+
+
 def test_a_call_may_bind_a_second_result_or_state_that_the_reset_restores() -> None:
     saved = {}
 
