@@ -25,6 +25,7 @@ timing ./example_first_benchmark --axis n=100003 --trials 2
 explain ./example_first_benchmark --axis n=100003 --trials 2 --explain
 verify ./gpu_timing_tests --gtest_filter=GpuVerify.*
 matrix ./assay math --matrix --type f16,e4m3 --samples 1
+fabric ./assay check --fabric --timeout 500
 vote ./gpu_suite_tests --gtest_filter=Suite.OneRoundOfTheVoteAndOfTheBurnIsRight
 JOBS
   # From the test's own list, since a filter that matches nothing would pass.
@@ -37,6 +38,7 @@ JOBS
 # kernels that another job covers. initcheck must see every write.
 left_out() {
   local tool=$1 name=$2
+  [[ $name == fabric ]] && echo nccl # what it writes has been written before
   [[ $tool == initcheck ]] && return
   [[ $tool == racecheck ]] || echo nvjet cutlass # racecheck crashes if these are left out
   [[ $name == MatrixOperations ]] || echo suite5plain8multiply
@@ -52,11 +54,21 @@ check() {
     return
   fi
   for kernel in $(left_out "$tool" "$name"); do options+=(--kernel-name-exclude "kns=$kernel"); done
+  if [[ $name == fabric ]]; then
+    rm -f "$log.json" && set -- "$@" --json-file "$log.json"
+    [[ $tool == initcheck ]] || options=(--kernel-name kns=4draw --kernel-name kns=count_wrong_sums)
+  fi
   timeout "${JOB_SECONDS:-600}" compute-sanitizer --tool "$tool" --target-processes all --error-exitcode 99 \
     "${options[@]}" "$@" >"$log" 2>&1 || verdict="FAILED with exit $?"
-  grep -q '0 tests from 0 test suites' "$log" && verdict="FAILED, since no test ran"
   # A sweep also exits 1 when it finds a library over its bound.
   [[ $verdict == *"exit 1" && $2 == math ]] && grep -qE '^[0-9]+ ok(, [0-9]+ (skipped|wrong|unchecked))+$' "$log" && verdict=clean
+  # A card is slow under the tool, so only the all-reduce's verdict counts. It has a rate if its sums were right.
+  if [[ $name == fabric && $verdict =~ clean|exit\ [15]$ ]]; then
+    grep -q bus_bandwidth "$log.json" && verdict=clean || verdict="FAILED, since the all-reduce did not pass"
+  fi
+  grep -q '0 tests from 0 test suites' "$log" && verdict="FAILED, since no test ran"
+  # The program's own exit code can hide the tool's.
+  grep -qE 'SUMMARY: [1-9]' "$log" && verdict="FAILED with errors"
   echo "$tool $name: $verdict, $((SECONDS - start)) s"
   [[ $verdict == clean ]]
 }
