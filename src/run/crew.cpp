@@ -2,13 +2,17 @@
 
 #include <algorithm>
 
+#include "gpu/tenants.hpp"
+
 namespace assay::runner {
 namespace {
 
-// An error says nothing about a card that another process has taken.
-void excuse_if_taken(Reply& reply) {
+// A failure to run says nothing about a card that another process has taken.
+void excuse_if_taken(Reply& reply, const std::set<std::optional<int>>& filled_cards) {
   Record& record = reply.record;
-  if (record.status != Status::error || find(reply.facts, "is_taken") == nullptr) return;
+  const bool is_refused = record.status == Status::error && find(reply.facts, "is_taken") != nullptr;
+  const bool is_aborted = record.status == Status::crashed && filled_cards.count(record.device) > 0;
+  if (!is_refused && !is_aborted) return;
   record.status = Status::skipped;
   record.undecided = true;
   record.warn(card_taken, record.message);
@@ -37,7 +41,15 @@ Crew::Member& Crew::member(std::size_t seat) {
   return members_[seat];
 }
 
-gpu::Survey Crew::survey() { return member(0).supervisor.survey(); }
+// HIP's runtime can abort on a full card, and the worker then cannot say why. So this is read before any
+// worker takes memory.
+gpu::Survey Crew::survey() {
+  gpu::Survey found = member(0).supervisor.survey();
+  for (const DeviceInfo& card : found.devices) {
+    if (card.backend == "hip" && gpu::is_taken(card)) filled_cards_.insert(card.index);
+  }
+  return found;
+}
 
 std::vector<gpu::Health> Crew::read_health(const std::vector<DeviceInfo>& cards) {
   std::vector<gpu::Health> healths(cards.size());
@@ -102,7 +114,7 @@ void Crew::attend(std::size_t seat, const ReplyHandler& on_reply) {
     reply = one.supervisor.listen([&](const Reply& update) { on_reply(seat, update); }, poll_ms);
   }
   if (!reply) return;
-  excuse_if_taken(*reply);
+  excuse_if_taken(*reply, filled_cards_);
   if (reply->record.status == Status::timeout) one.why_lost = "the card gave " + reply->record.message;
   one.is_busy = false;
   one.requests.pop_front();

@@ -2,6 +2,8 @@
 
 #include <deque>
 #include <functional>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,6 +53,7 @@ class Crew {
 
   double timeout_seconds_;
   std::deque<Member> members_;
+  std::set<std::optional<int>> filled_cards_;  // by other processes, at the survey
 };
 
 }  // namespace assay::runner

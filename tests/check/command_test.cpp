@@ -118,6 +118,11 @@ TEST(Check, ACardThatAnotherJobHasTakenIsUndecided) {
   EXPECT_EQ(outcome_of(check({}, {"ASSAY_FAKE_RATE=error"})), "1 reset:failed");
 }
 
+TEST(Check, AnAbortIsExcusedOnlyIfAnotherJobHadFilledTheCard) {
+  EXPECT_EQ(outcome_of(check({}, {"ASSAY_FAKE_VENDOR=amd", "ASSAY_FAKE_CLOSED=taken"})), "5");
+  EXPECT_EQ(outcome_of(check({}, {"ASSAY_FAKE_VENDOR=amd", "ASSAY_FAKE_CLOSED=broken"})), "1 reset:failed");
+}
+
 TEST(Check, NamesTheMultiprocessorAndTheUnit) {
   const Ran ran = check({"--inject", "shuffles:6"}, {two_cards});
   EXPECT_EQ(outcome_of(ran), "1 isolate:wrong");

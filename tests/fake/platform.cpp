@@ -1,6 +1,7 @@
 #include "gpu/platform.hpp"
 
 #include <cmath>
+#include <cstdlib>
 
 #include "base/errors.hpp"
 #include "base/os/host.hpp"
@@ -84,9 +85,11 @@ std::unique_ptr<Device> open_device(std::optional<int> index, std::optional<Stre
   if (simulator().lost())
     throw Fatal(ExitCode::no_device, "the GPU cannot be used: an illegal memory access was encountered");
   // With ASSAY_FAKE_CLOSED the last card does not open. If that is "taken", the driver shows another's job on
-  // it.
-  if (!os::environment("ASSAY_FAKE_CLOSED").empty() && index == machine().devices - 1)
+  // it. AMD's runtime aborts.
+  if (!os::environment("ASSAY_FAKE_CLOSED").empty() && index == machine().devices - 1) {
+    if (found.devices.back().backend == "hip") std::abort();
     throw Fatal(ExitCode::no_device, "the GPU cannot be used: it is busy or unavailable");
+  }
   return fake::make_device(found.devices.at(index.value_or(0)), stream);
 }
 
