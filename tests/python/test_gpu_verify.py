@@ -46,6 +46,15 @@ def test_jax(dtype):
     assert "on small inputs" in assay.verify(lambda x, w: rms_norm(x, w, 0), rms_norm, inputs).message
 
 
+@pytest.mark.parametrize("name", ["cupy", "jax.numpy"])
+def test_an_answer_for_integers_cannot_be_remembered(name):
+    library = library_on_gpu(name)
+    keys = library.arange(300, dtype="int32") * 7 % 101
+    answer = library.cumsum(keys)
+    assert assay.verify(library.cumsum, library.cumsum, keys)
+    assert "an earlier call's inputs" in assay.verify(lambda _: answer.copy(), library.cumsum, keys).message
+
+
 def test_a_result_on_another_device_is_wrong(torch):
     result = assay.verify(lambda x: x.cpu(), torch.clone, torch.randn(8, 8, device="cuda"))
     assert "has the device cpu, and the reference's has cuda:0" in result.message

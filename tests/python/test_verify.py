@@ -179,6 +179,61 @@ def test_all_64_bits_of_an_integer_count():
     assert not assay.verify(lambda k: k + 2, lambda k: k + 1, keys)
 
 
+KEYS = RANDOM.integers(0, 50, 4000)
+
+
+@pytest.mark.parametrize(
+    "reference, keys",
+    [
+        (np.sort, KEYS),
+        (np.sum, KEYS),
+        (np.max, KEYS),
+        (np.unique, KEYS),
+        (np.argmax, np.arange(9)),
+        (np.diff, np.cumsum(KEYS)),
+        (np.flatnonzero, KEYS > 20),
+        (np.transpose, KEYS.astype(np.uint8).reshape(40, 100).T),
+        (lambda pairs: X[pairs[:, 0], pairs[:, 1]], np.stack([KEYS % 48, KEYS * 4], 1)),
+    ],
+)
+def test_an_answer_for_integers_cannot_be_remembered(reference, keys):
+    answer, by_address = reference(keys), {}
+
+    def remembering(keys):
+        return by_address.setdefault(keys.ctypes.data, reference(keys).copy()).copy()
+
+    given = keys.copy()
+    assert assay.verify(reference, reference, keys)
+    for fn in (lambda _: answer.copy(), remembering):
+        assert "the answer to an earlier call's inputs" in assay.verify(fn, reference, keys).message
+    assert np.array_equal(keys, given)
+
+
+def test_an_operator_may_rely_on_what_its_integers_are_like():
+    order, lengths = RANDOM.permutation(500), np.array([1000, 500, 2500])
+
+    def inverse(order):
+        result = np.empty_like(order)
+        result[order] = np.arange(len(order))
+        return result
+
+    def refusing(order):
+        assert len(np.unique(order)) == len(order)
+        return np.argsort(order)
+
+    def segment_sums(lengths, values):
+        assert lengths.sum() == len(values)
+        return np.add.reduceat(values, np.cumsum(lengths) - lengths)
+
+    assert assay.verify(inverse, np.argsort, order)
+    assert assay.verify(refusing, np.argsort, order)
+    assert assay.verify(inverse, refusing, order)
+    assert assay.verify(np.argmax, lambda keys: len(keys) - 1 - np.argmax(keys[::-1]), order)
+    assert assay.verify(lambda keys: keys[-1], np.max, np.sort(KEYS))
+    assert assay.verify(segment_sums, segment_sums, (lengths, KEYS))
+    assert assay.verify(lambda _: np.argsort(order), np.argsort, order, pin=0)
+
+
 @pytest.mark.parametrize("reference", [lambda x: x * 0, lambda x: (x - x.mean(1, keepdims=True)).mean(1)])
 def test_an_answer_that_is_always_zero_is_unchecked(reference):
     result = assay.verify(reference, reference, X)

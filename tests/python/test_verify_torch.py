@@ -82,7 +82,7 @@ def test_an_input_must_keep_its_shape_unless_the_reference_changes_it_too(x):
     assert assay.verify(reshaping, reshaping, x)
 
 
-def test_an_answer_for_integers_cannot_be_remembered_if_a_function_makes_them():
+def test_an_answer_for_integers_cannot_be_remembered():
     answers = {}
 
     def remembering(keys):
@@ -96,7 +96,10 @@ def test_an_answer_for_integers_cannot_be_remembered_if_a_function_makes_them():
 
     assert "made a second time" in assay.verify(remembering, reference, make).message
     assert not assay.verify(lambda keys: keys.sort()[0], reference, make).warnings
-    assert assay.verify(reference, reference, make()).warning_codes == ["given_inputs_only"]
+    sound = assay.verify(reference, reference, make())
+    assert sound and sound.warning_codes == ["given_inputs_only"]
+    answers.clear()
+    assert "an earlier call's inputs" in assay.verify(remembering, reference, make(300)).message
 
 
 def test_the_precision_is_named_and_can_be_accepted(x):

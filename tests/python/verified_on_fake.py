@@ -58,14 +58,18 @@ def test_a_further_variant_takes_little_more_memory_than_its_result():
     assert (peak(5) - with_two) / 3 < 2 * x.nbytes
 
 
-def test_an_answer_that_is_remembered_only_after_many_calls_is_wrong():
+@pytest.mark.parametrize("x", [X, (X * 100).astype(int)])
+def test_an_answer_that_is_remembered_only_after_many_calls_is_wrong(x):
     calls, answers = itertools.count(), {}
 
     def late(x):
         return answers.setdefault(id(x), relu(x)).copy() if next(calls) > 50 else relu(x)
 
-    timing = assay.bench(taking(10, late), args=(X.copy(),), reference=relu)
+    timing = assay.bench(taking(10, late), args=(x.copy(),), reference=relu)
     assert timing.status == "wrong" and timing.message.startswith("after it had been timed, ")
+    given = x.copy()
+    assert assay.bench(taking(10, relu), args=(given,), reference=relu)
+    assert np.array_equal(given, x)
 
 
 @pytest.mark.parametrize("reference", [lambda x: x * 2, lambda x: np.multiply(x, 2, out=x)])

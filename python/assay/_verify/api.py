@@ -9,7 +9,7 @@ from typing import Literal
 from assay import _arguments
 from assay._engine import Distribution
 from assay._results import Result
-from assay._verify import causes, rows, trees
+from assay._verify import causes, remembered, rows, trees
 from assay._verify.inputs import library_of
 from assay._verify.library import Array
 from assay._verify.problem import Problem
@@ -225,10 +225,10 @@ class _Run:
                 "the reference leaves float64 by a way that Assay cannot undo, so the truth has that error "
                 "too; take its types from its inputs, or pass truth="
             )
-        if not (self._make_inputs or any(entry.is_drawn for entry in problem.inputs)):
+        if not (self._make_inputs or problem.inputs.has_drawn()):
             session.warnings["given_inputs_only"] = (
-                "integers, masks and pinned inputs keep their values, so only the given ones were tried, "
-                "and a remembered answer would pass; to try more, pass a function that makes the inputs"
+                "integers, masks and pinned inputs are not drawn, so it was judged on the given ones; to "
+                "try more, pass a function that makes the inputs"
             )
         if problem.batch:
             session.warnings["sampled"] = (
@@ -256,9 +256,11 @@ class _Run:
             raise (
                 search.shrunk(explained, self._sizes) if search and explained is fault else explained
             ) from fault
-        if search:
-            if not (self.request.pin or any(entry.is_drawn for entry in given.problem.inputs)):
+        if not given.problem.inputs.has_drawn():
+            if search and not self.request.pin:
                 search.try_new_inputs()
+            remembered.require_fresh_answers(given, Trial.run_on_last_arrays)
+        if search:
             search.try_sizes()
         if not (search or self.batch_invariance or self.large_offsets):
             return

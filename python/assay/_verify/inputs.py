@@ -41,6 +41,7 @@ class Input:
     is_drawn: bool = False
     is_exact: bool = True
     is_constant: bool = False
+    is_pinned: bool = False
     parameter: "Parameter | None" = None
     is_cotangent: bool = False
 
@@ -106,8 +107,9 @@ class Inputs(list[Input]):
         is_exact = self.draws.is_exact(place)
         if bounds and kind not in FLOATS:
             raise ValueError(f"ranges names {name}, but only floating-point inputs are drawn")
-        is_drawn = not is_exact and role != _engine.Role.pinned
-        self.append(Input(name, given, is_drawn, is_exact, self.draws.is_constant(place)))
+        is_pinned = role == _engine.Role.pinned
+        is_drawn = not (is_exact or is_pinned)
+        self.append(Input(name, given, is_drawn, is_exact, self.draws.is_constant(place), is_pinned))
         return self[-1]
 
     def keeps(self, entry: Input) -> bool:
@@ -122,13 +124,18 @@ class Inputs(list[Input]):
                 continue
             flat = self._library.copy(self._library.bytes_of(entry.given))
             self.draws.fill(place, draw, flat, self._request.devices)
-            array = self._library.from_bytes(flat, entry.given)
-            # Elements that share memory, as in an expanded array, can hold only one value.
-            overlaps = self._library.has_own_layout(entry.given)
-            values.append(
-                self._library.holding(entry.given, array, Layout.given).array if overlaps else array
-            )
+            values.append(self.array_of(entry, flat))
         return values
+
+    def array_of(self, entry: Input, flat: Array) -> Array:
+        """Makes an array like the given one from bytes."""
+        array = self._library.from_bytes(flat, entry.given)
+        # Elements that share memory, as in an expanded array, can hold only one value.
+        overlaps = self._library.has_own_layout(entry.given)
+        return self._library.holding(entry.given, array, Layout.given).array if overlaps else array
+
+    def has_drawn(self) -> bool:
+        return any(entry.is_drawn for entry in self)
 
     def bound(self, arrays: list[Array]) -> tuple[Sequence[object], dict[str, object]]:
         """The positional and keyword arguments, with these arrays in place of the given ones."""

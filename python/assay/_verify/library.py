@@ -153,6 +153,11 @@ class Library(ABC):
     def is_unchanged(self, array: Array, earlier: Array) -> bool:
         return tuple(array.shape) == tuple(earlier.shape) and self.is_same(array, earlier)
 
+    def are_same(self, arrays: Arrays, others: Arrays) -> bool:
+        return set(arrays) == set(others) and all(
+            self.is_unchanged(arrays[name], others[name]) for name in arrays
+        )
+
     def share_of(self, mask: Array) -> float:
         return float(mask.astype("float64").sum()) / size_of(mask)
 

@@ -62,9 +62,7 @@ class Session:
         self.tally.add_draw(given.draw)
         self.try_call(given, raises=True)
         latest = None
-        for distribution in (
-            list(Distribution)[1:] if any(entry.is_drawn for entry in given.problem.inputs) else ()
-        ):
+        for distribution in list(Distribution)[1:] if given.problem.inputs.has_drawn() else ():
             self.progress.advance()
             trial = prepared(given.problem, distribution)
             self.tally.add_draw(trial.draw if trial else None)
@@ -104,7 +102,7 @@ class Session:
             self.tally.add(verdict)
             self._earlier = trial.got
             return
-        is_stale = is_same(trial, self._earlier) and any(
+        is_stale = trial.library.are_same(trial.got, self._earlier) and any(
             len(got) and got.max() for got in map(trial.library.bytes_of, trial.got.values())
         )
         raise Fault(
@@ -120,8 +118,8 @@ class Session:
             right = trial.got
             with self._in_context("a later call on the same inputs"), self.blaming(trial):
                 trial.call()
-                self.tally.add_repeat(is_same(trial, right))
-                if not is_same(trial, right):
+                self.tally.add_repeat(trial.library.are_same(trial.got, right))
+                if not trial.library.are_same(trial.got, right):
                     self.require_right(trial)
             self._earlier = trial.got
             seconds += trial.seconds
@@ -151,11 +149,3 @@ class Session:
             yield
         except Fault as fault:
             raise Fault(f"it was right at first, but not in {call}: {fault}", fault.verdict) from fault
-
-
-def is_same(trial: Trial, results: Arrays) -> bool:
-    """Whether the trial's latest call gave these very bits."""
-    return set(results) == set(trial.got) and all(
-        got.shape == results[name].shape and trial.library.is_same(got, results[name])
-        for name, got in trial.got.items()
-    )

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from assay import _arguments, _engine
 from assay._results import Result
-from assay._verify import api, rows
-from assay._verify.library import Guarded
+from assay._verify import api, remembered, rows
+from assay._verify.library import Arrays, Guarded
 from assay._verify.problem import Problem
 from assay._verify.request import Function, Kept, Request
 from assay._verify.trial import Fault, Trial
@@ -94,12 +94,23 @@ class Verified:
 
     def _fault_on_new_values(self) -> str:
         """An operator could start to remember its answer only once it has been called many times."""
+        problem, trial = self._problem, Trial(self._problem)
+        draw = _engine.Draw(_engine.Distribution.centred, problem.request.seed + 1)
+        try:
+            if "random_reference" in self.verification.warning_codes:
+                return ""
+            if not problem.inputs.has_drawn():
+                remembered.require_fresh_answers(self._given, self._results_on)
+            elif problem.inputs.draws.prepare(trial, draw):
+                trial.accept(self._results_on(trial))
+                return trial.judge().fault
+        except Fault as fault:
+            return str(fault)
+        return ""
+
+    def _results_on(self, trial: Trial) -> Arrays:
+        """Calls the operator on the user's own arrays, which hold the trial's values meanwhile."""
         problem, library = self._problem, self._problem.library
-        trial = Trial(problem)
-        if not problem.inputs.draws.prepare(
-            trial, _engine.Draw(_engine.Distribution.centred, problem.request.seed + 1)
-        ):
-            return ""
         targets = {place: Guarded(self._arrays[place]) for place in problem.inputs.arguments()}
         earlier = {place: library.copy(target.array) for place, target in targets.items()}
         try:
@@ -107,7 +118,8 @@ class Verified:
                 library.write(target, trial.values[place])
                 self._arrays[place] = target.array
             problem.rewind()
-            return self._complaint(trial, self._bound_call()())
+            results = trial.with_changed_inputs(problem.results_in(self._bound_call()()), self._arrays)
+            return {name: library.copy(result) for name, result in results.items()}
         finally:
             for place, target in targets.items():
                 library.write(target, earlier[place])

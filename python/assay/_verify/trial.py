@@ -65,12 +65,12 @@ class Trial:
         self.overwritten: list[str] = []  # inputs that hold the operator's result, and not the reference's
         self._swing: Arrays = {}
 
-    def prepare(self, draw: _engine.Draw) -> bool:
+    def prepare(self, draw: _engine.Draw, values: list[Array] | None = None) -> bool:
         problem, is_given = self.problem, draw.distribution == _engine.Distribution.given
         self.draw, self.probes = draw, 0
         # The earlier draw's memory is freed first.
         self.values, self.truth, self.baseline, self.got, self._swing = [], {}, {}, {}, {}
-        self.values = problem.inputs.drawn(draw)
+        self.values = values or problem.inputs.drawn(draw)
         if batch := problem.batch:
             ends = {0, batch.rows - 1}
             others = random.Random(f"{draw.seed} {draw}").sample(
@@ -241,6 +241,10 @@ class Trial:
                 raise Fault(f"on {self.draw} the call changed {name}, which the reference leaves alone")
             self.overwritten = sorted({*self.overwritten, name})
         return copies
+
+    def run_on_last_arrays(self) -> Arrays:
+        self.problem.calls = 0
+        return self.run(self.values)
 
     def with_changed_inputs(self, results: Arrays, arrays: list[Array]) -> Arrays:
         """Where the reference returns nothing, only the work in place counts."""
