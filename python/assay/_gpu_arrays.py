@@ -96,6 +96,7 @@ def poison_free_memory(device: int | None) -> None:
     if torch is None:
         return
     stream = torch.cuda.current_stream(device).cuda_stream
+    held = []
     with suppress(RuntimeError):  # only the default allocator lists its blocks
         blocks = [
             (block["size"], segment["segment_type"] == "small")
@@ -110,8 +111,8 @@ def poison_free_memory(device: int | None) -> None:
         sizes += [piece for size, is_small in blocks if is_small and size > piece]
         # Holding them all at once gets each block once, and keeps them from other threads meanwhile.
         held = [torch.empty(size, dtype=torch.uint8, device=device) for size in sorted(sizes, reverse=True)]
-        for block in held:
-            block.fill_(0xFF)
+    for block in held:
+        block.fill_(0xFF)
 
 
 def poisoning_cupys_allocations() -> AbstractContextManager[object]:

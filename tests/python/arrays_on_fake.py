@@ -6,11 +6,13 @@ import weakref
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import pytest
 
 import assay
+from assay import _devices, _gpu_arrays
 from bench_on_fake import DeviceArray, fresh_gpu, launch  # noqa: F401
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # arithmetic on noise overflows
@@ -70,6 +72,20 @@ def test_work_in_place_needs_no_reset_and_keeps_its_answer(start: Any, update: A
     update(expected)
     assert verdict(lambda: (update(array.host), array)[1], lambda y: np.array_equal(y.host, expected)) == "ok"
     assert np.array_equal(array.host, expected)
+
+
+def test_free_memory_that_cannot_be_poisoned_is_an_error(monkeypatch: pytest.MonkeyPatch) -> None:
+    torch = mock.Mock()
+    torch.cuda.current_stream().cuda_stream = 0
+    segment = {"device": 0, "stream": 0, "segment_pool_id": (0, 0), "segment_type": "large"}
+    torch.cuda.memory_snapshot.return_value = [segment | {"blocks": [{"size": 2 << 20, "state": "inactive"}]}]
+    torch.empty().fill_.side_effect = RuntimeError("CUDA error: out of memory")
+    monkeypatch.setattr(_devices, "torch_on_gpu", lambda: torch)
+    with pytest.raises(RuntimeError, match="out of memory"):
+        _gpu_arrays.poison_free_memory(0)
+
+    torch.cuda.memory_snapshot.side_effect = RuntimeError("this allocator lists no blocks")
+    _gpu_arrays.poison_free_memory(0)
 
 
 def test_the_gaps_of_a_strided_output_are_left_alone() -> None:
