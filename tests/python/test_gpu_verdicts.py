@@ -226,7 +226,8 @@ del held
 x = torch.ones(1 << 22, device="cuda")
 assert torch.cuda.mem_get_info()[0] < 32 << 20
 assert 0.001 < assay.do_bench(lambda: x * 2) < 1
-assert assay.bench(lambda: x * 2, check=lambda y: torch.equal(y, x + x)).checked
+timing = assay.bench(lambda: x * 2, check=lambda y: torch.equal(y, x + x))
+assert timing.checked and "too little free memory" in timing.warnings[0]
 """
     torch.cuda.empty_cache()
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)

@@ -73,6 +73,11 @@ class CuptiTrace final : public Trace {
 }  // namespace
 
 std::unique_ptr<Trace> start_trace(const DeviceInfo& device, Stream stream, const PauseThreads& pause) {
+  // On a full card CUPTI would take the driver's reserve, and the user's next new kernel could not load.
+  // It needs up to 18 MiB on Hopper, and the flush may yet take twice the cache.
+  const std::size_t least_free_bytes = (32 << 20) + 2 * device.l2_bytes;
+  if (make_memory(device, stream)->free_bytes() < least_free_bytes)
+    throw Unavailable("the card has too little free memory for the trace");
   return std::make_unique<CuptiTrace>(device, stream, pause);
 }
 
