@@ -110,6 +110,8 @@ class Events {
   virtual std::vector<double> take() = 0;
 };
 
+enum class Streams : std::uint8_t { own, all };
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -132,9 +134,9 @@ class Device {
   // False once a fault has made the context useless to this process.
   virtual bool usable() noexcept = 0;
 
-  // Blocks the stream until `release`. The hold lets go by itself if `keep_holding` is not called for this
-  // long.
-  virtual void hold(double patience_seconds) = 0;
+  // Blocks streams until `release`. The hold lets go by itself if `keep_holding` is not called for this long.
+  // Under HIP, and before the driver of CUDA 12.5, copies on other streams get past it.
+  virtual void hold(double patience_seconds, Streams streams) = 0;
   // Restarts the hold's patience. Returns false if the hold has already let go.
   virtual bool keep_holding() = 0;
   virtual void release() noexcept = 0;

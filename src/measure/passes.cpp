@@ -9,6 +9,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "measure/explain/profile.hpp"
+#include "measure/timing/other_streams.hpp"
 #include "measure/timing/statistics.hpp"
 #include "measure/timing/sustained.hpp"
 #include "measure/work.hpp"
@@ -34,6 +35,7 @@ void capture_graph(gpu::Device& device, Workload& workload, Timer timer, Record&
     if (timer != Timer::events) trace = device.start_trace();
   } catch (const gpu::Unavailable&) {  // NOLINT(bugprone-empty-catch): the sampler says why there is none
   }
+  if (!trace && !leaves_work_out) leaves_work_out = is_longer_with_other_streams(device, workload, true);
   const std::function<void()> replay = device.capture(workload.call);
   device.synchronize();
   leaves_work_out = leaves_work_out || (trace && !trace->take().empty());
@@ -124,6 +126,7 @@ Timing Passes::with_skipped_work(Sampler& sampler, const Timing& first, Timing p
 
 void Passes::note_timing(const Sampler& sampler, const Timing& timing) {
   queues_calls_ = sampler.queues_calls();
+  subject_.workload.may_use_other_streams |= sampler.uses_other_streams();
   record_.timer = sampler.timer_name();
   record_.kernels = sampler.kernels();
   record_.throttle_reasons = sampler.conditions().throttle_reasons();

@@ -91,8 +91,8 @@ class FakeDevice final : public gpu::Device {
     return !simulator().lost();
   }
 
-  void hold(double patience_seconds) override {
-    simulator().hold(patience_seconds * 1e6);
+  void hold(double patience_seconds, gpu::Streams streams) override {
+    simulator().hold(patience_seconds * 1e6, streams);
     simulator().check();
   }
   bool keep_holding() override { return simulator().keep_holding(); }

@@ -58,6 +58,7 @@ double seconds() { return simulator().now() / 1e6; }
 
 void launch(Launch kernel) { simulator().issue({Task::user_kernel, std::move(kernel)}); }
 void synchronize() { simulator().wait(); }
+void synchronize_stream(int stream) { simulator().wait(stream); }
 void spend(double seconds) { simulator().spend(seconds * 1e6); }
 void prefetch(double microseconds) { simulator().prefetch(microseconds); }
 void launch_badly() { simulator().refuse_launch("invalid configuration argument"); }

@@ -38,6 +38,7 @@ inline void launch(const std::string& name, double microseconds, std::function<v
 }
 // As the runtime's call does when nobody looks at its result, this leaves an error for later.
 void synchronize();
+void synchronize_stream(int stream);
 // Makes one stream wait for all that another has been given so far.
 void order_after(int waiting_stream, int awaited_stream);
 // The host is busy for this long.

@@ -59,12 +59,13 @@ void Simulator::wait(std::optional<int> stream) {
   spend(wake_up_time);
 }
 
-void Simulator::hold(double patience) {
+void Simulator::hold(double patience, gpu::Streams streams) {
   last_beat_ = now_;
   released_ = false;
   expired_ = false;
   ++counters.holds;
   issue({Task::hold, {"hold", patience}});
+  holds_all_ = streams == gpu::Streams::all;
 }
 
 bool Simulator::keep_holding() {
@@ -100,7 +101,8 @@ std::optional<double> Simulator::time_of_next_step(const Queue& queue) const {
   const Queued& first = queue.operations.front();
   const double gap =
       gap_between_operations + (counters.open_traces > 0 ? machine.traced_gap_microseconds : 0);
-  if (!first.start) return std::max(first.issued_at, queue.free_at + gap);
+  if (!first.start && holds_all_ && first.launch.stream != 0) return std::nullopt;
+  if (!first.start) return std::max({first.issued_at, queue.free_at + gap, all_held_until_});
   if (first.task == Task::hold) return std::max(*first.start, last_beat_) + (released_ ? 0 : first.length);
   if (first.task != Task::wait) return *first.start + first.length;
   const std::optional<double>& awaited = *first.stamp;
@@ -160,6 +162,7 @@ void Simulator::finish(const Queued& operation, double end) {
   const Launch& launch = operation.launch;
   const double start = operation.start.value_or(end);
   if (operation.task == Task::event) *operation.stamp = end;
+  if (operation.task == Task::hold && std::exchange(holds_all_, false)) all_held_until_ = end;
   if (operation.task == Task::hold && !released_) {
     expired_ = true;
     ++counters.expired_holds;
@@ -192,7 +195,8 @@ void Simulator::prefetch(double microseconds) {
     record.device = record.stream = 0;
     record.prefetch_microseconds = microseconds;
   }
-  spend(microseconds);
+  // The driver leaves it to the device if the stream is not idle.
+  holds_all_ ? issue({Task::transfer, {"prefetch", microseconds, nullptr, 1}}) : spend(microseconds);
 }
 
 }  // namespace assay::fake

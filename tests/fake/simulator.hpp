@@ -39,7 +39,7 @@ class Simulator {
   // With no stream, for all of them.
   void wait(std::optional<int> stream = std::nullopt);
 
-  void hold(double patience);
+  void hold(double patience, gpu::Streams streams);
   bool keep_holding();
   void release();
 
@@ -90,6 +90,8 @@ class Simulator {
   std::set<std::string> loaded_kernels_;
   std::optional<std::vector<Queued>> captured_;
   double last_beat_ = 0;
+  double all_held_until_ = 0;
+  bool holds_all_ = false;
   bool released_ = false;
   bool expired_ = false;
   std::string last_error_;

@@ -98,25 +98,57 @@ TEST_F(GpuVerdicts, APrefetchCountsOnEitherStream) {
   GPU_CALL(MallocManaged, &managed, bytes);
   const gpu::Handle<void*, cudaFree> owner(managed);
   const OwnStream other = private_stream();
-  for (const auto& way : {std::pair(false, 0), {true, 0}, {true, 2}}) {
-    const bool on_other_stream = way.first;
-    const Record record = run([&](Case& c) {
-      c.reset([&] { memset(managed, 1, bytes); });
-      c.trials(5);
-      c.measure([&] {
-        spin(c.stream(), 10);
-        GPU_CALL(MemPrefetchAsync, managed, bytes,
-                 cudaMemLocation{cudaMemLocationTypeDevice, c.device().index}, 0,
-                 on_other_stream ? other.get() : c.stream());
-        // After this, the prefetch has always ended before the call returns.
-        std::this_thread::sleep_for(std::chrono::milliseconds(way.second));
+  for (const Timer timer : {Timer::automatic, Timer::events}) {
+    options.timer = timer;
+    for (const auto& way : {std::pair(false, 0), {true, 0}, {true, 2}}) {
+      const bool on_other_stream = way.first;
+      const Record record = run([&](Case& c) {
+        c.reset([&] { memset(managed, 1, bytes); });
+        c.trials(5);
+        c.measure([&] {
+          spin(c.stream(), 10);
+          GPU_CALL(MemPrefetchAsync, managed, bytes,
+                   cudaMemLocation{cudaMemLocationTypeDevice, c.device().index}, 0,
+                   on_other_stream ? other.get() : c.stream());
+          // After this, the prefetch has always ended before the call returns.
+          std::this_thread::sleep_for(std::chrono::milliseconds(way.second));
+        });
       });
-    });
-    EXPECT_GT(time_of(record), 200) << on_other_stream << way.second << verdict_of(record);
-    EXPECT_EQ(warnings_of(record).find("another stream") != std::string::npos, on_other_stream);
+      EXPECT_GT(time_of(record), 200) << on_other_stream << way.second << verdict_of(record);
+      EXPECT_EQ(warnings_of(record).find("another stream") != std::string::npos, on_other_stream);
+    }
   }
 }
 #endif
+
+TEST_F(GpuVerdicts, EventsCountOtherStreamsHoweverEarlyTheyEnd) {
+  options.timer = Timer::events;
+  const OwnStream other = private_stream();
+  EXPECT_GT(time_of(time([&](Stream stream) { spin(other.get(), 25), spin(stream, 10); })), 25);
+  const auto waits = [&](Stream stream) {
+    spin(other.get(), 500);
+    GPU_CALL(StreamSynchronize, other.get());
+    spin(stream, 10);
+  };
+  EXPECT_GT(time_of(time(waits)), 510);
+
+  // Each half fills the card, so the two take turns and the call's own stream ends last.
+  const auto halves = [&](bool is_split) {
+    return run([&](Case& c) {
+      constexpr int half = 1 << 25;
+      const auto x = c.input<float>(2 * std::size_t{half});
+      const auto y = c.output<float>(2 * std::size_t{half});
+      c.expect(y, x);
+      c.measure([&] {
+        copy_range<<<half / 256, 256, 0, is_split ? other.get() : c.stream()>>>(x.data(), y.data(), 0, half);
+        copy_range<<<half / 256, 256, 0, c.stream()>>>(x.data(), y.data(), half, 2 * half);
+      });
+    });
+  };
+  const Record on_one_stream = halves(false);
+  EXPECT_EQ(on_one_stream.warning("unheld"), nullptr);
+  EXPECT_GT(time_of(halves(true)), 0.9 * time_of(on_one_stream));
+}
 
 TEST_F(GpuVerdicts, AGraphDoesNotDropAStreamThatWasNeverJoined) {
   options.graph = true;

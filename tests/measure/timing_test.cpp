@@ -165,7 +165,8 @@ TEST_P(BothTimers, GraphIsCapturedOnceAndReplayed) {
     fake::launch("second", 5);
   });
   EXPECT_EQ(time_of(record), 10.25 + overhead());
-  EXPECT_EQ(calls, 3);  // before the capture, to load what it may not and to look for other streams
+  // Before the capture, to load what it may not and to look for other streams.
+  EXPECT_EQ(calls, GetParam() == Timer::events ? 9 : 3);
   EXPECT_GT(fake::counters().graph_replays, record.samples.size());
 }
 

@@ -87,16 +87,58 @@ TEST_F(WholeTime, KeepsTheTraceIfOnlyTheFirstCallsSeemToLeaveWorkBehind) {
 }
 
 TEST_F(WholeTime, IncludesAPrefetchThatEndsBeforeTheCallReturns) {
-  for (const Timer timer : {Timer::automatic, Timer::trace}) {
+  for (const Timer timer : {Timer::automatic, Timer::trace, Timer::events}) {
     options.timer = timer;
     EXPECT_NEAR(time_of(time([] { fake::prefetch(500), fake::launch("kernel", 10); })), 520, 10);
+    // The host's other work does not count, and nor does a prefetch in the reset.
+    const Record record = run([](Case& c) {
+      c.reset([] { fake::prefetch(500); });
+      c.measure([] { fake::spend(500e-6), fake::launch("kernel", 10); });
+    });
+    EXPECT_EQ(time_of(record), 10 + (timer == Timer::events ? fake::event_pair_microseconds : 0));
   }
-  // The host's other work does not count, and nor does a prefetch in the reset.
-  const Record record = run([](Case& c) {
-    c.reset([] { fake::prefetch(500); });
-    c.measure([] { fake::spend(500e-6), fake::launch("kernel", 10); });
-  });
-  EXPECT_EQ(time_of(record), 10);
+}
+
+TEST_F(WholeTime, ByEventsIncludesOtherStreamsHoweverEarlyTheyEnd) {
+  fake::machine().why_no_trace = "there is no CUPTI";
+  const auto beside = [](double microseconds) { fake::launch({"beside", microseconds, nullptr, 1}); };
+  const auto own = [] { fake::launch("kernel", 10); };
+  EXPECT_GT(time_of(time([&] { beside(20), own(); })), 20);
+  EXPECT_GT(time_of(time([&] { beside(500), fake::synchronize_stream(1), own(); })), 510);
+  EXPECT_GT(time_of(time([&] { beside(500), fake::order_after(0, 1), own(); })), 510);
+  const auto after_a_wait = [&](bool uses_other) {
+    return time([&] { own(), fake::synchronize(), uses_other ? beside(15) : own(); });
+  };
+  EXPECT_HAS(warnings_of(after_a_wait(true)), "another stream");
+  EXPECT_EQ(warnings_of(after_a_wait(false)).find("another stream"), std::string::npos);
+
+  options.graph = true;
+  EXPECT_NE(time([&] { beside(20), own(); }).warning("no_graph"), nullptr);
+  EXPECT_EQ(time(own).warning("no_graph"), nullptr);
+}
+
+TEST_F(WholeTime, ByEventsBlamesNoOtherStreamForNoiseAJoinOrAnotherThread) {
+  options.timer = Timer::events;
+  const auto own = [] { fake::launch("kernel", 100); };
+  const auto joined = [&] {
+    fake::order_after(1, 0), fake::launch({"beside", 200, nullptr, 1}), own(), fake::order_after(0, 1);
+  };
+  EXPECT_EQ(time(joined).warning("unheld"), nullptr);
+  options.trials = 5;
+  fake::machine().noise = 0.5;
+  for (int run = 0; run < 100; ++run) EXPECT_EQ(time(own).warning("unheld"), nullptr);
+  fake::machine().noise = 0;
+  fake::machine().other_thread = {20, 8, 1};
+  EXPECT_EQ(time([] { fake::launch("kernel", 1); }).warning("unheld"), nullptr);
+}
+
+TEST_F(WholeTime, ByEventsLetsNoOtherStreamRunAheadOfALongCall) {
+  options.timer = Timer::events;
+  options.trials = 8;
+  const auto call = [] {
+    fake::launch({"beside", 5e4, nullptr, 1}), fake::order_after(0, 1), fake::launch("kernel", 5e4);
+  };
+  EXPECT_NEAR(time_of(time(call)), 1e5, 500);
 }
 
 TEST_F(WholeTime, OfAGraphIncludesAStreamThatWasNeverJoined) {

@@ -57,6 +57,24 @@ def test_a_stream_of_the_calls_own_is_seen_and_can_be_named(torch: Any, kernels:
     assert_held(assay.bench(call, stream=stream), 1000)
 
 
+def test_events_see_a_copy_on_another_stream_that_ends_before_the_call_returns(
+    torch: Any, kernels: Any
+) -> None:
+    stream = torch.cuda.Stream()
+    source = torch.ones(1 << 22, pin_memory=True)
+    x = source.cuda()
+
+    def call(copies: bool) -> None:
+        with torch.cuda.stream(stream):
+            if copies:
+                x.copy_(source, non_blocking=True)
+        time.sleep(0.002)
+        kernels.spin(10)
+
+    assert assay.bench(lambda: call(True), timer="events").microseconds > 200
+    assert assay.bench(lambda: call(False), timer="events").microseconds < 20
+
+
 def test_checks_see_real_tensors(torch: Any) -> None:
     x = torch.ones(1 << 20, device="cuda")
     y = -x

@@ -17,6 +17,8 @@
 
 #if !ASSAY_HIP
 #include <cuda_profiler_api.h>
+
+#include "gpu/runtime/driver.hpp"
 #endif
 
 namespace assay::gpu {
@@ -82,10 +84,14 @@ class RuntimeDevice final : public Device {
     return status == GPU(Success);
   }
 
-  void hold(double patience_seconds) override {
+  void hold(double patience_seconds, Streams streams) override {
     mailbox().heartbeat = 1;
     mailbox().expired = 0;
-    launch_hold(stream_, mailbox_.get(), static_cast<long long>(patience_seconds * info_.clock_mhz * 1e6));
+    // With every thread of the GPU taken, no other kernel can start.
+    const int threads = streams == Streams::all ? resident_threads() : 1;
+    launch_hold(stream_, threads, mailbox_.get(),
+                static_cast<long long>(patience_seconds * info_.clock_mhz * 1e6));
+    if (streams == Streams::all) make_other_streams_wait();
   }
 
   bool keep_holding() override {
@@ -154,14 +160,14 @@ class RuntimeDevice final : public Device {
 
   bool is_shared() override {
     // A neighbour with under 2% of the threads is left room, since it can hardly delay anything.
-    const int threads = info_.multiprocessors * info_.max_threads_per_multiprocessor * 98 / 100;
+    const int threads = resident_threads() * 98 / 100;
     // On Hopper the probe takes 15 us alone, and from 24 us beside another MPS client's short kernels.
     const double longest_alone_microseconds = GPU_EITHER(is_mps_client_on_hopper() ? 23 : 60, 200);
     const auto patience_cycles = static_cast<long long>(longest_alone_microseconds * info_.clock_mhz);
     // A kernel's first launch can wait for the device, which a hold would keep busy.
     if (!std::exchange(has_loaded_barriers_, true)) launch_grid_barriers(stream_, threads, 0);
     launch_clear_arrivals(stream_);
-    hold(0.01);
+    hold(0.01, Streams::own);
     clock_events_.mark();
     launch_grid_barriers(stream_, threads, patience_cycles);
     clock_events_.mark();
@@ -194,8 +200,25 @@ class RuntimeDevice final : public Device {
 
  private:
   volatile Mailbox& mailbox() { return *mailbox_; }
+  int resident_threads() const { return info_.multiprocessors * info_.max_threads_per_multiprocessor; }
 
-#if !ASSAY_HIP
+#if ASSAY_HIP
+  static void make_other_streams_wait() {}
+#else
+  void make_other_streams_wait() {
+    // Older toolkits do not declare it, and older drivers lack it.
+    auto* const wait = driver().find<CUresult(CUcontext, CUevent)>("cuCtxWaitEvent");
+    if (wait == nullptr) return;
+    cudaEvent_t event = nullptr;
+    GPU_CALL(EventCreateWithFlags, &event, cudaEventDisableTiming);
+    const Handle<cudaEvent_t, cudaEventDestroy> owned_event(event);
+    GPU_CALL(EventRecord, event, stream_);
+    CUcontext context = nullptr;
+    DRIVER_CALL(cuCtxGetCurrent, &context);
+    if (const CUresult status = wait(context, event); status != CUDA_ERROR_NOT_SUPPORTED)
+      check_driver(status, "cuCtxWaitEvent");
+  }
+
   bool is_mps_client_on_hopper() const {
 #if CUDART_VERSION >= 12030
     return major_capability(info_) == 9 && attribute(cudaDevAttrMpsEnabled, info_) != 0;

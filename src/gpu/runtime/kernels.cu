@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <atomic>
+
 #include "gpu/kernel.cuh"
 #include "gpu/runtime/kernels.hpp"
 #include "number/drawn_array.hpp"
@@ -29,7 +32,7 @@ class Cycles {
   long long elapsed_ = 0;
 };
 
-__global__ void hold(volatile Mailbox* state, long long patience_cycles) {
+__device__ void wait_for_release(volatile Mailbox* state, long long patience_cycles) {
   Cycles cycles;
   std::uint32_t last_beat = 0;
   long long last_beat_at = 0;
@@ -43,6 +46,22 @@ __global__ void hold(volatile Mailbox* state, long long patience_cycles) {
       return;
     }
   }
+}
+
+// The numbers of the latest holds that have begun and ended.
+__device__ unsigned long long begun_hold, ended_hold;  // NOLINT(*-avoid-non-const-global-variables)
+
+// Reads of host memory take turns, so only the first block watches it. All blocks then end together.
+__global__ void hold(volatile Mailbox* state, long long patience_cycles, unsigned long long number) {
+  if (threadIdx.x == 0 && (gridDim.x == 1 || atomicMax(&begun_hold, number) < number)) {
+    wait_for_release(state, patience_cycles);
+    if (gridDim.x > 1) atomicMax(&ended_hold, number);
+  } else if (threadIdx.x == 0) {
+    const volatile unsigned long long& ended = ended_hold;
+    for (Cycles cycles; ended < number && cycles.elapsed() < 2 * patience_cycles;) {
+    }
+  }
+  __syncthreads();  // the other warps keep their places meanwhile
 }
 
 // NVIDIA's cards have a timer that all multiprocessors share, which matters if a stopped kernel moves.
@@ -166,8 +185,10 @@ void launch_mark(Stream stream) {
   check_launch();
 }
 
-void launch_hold(Stream stream, volatile Mailbox* state, long long patience_cycles) {
-  hold<<<1, 1, 0, stream>>>(state, patience_cycles);
+void launch_hold(Stream stream, int threads, volatile Mailbox* state, long long patience_cycles) {
+  static std::atomic<unsigned long long> holds{0};
+  const int block = std::min(threads, 2 * block_size);
+  hold<<<threads / block, block, 0, stream>>>(state, patience_cycles, ++holds);
   check_launch();
 }
 

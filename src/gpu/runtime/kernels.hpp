@@ -21,7 +21,7 @@ inline constexpr const char* mark_kernel_name = "assay_trace_mark";
 inline constexpr const char* engine_kernel_prefix = "_ZN5assay3gpu";
 
 void launch_mark(Stream stream);
-void launch_hold(Stream stream, volatile Mailbox* state, long long patience_cycles);
+void launch_hold(Stream stream, int threads, volatile Mailbox* state, long long patience_cycles);
 void launch_flush(Stream stream, int blocks, void* zeros, std::size_t bytes);
 // The load keeps the GPU busy for this many cycles.
 void launch_load(Stream stream, int blocks, long long cycles);

@@ -6,6 +6,7 @@
 #include "base/numbers.hpp"
 #include "base/os/signals.hpp"
 #include "base/text.hpp"
+#include "measure/timing/other_streams.hpp"
 
 namespace assay::measure {
 namespace {

@@ -21,7 +21,9 @@ class Hold {
   // within a second.
   static constexpr double patience_seconds = 0.1;
 
-  explicit Hold(gpu::Device& device) : device_(device) { device_.hold(patience_seconds); }
+  explicit Hold(gpu::Device& device, gpu::Streams streams = gpu::Streams::own) : device_(device) {
+    device_.hold(patience_seconds, streams);
+  }
   Hold(const Hold&) = delete;
   Hold& operator=(const Hold&) = delete;
   ~Hold() { device_.release(); }

@@ -7,6 +7,7 @@
 #include "base/os/signals.hpp"
 #include "base/text.hpp"
 #include "measure/timing/call_timer.hpp"
+#include "measure/timing/other_streams.hpp"
 #include "measure/timing/statistics.hpp"
 
 namespace assay::measure {
@@ -29,6 +30,7 @@ constexpr double fenced_slack_us = 40;  // on top of the host's time in the call
 constexpr double unheld_slack_us = 100;
 constexpr double slack_share = 0.02;
 constexpr double longest_stand_in_us = 500;
+constexpr double longest_flush_us = 200;
 
 // Only a few megabytes can be pinned, which a long call hardly notices.
 constexpr double longest_call_that_pinning_speeds_up_us = 5000;
@@ -42,27 +44,6 @@ double blocks_in(const std::vector<Kernel>& kernels) {
 }
 
 }  // namespace
-
-bool outlasts_the_stream(gpu::Device& device, const std::function<void()>& call) {
-  constexpr double idle_wait_seconds = 20e-6;
-  call();
-  const double start = device.seconds();
-  device.synchronize_stream();
-  const double stream_done = device.seconds();
-  device.synchronize();
-  // After a long wait the host is slow to ask even an idle device.
-  return device.seconds() - stream_done >= std::max(idle_wait_seconds, negligible * (stream_done - start));
-}
-
-// One slow answer from the device may be a delay on the host, so three in a row are needed.
-bool leaves_work_on_other_streams(gpu::Device& device, const Workload& workload) {
-  for (int attempt = 0; attempt < 3; ++attempt) {
-    workload.reset();
-    device.synchronize();
-    if (!outlasts_the_stream(device, workload.call)) return false;
-  }
-  return true;
-}
 
 Sampler::Sampler(Session& session, Workload workload, SharedTimer& timer)
     : session_(session),
@@ -81,8 +62,26 @@ Sampler::Sampler(Session& session, Workload workload, SharedTimer& timer)
 }
 
 void Sampler::make_first_call() {
+  take_rough_time();
+  if (timer_->sees_only_the_stream()) look_for_other_streams();
+}
+
+void Sampler::take_rough_time() {
   if (workload_.cache == Cache::cold) device_.unpin_cache();
   if (const Samples first = trial_times(1); !first.empty()) rough_microseconds_ = first.front();
+}
+
+// A hold does not stop other streams, so events miss their work even where it ends first.
+void Sampler::look_for_other_streams() {
+  if (pacing_ == Pacing::fenced || session_.launches_block()) return;
+  const bool can_hold = pacing_ != Pacing::unheld;
+  const double head_start = longest_flush_us + (can_hold ? host_microseconds_.back() : 0);
+  if (head_start < negligible * rough_microseconds_) {
+    fall_back(Pacing::one_by_one);  // other streams then get no further ahead than that
+  } else if (is_longer_with_other_streams(device_, workload_, can_hold)) {
+    fall_back(Pacing::fenced);
+    take_rough_time();
+  }
 }
 
 bool Sampler::may_gain_from_pinned_lines() const {

@@ -29,11 +29,6 @@ struct Workload {
   bool may_use_other_streams = true;   // false saves the call that finds out
 };
 
-// Makes the call on an idle device, and says whether the device stayed busy after the stream had finished.
-bool outlasts_the_stream(gpu::Device& device, const std::function<void()>& call);
-// Asks the same of up to three calls, each after a reset.
-bool leaves_work_on_other_streams(gpu::Device& device, const Workload& workload);
-
 // Makes timed calls, each after a reset and a flush, and finds the pacing that the workload allows. It knows
 // nothing of when to stop. The workload must have run once already.
 class Sampler {
@@ -71,6 +66,7 @@ class Sampler {
   const Conditions& conditions() const { return conditions_; }
   // Whether one call may be queued right behind another.
   bool queues_calls() const { return pacing_ == Pacing::queued; }
+  bool uses_other_streams() const { return pacing_ == Pacing::fenced; }
   bool disturbed() const { return neighbours_.disturbance().has_value(); }
   // Whether some work was beyond every timer's sight, so that the time may be too low.
   bool misses_work() const { return has_unfinished_work_; }
@@ -91,6 +87,8 @@ class Sampler {
     double host_microseconds;
   };
 
+  void take_rough_time();
+  void look_for_other_streams();
   void avoid_trace_blind_spots();
   void avoid_trace_overhead();
   bool launches_block();
