@@ -35,7 +35,7 @@ void capture_graph(gpu::Device& device, Workload& workload, Timer timer, Record&
     if (timer != Timer::events) trace = device.start_trace();
   } catch (const gpu::Unavailable&) {  // NOLINT(bugprone-empty-catch): the sampler says why there is none
   }
-  if (!trace && !leaves_work_out) leaves_work_out = is_longer_with_other_streams(device, workload, true);
+  if (!trace && !leaves_work_out) leaves_work_out = is_longer_with_other_streams(device, workload, false);
   const std::function<void()> replay = device.capture(workload.call);
   device.synchronize();
   leaves_work_out = leaves_work_out || (trace && !trace->take().empty());

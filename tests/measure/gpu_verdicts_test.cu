@@ -131,6 +131,12 @@ TEST_F(GpuVerdicts, EventsCountOtherStreamsHoweverEarlyTheyEnd) {
     spin(stream, 10);
   };
   EXPECT_GT(time_of(time(waits)), 510);
+  const auto waits_for_all = [&](Stream stream) {
+    spin(other.get(), 100);
+    GPU_CALL(DeviceSynchronize);
+    spin(stream, 10);
+  };
+  EXPECT_HAS(warnings_of(time(waits_for_all)), "another stream");
 
   // Each half fills the card, so the two take turns and the call's own stream ends last.
   const auto halves = [&](bool is_split) {

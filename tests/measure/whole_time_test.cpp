@@ -106,6 +106,7 @@ TEST_F(WholeTime, ByEventsIncludesOtherStreamsHoweverEarlyTheyEnd) {
   EXPECT_GT(time_of(time([&] { beside(20), own(); })), 20);
   EXPECT_GT(time_of(time([&] { beside(500), fake::synchronize_stream(1), own(); })), 510);
   EXPECT_GT(time_of(time([&] { beside(500), fake::order_after(0, 1), own(); })), 510);
+  EXPECT_GT(time_of(time([&] { beside(100), fake::synchronize(), own(); })), 110);  // the flush hides none
   const auto after_a_wait = [&](bool uses_other) {
     return time([&] { own(), fake::synchronize(), uses_other ? beside(15) : own(); });
   };

@@ -21,8 +21,10 @@ class Hold {
   // within a second.
   static constexpr double patience_seconds = 0.1;
 
-  explicit Hold(gpu::Device& device, gpu::Streams streams = gpu::Streams::own) : device_(device) {
-    device_.hold(patience_seconds, streams);
+  explicit Hold(gpu::Device& device, gpu::Streams streams = gpu::Streams::own,
+                double patience = patience_seconds)
+      : device_(device) {
+    device_.hold(patience, streams);
   }
   Hold(const Hold&) = delete;
   Hold& operator=(const Hold&) = delete;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
-#include <optional>
 
 #include "base/os/signals.hpp"
 #include "measure/timing/call_timer.hpp"
@@ -14,8 +13,8 @@ namespace {
 // Times a call twice: with all streams starting together, and with the others given time to finish first.
 class HeadStartTrial {
  public:
-  HeadStartTrial(gpu::Device& device, const Workload& workload, bool can_hold)
-      : device_(device), workload_(workload), can_hold_(can_hold), events_(device.start_events()) {}
+  HeadStartTrial(gpu::Device& device, const Workload& workload, bool call_waits)
+      : device_(device), workload_(workload), call_waits_(call_waits), events_(device.start_events()) {}
 
   // Returns how much the other streams add to the call, beyond noise. It is infinite if the call waits for
   // them.
@@ -24,37 +23,40 @@ class HeadStartTrial {
     constexpr double noise_share = 0.02;
     const double together = time(workload_.call, gpu::Streams::all);
     // Other threads' work piles up meanwhile, so the head start is set only once.
-    if (head_start_seconds_ == 0) head_start_seconds_ = std::min(together / 1e6, Hold::patience_seconds / 10);
+    if (head_start_seconds_ == 0) head_start_seconds_ = std::min(together / 1e6, patience_seconds() / 10);
     const double alone = time(workload_.call, gpu::Streams::own);
     const double added = together - (1 + noise_share) * alone - noise_us;
     if (std::isinf(alone) || added <= 0) return 0;
 
     // Other threads' work adds to a stand-in that launches nothing, too.
-    const auto stand_in = [this, seconds = host_seconds_] { device_.sleep(seconds); };
+    const auto stand_in = [this, seconds = std::min(host_seconds_, 0.75 * patience_seconds())] {
+      device_.sleep(seconds);
+    };
     const double by_others = time(stand_in, gpu::Streams::all) - time(stand_in, gpu::Streams::own);
     return added > 2 * by_others ? added : 0;
   }
 
  private:
+  // A call that waits for its stream goes on when the hold lets go by itself.
+  double patience_seconds() const { return call_waits_ ? 1e-3 : Hold::patience_seconds; }
+
   double time(const std::function<void()>& call, gpu::Streams streams) {
     os::throw_if_interrupted();
     workload_.reset();
     device_.synchronize();
     if (workload_.cache == Cache::cold) device_.flush_cache();
     device_.synchronize();
-    std::optional<Hold> hold;
-    if (can_hold_) {
-      hold.emplace(device_, streams);
+    bool has_waited = false;
+    {
+      Hold hold(device_, streams, patience_seconds());
       events_->mark();
+      hold.intact();  // both kinds of hold then last as long from here
+      const double start = device_.seconds();
+      call();
+      host_seconds_ = device_.seconds() - start;
+      if (streams == gpu::Streams::own && hold.intact()) device_.sleep(head_start_seconds_);
+      has_waited = !call_waits_ && !hold.intact();
     }
-    const double start = device_.seconds();
-    call();
-    host_seconds_ = device_.seconds() - start;
-    // Without a hold, the call's own wait takes in the others. Only what is left at its return is in doubt.
-    if (!hold) events_->mark();
-    if (streams == gpu::Streams::own && hold && hold->intact()) device_.sleep(head_start_seconds_);
-    const bool has_waited = hold && !hold->intact();
-    hold.reset();
     streams == gpu::Streams::all ? device_.synchronize() : device_.synchronize_stream();
     events_->mark();
     device_.synchronize();
@@ -64,7 +66,7 @@ class HeadStartTrial {
 
   gpu::Device& device_;
   const Workload& workload_;
-  bool can_hold_;
+  bool call_waits_;
   std::unique_ptr<gpu::Events> events_;
   double head_start_seconds_ = 0;
   double host_seconds_ = 0;
@@ -95,10 +97,10 @@ bool leaves_work_on_other_streams(gpu::Device& device, const Workload& workload)
 }
 
 // A sign test, which noise alone passes less than once in a thousand times.
-bool is_longer_with_other_streams(gpu::Device& device, const Workload& workload, bool can_hold) {
+bool is_longer_with_other_streams(gpu::Device& device, const Workload& workload, bool call_waits) {
   constexpr int wins_that_prove_it = 16;
   constexpr int losses_that_refute_it = 3;
-  HeadStartTrial trial(device, workload, can_hold);
+  HeadStartTrial trial(device, workload, call_waits);
   int wins = 0;
   for (int losses = 0; losses < losses_that_refute_it && wins < wins_that_prove_it;) {
     const double added = trial.added_microseconds();

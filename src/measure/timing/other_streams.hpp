@@ -14,7 +14,7 @@ bool outlasts_the_stream(gpu::Device& device, const std::function<void()>& call)
 bool leaves_work_on_other_streams(gpu::Device& device, const Workload& workload);
 
 // Says whether work on other streams makes the call longer, however early that work ends. It needs six calls
-// or more. A call that waits for its stream cannot be held.
-bool is_longer_with_other_streams(gpu::Device& device, const Workload& workload, bool can_hold);
+// or more. `call_waits` says that the call waits for its own stream.
+bool is_longer_with_other_streams(gpu::Device& device, const Workload& workload, bool call_waits);
 
 }  // namespace assay::measure

@@ -74,11 +74,11 @@ void Sampler::take_rough_time() {
 // A hold does not stop other streams, so events miss their work even where it ends first.
 void Sampler::look_for_other_streams() {
   if (pacing_ == Pacing::fenced || session_.launches_block()) return;
-  const bool can_hold = pacing_ != Pacing::unheld;
-  const double head_start = longest_flush_us + (can_hold ? host_microseconds_.back() : 0);
+  const bool call_waits = pacing_ == Pacing::unheld;
+  const double head_start = longest_flush_us + (call_waits ? 0 : host_microseconds_.back());
   if (head_start < negligible * rough_microseconds_) {
     fall_back(Pacing::one_by_one);  // other streams then get no further ahead than that
-  } else if (is_longer_with_other_streams(device_, workload_, can_hold)) {
+  } else if (is_longer_with_other_streams(device_, workload_, call_waits)) {
     fall_back(Pacing::fenced);
     take_rough_time();
   }
